@@ -1,0 +1,40 @@
+# make            builds build/clustering.so and installs nothing
+# make setup      installs what the build, the demo and the tests need
+# make demo       clusters Fisher's iris in the sqlite3 shell
+# make test       runs the test suites
+# make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       runs the formatters, linters and type checks; make format rewrites the files
+# make bench      races the peers; JOB=name runs some jobs only
+
+BUILD ?= build
+SQLITE ?= sqlite3
+CFLAGS ?= -O3 -g
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+
+# Results must have the same bits on every processor, so no operations may be fused or reordered.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Iext
+NUMERICS = -ffp-contract=off -fno-math-errno -fno-trapping-math
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow
+COMPILE = $(CC) $(LANGUAGE) $(NUMERICS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+
+SOURCES := $(sort $(shell find ext -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+CORE_OBJECTS := $(filter $(BUILD)/ext/core/%,$(OBJECTS))
+LIBRARY := $(BUILD)/clustering.so
+
+.PHONY: all setup demo test sanitize lint format bench clean
+.SECONDARY:
+
+all: $(LIBRARY)
+
+$(LIBRARY): $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lm
+
+$(BUILD)/ext/%.o: ext/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -fPIC -fvisibility=hidden -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' -not -path '*/tools/*' 2>/dev/null)

@@ -1,0 +1,51 @@
+#include "core/analysis/fit.h"
+
+#include "core/kmeans/kmeans.h"
+
+typedef bool Fit(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
+
+static bool check_centers(Run *run, const Matrix *centers, size_t k, size_t features) {
+  if (centers->rows != k)
+    return run_fail(run, "\"init\" has %zu centres but k is %zu; give one centre for each cluster",
+                    centers->rows, k);
+  return centers->columns == features ||
+         run_fail(run, "the centres in \"init\" have %zu values each but the rows have %zu features",
+                  centers->columns, features);
+}
+
+static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
+  Matrix centers = request->start.centers;
+  /* With one feature, a flat list is a list of centres. With k = 1 it is the one centre. */
+  if (request->k == 1 && centers.columns == 1) centers = (Matrix){centers.values, 1, centers.rows};
+  if (centers.values && !check_centers(run, &centers, request->k, dataset->points.features)) return false;
+  KmeansSettings settings = {.k = request->k,
+                             .seed = request->seed,
+                             .textbook = request->start.chosen || request->restarts > 0,
+                             .seeding = request->start.seeding,
+                             .centers = centers.values,
+                             .restarts = larger_size(request->restarts, 1),
+                             .max_iter = request->max_iter,
+                             .tol = request->tol};
+  return kmeans_fit(run, &dataset->space, &dataset->points, &settings, partition);
+}
+
+static const struct {
+  Fit *fit;
+  unsigned metrics;
+} methods[] = {
+    [METHOD_KMEANS] = {fit_kmeans, KMEANS_METRICS},
+};
+
+unsigned method_metrics(Method method) {
+  return methods[method].metrics;
+}
+
+bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
+  size_t distinct = dataset->points.count;
+  if (request->k > distinct)
+    return run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu",
+                    request->k, distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
+                    metric_is_spherical(dataset->space.rules.metric) ? " under this metric" : "",
+                    distinct);
+  return methods[request->method].fit(run, dataset, request, partition);
+}

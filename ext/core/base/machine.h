@@ -1,0 +1,16 @@
+/* What the operating system tells about the machine and this process's share of it. */
+#ifndef CLUSTERING_MACHINE_H
+#define CLUSTERING_MACHINE_H
+
+#include <stddef.h>
+
+/* The cores that this process may use, after affinity and control-group quotas. */
+size_t machine_cores(void);
+/* The bytes that this process may use, after resource and control-group limits. */
+size_t machine_memory(void);
+/* A monotonic clock. No result may depend on it. */
+double machine_seconds(void);
+/* Page faults cost as much as a whole pass over the data; huge pages avoid most of them. */
+void machine_prefer_huge_pages(void *allocation, size_t size);
+
+#endif

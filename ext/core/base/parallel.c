@@ -1,0 +1,259 @@
+#include "core/base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+  CHUNK_WORK = 100000,
+  WORK_TO_START_THREADS = 1500000,
+  WORK_TO_SHARE = 40000,
+  /* Loops follow each other within microseconds, far sooner than a sleeping thread wakes. */
+  SPINS_BEFORE_SLEEP = 4000,
+  NAP_NANOSECONDS = 100000
+};
+
+typedef struct Loop {
+  ChunkTask *task;
+  void *context;
+  size_t count, grain, cost;
+} Loop;
+
+/* Each worker starts on the same share of every loop, which keeps its cache warm, and then helps
+ * with the others'. */
+typedef struct Worker {
+  alignas(64) atomic_size_t next_chunk;
+  size_t end_chunk;
+  struct Pool *pool;
+  pthread_t thread;
+} Worker;
+
+typedef struct Pool {
+  void *allocation;
+  Loop loop;
+  atomic_size_t generation; /* odd while a loop is open */
+  atomic_size_t helping;
+  atomic_bool abandoned, closing;
+  pthread_mutex_t mutex;
+  pthread_cond_t wake;
+  size_t size;
+  Worker workers[]; /* the first is the calling thread */
+} Pool;
+
+static void run_chunk(const Loop *loop, size_t index, size_t worker) {
+  size_t first = index * loop->grain;
+  loop->task(loop->context,
+             (Chunk){index, first, smaller_size(first + loop->grain, loop->count), worker});
+}
+
+/* `run` is NULL on all threads but the calling one. */
+static void take_chunks(Pool *pool, size_t worker, Run *run) {
+  for (size_t offset = 0; offset < pool->size; offset++) {
+    Worker *owner = &pool->workers[(worker + offset) % pool->size];
+    while (!pool->abandoned && owner->next_chunk < owner->end_chunk) {
+      size_t index = owner->next_chunk++;
+      if (index >= owner->end_chunk) break;
+      run_chunk(&pool->loop, index, worker);
+      if (run && !run_poll(run, pool->loop.grain * pool->loop.cost)) pool->abandoned = true;
+    }
+  }
+}
+
+static void await_change(Pool *pool, size_t seen) {
+  for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+    if (pool->generation != seen || pool->closing) return;
+    sched_yield();
+  }
+  pthread_mutex_lock(&pool->mutex);
+  while (pool->generation == seen && !pool->closing) pthread_cond_wait(&pool->wake, &pool->mutex);
+  pthread_mutex_unlock(&pool->mutex);
+}
+
+static void *worker_main(void *argument) {
+  Worker *worker = argument;
+  Pool *pool = worker->pool;
+  for (size_t seen = 0; !pool->closing; await_change(pool, seen)) {
+    seen = pool->generation;
+    if (seen % 2 == 0) continue;
+    pool->helping++;
+    if (pool->generation == seen) take_chunks(pool, (size_t)(worker - pool->workers), NULL);
+    pool->helping--;
+  }
+  return NULL;
+}
+
+static void wake_workers(Pool *pool) {
+  pthread_mutex_lock(&pool->mutex);
+  pthread_cond_broadcast(&pool->wake);
+  pthread_mutex_unlock(&pool->mutex);
+}
+
+/* Workers block all signals, so that the host's handlers run on the host's threads. */
+static void start_workers(Pool *pool, size_t threads) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  for (pool->size = 1; pool->size < threads; pool->size++) {
+    Worker *worker = &pool->workers[pool->size];
+    worker->pool = pool;
+    if (pthread_create(&worker->thread, NULL, worker_main, worker) != 0) break;
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+/* The pool is not one of the run's blocks, since it outlives any `run_release`. */
+static Pool *pool_new(size_t threads) {
+  char *allocation = calloc(1, sizeof(Pool) + threads * sizeof(Worker) + alignof(Pool));
+  if (!allocation) return NULL;
+  Pool *pool = (Pool *)(allocation + alignof(Pool) - (uintptr_t)allocation % alignof(Pool));
+  pool->allocation = allocation;
+  pool->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  pool->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  start_workers(pool, threads);
+  return pool;
+}
+
+void parallel_join(Run *run) {
+  Pool *pool = run->pool;
+  if (!pool) return;
+  pool->closing = true;
+  wake_workers(pool);
+  for (size_t i = 1; i < pool->size; i++) pthread_join(pool->workers[i].thread, NULL);
+  pthread_cond_destroy(&pool->wake);
+  pthread_mutex_destroy(&pool->mutex);
+  free(pool->allocation);
+  run->pool = NULL;
+  run->shareable_work = 0;
+}
+
+static void await_helpers(Run *run, Pool *pool) {
+  for (size_t spin = 0; pool->helping; spin++) {
+    if (spin < SPINS_BEFORE_SLEEP) {
+      sched_yield();
+      continue;
+    }
+    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    if (!run_poll(run, SIZE_MAX)) pool->abandoned = true;
+  }
+}
+
+static void share_loop(Run *run, const Loop *loop, size_t chunks) {
+  Pool *pool = run->pool;
+  size_t share = divide_up(chunks, pool->size);
+  pool->loop = *loop;
+  for (size_t i = 0; i < pool->size; i++) {
+    pool->workers[i].next_chunk = i * share;
+    pool->workers[i].end_chunk = smaller_size((i + 1) * share, chunks);
+  }
+  pool->generation++;
+  wake_workers(pool);
+  take_chunks(pool, 0, run);
+  pool->generation++;
+  await_helpers(run, pool);
+}
+
+static bool worth_sharing(Run *run, size_t chunks, double work) {
+  if (chunks < 2 || run->resources.threads < 2 || work < WORK_TO_SHARE) return false;
+  run->shareable_work += work;
+  if (!run->pool && run->shareable_work >= WORK_TO_START_THREADS)
+    run->pool = pool_new(run->resources.threads);
+  return run->pool != NULL;
+}
+
+size_t parallel_grain(size_t cost) {
+  return divide_up(CHUNK_WORK, larger_size(cost, 1));
+}
+
+bool parallel_chunks(Run *run, size_t count, size_t grain, size_t cost, ChunkTask *task,
+                     void *context) {
+  if (!run_ok(run)) return false;
+  Loop loop = {task, context, count, grain, cost};
+  size_t chunks = divide_up(count, grain);
+  if (worth_sharing(run, chunks, (double)count * (double)cost)) {
+    share_loop(run, &loop, chunks);
+    return run_ok(run);
+  }
+  for (size_t index = 0; index < chunks; index++) {
+    run_chunk(&loop, index, 0);
+    if (!run_poll(run, smaller_size(grain, count) * cost)) break;
+  }
+  return run_ok(run);
+}
+
+Scratch scratch_new(Run *run, size_t count, size_t size) {
+  size_t stride = divide_up(count * size, 64) * 64;
+  return (Scratch){run_alloc(run, run->resources.threads, stride), stride};
+}
+
+typedef struct Family {
+  Run *parent;
+  Resources resources;
+  RunTask *task;
+  void *context;
+  Scratch children;
+  atomic_size_t finished;
+  size_t count;
+} Family;
+
+typedef struct Child {
+  Family *family;
+  size_t worker;
+  size_t failed_index;
+  Run run; /* keeps the worker's first error after it is closed */
+} Child;
+
+static bool child_cancelled(void *host) {
+  Child *child = host;
+  Family *family = child->family;
+  Run *parent = family->parent;
+  if (child->worker != 0) return parent->pool->abandoned;
+  progress_note(&parent->progress, "runs", family->finished, family->count);
+  return !run_poll(parent, SIZE_MAX);
+}
+
+static void run_child(void *context, Chunk chunk) {
+  Family *family = context;
+  Child *child = scratch_of(&family->children, chunk.worker);
+  if (chunk.index > child->failed_index) return;
+  Run run;
+  run_open(&run, &family->resources);
+  run.resources.host = child;
+  family->task(family->context, &run, chunk.index);
+  run_close(&run);
+  family->finished++;
+  if (run_ok(&run)) return;
+  child->failed_index = chunk.index;
+  child->run = run;
+}
+
+bool parallel_runs(Run *run, size_t count, size_t cost, RunTask *task, void *context) {
+  size_t threads = run->resources.threads;
+  Family family = {run, run->resources, task, context, scratch_new(run, 1, sizeof(Child)), 0, count};
+  if (!run_ok(run)) return false;
+  family.resources.threads = 1;
+  family.resources.progress = false;
+  family.resources.cancelled = child_cancelled;
+  family.resources.memory_limit -= run->memory_used;
+  family.resources.memory_limit /= larger_size(1, smaller_size(threads, count));
+  for (size_t worker = 0; worker < threads; worker++) {
+    Child *child = scratch_of(&family.children, worker);
+    child->family = &family;
+    child->worker = worker;
+    child->failed_index = SIZE_MAX;
+  }
+  parallel_chunks(run, count, 1, cost, run_child, &family);
+  const Child *first = scratch_of(&family.children, 0);
+  for (size_t worker = 1; worker < threads; worker++) {
+    const Child *child = scratch_of(&family.children, worker);
+    if (child->failed_index < first->failed_index) first = child;
+  }
+  if (first->failed_index != SIZE_MAX) run_inherit_error(run, &first->run);
+  run_free(run, family.children.memory);
+  return run_ok(run);
+}

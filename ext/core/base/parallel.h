@@ -1,0 +1,53 @@
+/* Parallel loops over the threads of a run.
+ *
+ * Threads start when a loop is first worth them and are joined by `run_rest`. None outlives a
+ * call from the host, so unloading the library and `fork` are safe, which they are not under
+ * OpenMP. A thread that cannot start only makes the loop slower. */
+#ifndef CLUSTERING_PARALLEL_H
+#define CLUSTERING_PARALLEL_H
+
+#include "core/base/run.h"
+
+/* One piece of a loop. Its bounds never depend on the number of threads, so sums that are kept
+ * per chunk and added in chunk order are reproducible. */
+typedef struct Chunk {
+  size_t index;
+  size_t first, end;
+  size_t worker; /* below `resources.threads`; selects scratch memory */
+} Chunk;
+
+/* Must not touch the run or the host. */
+typedef void ChunkTask(void *context, Chunk chunk);
+
+/* The chunk length that suits items of `cost` processor cycles each. */
+size_t parallel_grain(size_t cost);
+
+/* Runs `task` over `count` items in chunks of `grain`, polling in between. Returns `run_ok`. */
+bool parallel_chunks(Run *run, size_t count, size_t grain, size_t cost, ChunkTask *task,
+                     void *context);
+
+static inline bool parallel_for(Run *run, size_t count, size_t cost, ChunkTask *task,
+                                void *context) {
+  return parallel_chunks(run, count, parallel_grain(cost), cost, task, context);
+}
+
+/* Runs whole computations side by side, each in a single-threaded run of its own that is closed
+ * afterwards. The error of the lowest index becomes the error of `run`. */
+typedef void RunTask(void *context, Run *run, size_t index);
+bool parallel_runs(Run *run, size_t count, size_t cost, RunTask *task, void *context);
+
+/* Memory for each worker, on cache lines of its own. */
+typedef struct Scratch {
+  char *memory;
+  size_t stride;
+} Scratch;
+
+Scratch scratch_new(Run *run, size_t count, size_t size);
+
+static inline void *scratch_of(const Scratch *scratch, size_t worker) {
+  return scratch->memory + worker * scratch->stride;
+}
+
+void parallel_join(Run *run);
+
+#endif

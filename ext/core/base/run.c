@@ -1,0 +1,59 @@
+#include "core/base/run.h"
+
+#include "core/base/parallel.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { WORK_BETWEEN_POLLS = 200000 };
+
+void run_open(Run *run, const Resources *resources) {
+  memset(run, 0, offsetof(Run, message) + 1);
+  run->resources = *resources;
+  run->culprit = NO_ROW;
+}
+
+void run_rest(Run *run) {
+  parallel_join(run);
+  progress_clear(&run->progress);
+}
+
+void run_close(Run *run) {
+  run_rest(run);
+  run_release(run, 0);
+}
+
+bool run_stop(Run *run, Status status) {
+  if (run_ok(run)) run->status = status;
+  return false;
+}
+
+bool run_fail(Run *run, const char *format, ...) {
+  if (!run_ok(run)) return false;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(run->message, sizeof run->message, format, arguments);
+  va_end(arguments);
+  return run_stop(run, STATUS_INVALID);
+}
+
+bool run_fail_row(Run *run, size_t row, const char *problem) {
+  if (run_ok(run)) run->culprit = row;
+  return run_fail(run, "%s", problem);
+}
+
+bool run_inherit_error(Run *run, const Run *other) {
+  if (other->status == STATUS_INVALID) return run_fail_row(run, other->culprit, other->message);
+  return run_stop(run, other->status);
+}
+
+bool run_poll(Run *run, size_t work) {
+  run->work_since_poll += smaller_size(work, WORK_BETWEEN_POLLS);
+  if (run->work_since_poll < WORK_BETWEEN_POLLS || !run_ok(run)) return run_ok(run);
+  run->work_since_poll = 0;
+  if (run->resources.progress) progress_draw(&run->progress);
+  if (run->resources.cancelled && run->resources.cancelled(run->resources.host))
+    run_stop(run, STATUS_CANCELLED);
+  return run_ok(run);
+}

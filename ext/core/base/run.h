@@ -1,0 +1,111 @@
+/* The context of one computation: its memory, its threads, its cancellation and its first error.
+ *
+ * A run owns all that is allocated through it, so a function that fails just returns. Once a run
+ * has failed, allocations give NULL and parallel loops do nothing: a caller may make several
+ * allocations and test `run_ok` once. Only the thread that opened a run may use it. */
+#ifndef CLUSTERING_RUN_H
+#define CLUSTERING_RUN_H
+
+#include "core/base/progress.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define NO_ROW SIZE_MAX
+
+typedef enum Status {
+  STATUS_OK,
+  STATUS_INVALID, /* the message says what is wrong with the input */
+  STATUS_OVER_BUDGET,
+  STATUS_NO_MEMORY,
+  STATUS_CANCELLED
+} Status;
+
+/* What the host grants to a run. */
+typedef struct Resources {
+  size_t threads;
+  size_t memory_limit;
+  bool progress;
+  const struct Kernels *kernels;
+  bool (*cancelled)(void *host); /* may be NULL */
+  void *host;
+} Resources;
+
+typedef struct Run {
+  Resources resources;
+  Status status;
+  size_t culprit;       /* the input row that the error is about, or NO_ROW */
+  struct Block *blocks; /* newest first */
+  size_t allocations;
+  size_t memory_used;
+  size_t work_since_poll;
+  double shareable_work; /* done so far; threads start once it would have paid for them */
+  struct Pool *pool;
+  Progress progress;
+  char message[768];
+} Run;
+
+void run_open(Run *run, const Resources *resources);
+/* Joins the threads and clears the progress bar. Call it before control returns to the host. */
+void run_rest(Run *run);
+void run_close(Run *run);
+
+static inline bool run_ok(const Run *run) {
+  return run->status == STATUS_OK;
+}
+
+/* Each records an error unless there already is one, and returns false. */
+bool run_fail(Run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool run_fail_row(Run *run, size_t row, const char *problem);
+bool run_stop(Run *run, Status status);
+bool run_inherit_error(Run *run, const Run *other);
+
+/* Asks the host whether to go on, if enough work has been done since it was last asked.
+ * Work is counted in rough processor cycles. Returns `run_ok`. */
+bool run_poll(Run *run, size_t work);
+
+/* Memory is aligned to a cache line and counted against the budget before it is allocated. */
+void *run_alloc(Run *run, size_t count, size_t size);
+void *run_alloc_zeroed(Run *run, size_t count, size_t size);
+void *run_copy(Run *run, const void *memory, size_t count, size_t size);
+char *run_copy_text(Run *run, const char *text, size_t length);
+/* Like realloc. `memory` may be NULL, and stays valid on failure. */
+void *run_resize(Run *run, void *memory, size_t count, size_t size);
+/* Makes room for `count` items in the array whose pointer is at `address`, growing it in
+ * geometric steps. */
+bool run_reserve(Run *run, void *address, size_t count, size_t size);
+/* How many items the array has room for. */
+size_t run_capacity(void *memory, size_t size);
+void run_free(Run *run, void *memory);
+
+/* `run_release` frees all that was first allocated after `run_mark`. */
+size_t run_mark(const Run *run);
+void run_release(Run *run, size_t mark);
+
+#define RUN_NEW(run, Type, count) ((Type *)run_alloc(run, count, sizeof(Type)))
+#define RUN_ZEROED(run, Type, count) ((Type *)run_alloc_zeroed(run, count, sizeof(Type)))
+
+static inline size_t smaller_size(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static inline size_t larger_size(size_t a, size_t b) {
+  return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t count, size_t divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+/* Unlike fmin and fmax these compile to one instruction. No NaN reaches them. */
+static inline double smaller(double a, double b) {
+  return a < b ? a : b;
+}
+
+static inline double larger(double a, double b) {
+  return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,131 @@
+#include "core/base/sort.h"
+
+#include "core/base/random.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11 };
+
+void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
+  unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);
+  unsigned digit_bits = (unsigned)divide_up(bits, passes);
+  size_t mask = ((size_t)1 << digit_bits) - 1;
+  Entry *from = entries;
+  Entry *to = spare;
+  for (unsigned shift = 32; shift < 32 + bits; shift += digit_bits) {
+    uint32_t starts[(1 << MAX_DIGIT_BITS) + 1];
+    memset(starts, 0, (mask + 2) * sizeof *starts);
+    for (size_t i = 0; i < count; i++) starts[(from[i] >> shift & mask) + 1]++;
+    for (size_t digit = 0; digit < mask; digit++) starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++) to[starts[from[i] >> shift & mask]++] = from[i];
+    Entry *filled = to;
+    to = from;
+    from = filled;
+  }
+  if (from != entries) memcpy(entries, from, count * sizeof *entries);
+}
+
+typedef struct Rule {
+  Precedes *precedes;
+  const void *context;
+} Rule;
+
+static bool rule_precedes(Rule rule, Entry a, Entry b) {
+  return rule.precedes(rule.context, entry_index(a), entry_index(b));
+}
+
+static void insertion_sort(Entry *entries, size_t count, Rule rule) {
+  for (size_t i = 1; i < count; i++) {
+    Entry entry = entries[i];
+    size_t place = i;
+    for (; place > 0 && rule_precedes(rule, entry, entries[place - 1]); place--)
+      entries[place] = entries[place - 1];
+    entries[place] = entry;
+  }
+}
+
+static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count, Rule rule) {
+  if (!rule_precedes(rule, entries[middle], entries[middle - 1])) return;
+  memcpy(spare, entries, middle * sizeof *spare);
+  size_t right = middle;
+  for (size_t left = 0, out = 0; left < middle; out++) {
+    bool take_right = right < count && rule_precedes(rule, entries[right], spare[left]);
+    entries[out] = take_right ? entries[right++] : spare[left++];
+  }
+}
+
+void sort_by_rule(Entry *entries, Entry *spare, size_t count, Precedes *precedes,
+                  const void *context) {
+  Rule rule = {precedes, context};
+  for (size_t first = 0; first < count; first += INSERTION_RUN)
+    insertion_sort(entries + first, smaller_size(INSERTION_RUN, count - first), rule);
+  for (size_t width = INSERTION_RUN; width < count; width *= 2)
+    for (size_t first = 0; first + width < count; first += 2 * width)
+      merge_runs(entries + first, spare, width, smaller_size(2 * width, count - first), rule);
+}
+
+bool sort_indexes(Run *run, uint32_t *order, size_t count, Precedes *precedes,
+                  const void *context) {
+  Entry *entries = RUN_NEW(run, Entry, 2 * count);
+  if (!entries) return false;
+  for (size_t i = 0; i < count; i++) entries[i] = i;
+  sort_by_rule(entries, entries + count, count, precedes, context);
+  for (size_t i = 0; i < count; i++) order[i] = entry_index(entries[i]);
+  run_free(run, entries);
+  return true;
+}
+
+static bool value_precedes(const void *context, size_t a, size_t b) {
+  const double *values = context;
+  return values[a] < values[b];
+}
+
+bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values) {
+  return sort_indexes(run, order, count, value_precedes, values);
+}
+
+/* Moves the items below `bound` to the front, without branches. Returns their number. */
+static size_t partition_below(Weighted *items, size_t count, double bound, double *weight) {
+  size_t below = 0;
+  for (size_t i = 0; i < count; i++) {
+    Weighted item = items[i];
+    items[i] = items[below];
+    items[below] = item;
+    below += item.value < bound;
+  }
+  for (size_t i = 0; i < below; i++) *weight += items[i].weight;
+  return below;
+}
+
+double select_weighted(Weighted *items, size_t count, double position) {
+  Random random = {count};
+  double passed = 0;
+  for (;;) {
+    double pivot = items[random_below(&random, count)].value;
+    double weight = passed;
+    size_t below = partition_below(items, count, pivot, &weight);
+    if (below && weight > position) {
+      count = below;
+      continue;
+    }
+    below += partition_below(items + below, count - below, nextafter(pivot, INFINITY), &weight);
+    if (weight > position || below == count) return pivot;
+    items += below;
+    count -= below;
+    passed = weight;
+  }
+}
+
+double weighted_median(Weighted *items, size_t count) {
+  double total = 0;
+  for (size_t i = 0; i < count; i++) total += items[i].weight;
+  double upper = select_weighted(items, count, total / 2);
+  double lower = -INFINITY;
+  double weight_below = 0;
+  for (size_t i = 0; i < count && items[i].value < upper; i++) {
+    lower = larger(lower, items[i].value);
+    weight_below += items[i].weight;
+  }
+  return weight_below >= total / 2 ? (lower + upper) / 2 : upper;
+}

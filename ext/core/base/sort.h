@@ -1,0 +1,47 @@
+/* Stable sorts and selection. The C library's qsort is not stable, takes no context and
+ * allocates outside the budget. */
+#ifndef CLUSTERING_SORT_H
+#define CLUSTERING_SORT_H
+
+#include "core/base/run.h"
+
+/* An index with a sort key: the key is the upper half. */
+typedef uint64_t Entry;
+
+static inline Entry entry_of(uint32_t key, size_t index) {
+  return (uint64_t)key << 32 | index;
+}
+
+static inline uint32_t entry_key(Entry entry) {
+  return (uint32_t)(entry >> 32);
+}
+
+static inline uint32_t entry_index(Entry entry) {
+  return (uint32_t)entry;
+}
+
+/* Whether the item at index `a` goes strictly before the one at `b`. */
+typedef bool Precedes(const void *context, size_t a, size_t b);
+
+/* Both need `count` spare entries. The first looks at the lowest `bits` bits of the keys only,
+ * the second at the indexes only. */
+void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits);
+void sort_by_rule(Entry *entries, Entry *spare, size_t count, Precedes *precedes,
+                  const void *context);
+
+/* Fills `order` with the indexes below `count`, sorted. */
+bool sort_indexes(Run *run, uint32_t *order, size_t count, Precedes *precedes, const void *context);
+/* The same, by rising value. */
+bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values);
+
+typedef struct Weighted {
+  double value, weight;
+} Weighted;
+
+/* The least value with more than `position` of the weight at or below it; the greatest value if
+ * there is none. With unit weights that is the sorted item at that position. Reorders `items`. */
+double select_weighted(Weighted *items, size_t count, double position);
+/* The middle value, or the mean of the two middle ones. */
+double weighted_median(Weighted *items, size_t count);
+
+#endif

@@ -1,0 +1,11 @@
+/* Every kernel, for the instruction set whose shim precedes this file. */
+#include "core/kernels/distance.inc"
+#include "core/kernels/rows.inc"
+#include "core/kernels/screen.inc"
+
+#define KERNEL_TABLE(set_name)                                                                     \
+  {                                                                                                \
+    .name = (set_name), .lanes = LANES, .widen = widen_row, .add_row = add_row,                    \
+    .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
+    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row, .screen = screen_block                                                   \
+  }

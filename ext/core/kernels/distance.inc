@@ -1,0 +1,140 @@
+/* Exact distances, many pairs at a time. */
+
+enum { PANEL_VECTORS = PANEL / DOUBLE_LANES };
+
+INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
+  return sum + (norm == NORM_MANHATTAN ? absolute(difference) : difference * difference);
+}
+
+/* Several panels at once hide the latency of the additions. */
+INLINE void measure_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                           Norm norm, Doubles *sums) {
+  size_t features = panels->features;
+  const double *values = panels->values + first * features * PANEL;
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) sums[v] = all_doubles(0);
+  for (size_t f = 0; f < features; f++, values += PANEL) {
+    UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) {
+      size_t offset = v / PANEL_VECTORS * features * PANEL + v % PANEL_VECTORS * DOUBLE_LANES;
+      sums[v] = add_difference(sums[v], load_doubles(values + offset) - row[f], norm);
+    }
+  }
+}
+
+INLINE void store_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                         Norm norm, double *out) {
+  Doubles sums[2 * PANEL_VECTORS];
+  measure_panels(panels, first, count, row, norm, sums);
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++)
+      store_doubles(out + v * DOUBLE_LANES, sums[v]);
+}
+
+INLINE void distances_under(const Panels *panels, size_t first, size_t count, const double *row,
+                            Norm norm, double *out) {
+  size_t p = 0;
+  for (; p + 2 <= count; p += 2) store_panels(panels, first + p, 2, row, norm, out + p * PANEL);
+  if (p < count) store_panels(panels, first + p, 1, row, norm, out + p * PANEL);
+}
+
+static TARGET void panel_distances(const Panels *panels, size_t first, size_t count,
+                                   const double *row, Norm norm, double *out) {
+  if (norm == NORM_MANHATTAN)
+    distances_under(panels, first, count, row, NORM_MANHATTAN, out);
+  else
+    distances_under(panels, first, count, row, NORM_SQUARED, out);
+}
+
+static TARGET uint8_t add_gains(const Panels *panel, const double *row, Norm norm, double distance,
+                                double weight, double *gains) {
+  Doubles sums[PANEL_VECTORS];
+  if (norm == NORM_MANHATTAN)
+    measure_panels(panel, 0, 1, row, NORM_MANHATTAN, sums);
+  else
+    measure_panels(panel, 0, 1, row, NORM_SQUARED, sums);
+  uint32_t bits = 0;
+  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+    double *lanes = gains + v * DOUBLE_LANES;
+    store_doubles(lanes, load_doubles(lanes) + weight * max_doubles(distance - sums[v], all_doubles(0)));
+    bits |= long_mask_bits((Longs)(sums[v] < distance)) << v * DOUBLE_LANES;
+  }
+  return (uint8_t)bits;
+}
+
+/* The two least distances that each lane has seen, and where the least was. */
+typedef struct LaneLeaders {
+  Doubles best, second;
+  Longs start;
+} LaneLeaders;
+
+INLINE void rank_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                        Norm norm, LaneLeaders *leaders) {
+  Doubles sums[2 * PANEL_VECTORS];
+  measure_panels(panels, first, count, row, norm, sums);
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) {
+    Longs start = (Longs){0} + (int64_t)(first * PANEL + v * DOUBLE_LANES);
+    leaders->start = select_longs((Longs)(sums[v] < leaders->best), start, leaders->start);
+    leaders->second = min_doubles(leaders->second, max_doubles(leaders->best, sums[v]));
+    leaders->best = min_doubles(leaders->best, sums[v]);
+  }
+}
+
+INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm) {
+  LaneLeaders leaders = {all_doubles(INFINITY), all_doubles(INFINITY), {0}};
+  size_t count = divide_up(panels->count, PANEL);
+  size_t p = 0;
+  for (; p + 2 <= count; p += 2) rank_panels(panels, p, 2, row, norm, &leaders);
+  if (p < count) rank_panels(panels, p, 1, row, norm, &leaders);
+
+  Nearest nearest = {INFINITY, INFINITY, SIZE_MAX};
+  UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) {
+    double loser = larger(nearest.distance, leaders.best[lane]);
+    nearest.second = smaller(smaller(nearest.second, leaders.second[lane]), loser);
+    nearest.distance = smaller(nearest.distance, leaders.best[lane]);
+  }
+  Longs starts = leaders.start | (Longs)(leaders.best != nearest.distance);
+  UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) nearest.index =
+      smaller_size(nearest.index, (size_t)starts[lane] | lane);
+  return nearest;
+}
+
+static TARGET Nearest nearest_in_panels(const Panels *panels, const double *row, Norm norm) {
+  return norm == NORM_MANHATTAN ? nearest_under(panels, row, NORM_MANHATTAN)
+                                : nearest_under(panels, row, NORM_SQUARED);
+}
+
+INLINE void label_columns_of(const Columns *columns, size_t features, size_t first, size_t count,
+                             const double *centers, const uint32_t *candidates,
+                             size_t candidate_count, uint32_t *labels) {
+  for (size_t i = 0; i < count; i += PANEL) {
+    const double *values = columns->values + first + i;
+    Doubles best[PANEL_VECTORS];
+    Longs label[PANEL_VECTORS] = {{0}};
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) best[v] = all_doubles(INFINITY);
+    for (size_t c = 0; c < candidate_count; c++) {
+      const double *center = centers + candidates[c] * features;
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+        Doubles difference = load_doubles(values + v * DOUBLE_LANES) - center[0];
+        Doubles sum = difference * difference;
+        for (size_t f = 1; f < features; f++) {
+          difference = load_doubles(values + f * columns->stride + v * DOUBLE_LANES) - center[f];
+          sum = add_difference(sum, difference, NORM_SQUARED);
+        }
+        label[v] = select_longs((Longs)(sum < best[v]), (Longs){0} + candidates[c], label[v]);
+        best[v] = min_doubles(best[v], sum);
+      }
+    }
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+      HalfInts narrow = __builtin_convertvector(label[v], HalfInts);
+      memcpy(labels + i + v * DOUBLE_LANES, &narrow, sizeof narrow);
+    }
+  }
+}
+
+static TARGET void label_columns(const Columns *columns, size_t first, size_t count,
+                                 const double *centers, const uint32_t *candidates,
+                                 size_t candidate_count, uint32_t *labels) {
+  if (columns->features == 2)
+    label_columns_of(columns, 2, first, count, centers, candidates, candidate_count, labels);
+  else
+    label_columns_of(columns, columns->features, first, count, centers, candidates,
+                     candidate_count, labels);
+}

@@ -1,0 +1,135 @@
+/* The vector kernels. They are written once, in the .inc files, and compiled per instruction set.
+ *
+ * A distance is always the sum over the features, in order, of direct differences in double
+ * precision. Lanes hold different pairs and never parts of one sum, so every instruction set gives
+ * the same bits. Only the screen is approximate, and it only rules candidates out. */
+#ifndef CLUSTERING_KERNELS_H
+#define CLUSTERING_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN } Norm;
+
+enum { PANEL = 8 };
+
+/* Rows laid out to be compared with one row at a time: [panel][feature][PANEL], padded with
+ * infinity. */
+typedef struct Panels {
+  double *values;
+  size_t count, features;
+} Panels;
+
+/* Ties go to the lowest index. `second` is infinite if there is only one candidate. */
+typedef struct Nearest {
+  double distance, second;
+  size_t index;
+} Nearest;
+
+/* Rows stored feature by feature. PANEL values past the last row may be read. */
+typedef struct Columns {
+  double *values;
+  size_t stride, features;
+} Columns;
+
+/* A row rounded to 16-bit integers: origin + step · codes, with the codes' length CODE_LENGTH. */
+typedef struct Code {
+  float step;
+  float square;     /* the squared length of step · codes */
+  int16_t values[]; /* padded with 0 to an even count */
+} Code;
+
+enum { CODE_LENGTH = 32767 };
+
+typedef struct CodeFrame {
+  const double *origin;
+  double unit; /* multiplies lengths, to keep their squares within the range of a float */
+  size_t features;
+} CodeFrame;
+
+/* The centres and the bounds of a screening pass. Centres sit in slots, and 2^group_shift
+ * consecutive slots form a group. Bounds are stored net of the drift so far, so a row that they
+ * settle is never written to. */
+typedef struct Screen {
+  size_t pairs; /* of features */
+  size_t groups;
+  unsigned group_shift;
+  int32_t slot_mask;
+  const int16_t *center_values; /* [slot / lanes][pair][lanes][2] */
+  const float *center_steps, *center_squares;
+  const float *center_drift, *group_drift;
+  float relative_error;                 /* of a distance */
+  float error_per_step, noise_per_step; /* of a distance, and of its square's root near 0 */
+  size_t code_size;
+  size_t block_rows; /* a multiple of 64 */
+} Screen;
+
+typedef struct ScreenBlock {
+  const char *codes;
+  int32_t *slots;
+  float *upper; /* on the distance to the row's own centre */
+  float *lower; /* [group][block_rows]: on the distance to any other centre of the group */
+} ScreenBlock;
+
+/* Marks a row whose nearest centre the screen could not tell. */
+#define SCREEN_UNSURE 0x80000000U
+enum { SCREEN_SCRATCH_ARRAYS = 6, SCREEN_SCRATCH_PADDING = 64 };
+
+/* The origin comes first; each sum is an array of high parts and then one of low parts. */
+enum { MOMENT_SUMS = 1, MOMENT_SQUARES = 3, MOMENT_ARRAYS = 5 };
+
+typedef struct Kernels {
+  const char *name;
+  size_t lanes; /* of 32 bits */
+
+  void (*widen)(const float *row, size_t features, double *out);
+  /* Adds weight · row to double-double sums. */
+  void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
+  /* Adds sign · (row − origin) and sign · (row − origin)² to double-double sums. `moments` is
+   * MOMENT_ARRAYS arrays of one value per feature. */
+  void (*add_moments)(double *moments, const double *row, size_t features, double sign);
+
+  /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
+  void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
+                    double *out);
+  Nearest (*nearest)(const Panels *panels, const double *row, Norm norm);
+  /* Adds to `gains` the weighted amount by which each row of one panel is nearer than `distance`.
+   * Returns a bit for each that is. */
+  uint8_t (*add_gains)(const Panels *panel, const double *row, Norm norm, double distance,
+                       double weight, double *gains);
+  /* For each of `count` rows from `first`, the candidate centre at the least squared distance;
+   * the earliest on ties. Writes up to PANEL labels past `count`. */
+  void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
+                        const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
+
+  /* False if the row is too far from the origin for floats. */
+  bool (*encode)(const CodeFrame *frame, const double *row, Code *code);
+  /* Finds the nearest slot of each row that its bounds do not settle, and renews those bounds.
+   * Lists the rows whose slot changed or is unsure, in order, and returns their number. */
+  size_t (*screen)(const Screen *screen, const ScreenBlock *block, void *scratch, uint32_t *rows);
+} Kernels;
+
+/* The instruction sets that this processor has, best first; NULL past the last. */
+const Kernels *kernels_available(size_t index);
+
+extern const Kernels kernels_avx512, kernels_avx2, kernels_neon, kernels_plain;
+
+/* Rough processor cycles for one call of `nearest`. */
+static inline size_t nearest_cost(size_t candidates, size_t features) {
+  return 40 + (candidates + PANEL) * (features + 2) / 4;
+}
+
+/* The reference that the kernels reproduce. */
+static inline double distance_between(const double *a, const double *b, size_t features,
+                                      Norm norm) {
+  double sum = 0;
+  if (norm == NORM_MANHATTAN) {
+    for (size_t f = 0; f < features; f++) sum += __builtin_fabs(a[f] - b[f]);
+  } else {
+    for (size_t f = 0; f < features; f++) sum += (a[f] - b[f]) * (a[f] - b[f]);
+  }
+  return sum;
+}
+
+#endif

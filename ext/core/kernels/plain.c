@@ -1,0 +1,59 @@
+/* The kernels in portable C, and the definition of the shim that each instruction set provides. */
+#include "core/kernels/kernels.h"
+
+#define VECTOR_BYTES 16
+#define TARGET
+#include "core/kernels/vector.inc"
+
+INLINE Doubles min_doubles(Doubles a, Doubles b) {
+  return (Doubles){smaller(a[0], b[0]), smaller(a[1], b[1])};
+}
+
+INLINE Doubles max_doubles(Doubles a, Doubles b) {
+  return (Doubles){larger(a[0], b[0]), larger(a[1], b[1])};
+}
+
+INLINE Ints min_ints(Ints a, Ints b) {
+  return select_ints(a < b, a, b);
+}
+
+INLINE Ints max_ints(Ints a, Ints b) {
+  return select_ints(a > b, a, b);
+}
+
+INLINE Floats root_floats(Floats a) {
+  return (Floats){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
+/* One bit for each lane that is all ones. */
+INLINE uint32_t mask_bits(Ints mask) {
+  return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+}
+
+INLINE uint32_t long_mask_bits(Longs mask) {
+  return (uint32_t)((mask[0] & 1) | (mask[1] & 2));
+}
+
+INLINE Floats gather_floats(const float *table, Ints index) {
+  return (Floats){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
+/* Each lane holds two 16-bit integers; the result is the dot product of the pairs. */
+INLINE Ints multiply_pairs(Ints a, Ints b) {
+  Ints a_low = ((a & 0xffff) ^ 0x8000) - 0x8000;
+  Ints b_low = ((b & 0xffff) ^ 0x8000) - 0x8000;
+  return a_low * b_low + (a >> 16) * (b >> 16);
+}
+
+/* Splits the lanes of two vectors into two halves, so that combining the halves lane by lane,
+ * in pairs of vectors from LANES vectors down to one, leaves vector i's total in lane i.
+ * `vectors` is how many there are at this stage. */
+INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
+  (void)vectors;
+  halves[0] = (Ints){a[0], a[2], b[0], b[2]};
+  halves[1] = (Ints){a[1], a[3], b[1], b[3]};
+}
+
+#include "core/kernels/all.inc"
+
+const Kernels kernels_plain = KERNEL_TABLE("plain");

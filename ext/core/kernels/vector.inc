@@ -1,0 +1,71 @@
+/* Vector types of the native width. The including file defines VECTOR_BYTES and TARGET, the
+ * attribute that selects its instruction set, and then the shim of operations that GCC's vector
+ * extensions lack: see plain.c. */
+#include "core/base/run.h"
+#include "core/base/wide.h"
+
+#include <math.h>
+#include <string.h>
+
+#define INLINE static inline TARGET __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+enum { LANES = VECTOR_BYTES / 4, DOUBLE_LANES = VECTOR_BYTES / 8 };
+
+typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
+typedef int64_t Longs __attribute__((vector_size(VECTOR_BYTES)));
+typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t HalfInts __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+INLINE Ints load_ints(const void *memory) {
+  Ints vector;
+  memcpy(&vector, memory, sizeof vector);
+  return vector;
+}
+
+INLINE Floats load_floats(const float *memory) {
+  return (Floats)load_ints(memory);
+}
+
+INLINE Doubles load_doubles(const double *memory) {
+  Doubles vector;
+  memcpy(&vector, memory, sizeof vector);
+  return vector;
+}
+
+INLINE void store_ints(void *memory, Ints vector) {
+  memcpy(memory, &vector, sizeof vector);
+}
+
+INLINE void store_floats(float *memory, Floats vector) {
+  store_ints(memory, (Ints)vector);
+}
+
+INLINE void store_doubles(double *memory, Doubles vector) {
+  memcpy(memory, &vector, sizeof vector);
+}
+
+INLINE Ints all_ints(int32_t value) {
+  return value - (Ints){0};
+}
+
+INLINE Floats all_floats(float value) {
+  return value - (Floats){0};
+}
+
+INLINE Doubles all_doubles(double value) {
+  return value - (Doubles){0};
+}
+
+INLINE Ints select_ints(Ints mask, Ints yes, Ints no) {
+  return (mask & yes) | (~mask & no);
+}
+
+INLINE Longs select_longs(Longs mask, Longs yes, Longs no) {
+  return (mask & yes) | (~mask & no);
+}
+
+INLINE Doubles absolute(Doubles vector) {
+  return (Doubles)((Longs)vector & INT64_MAX);
+}

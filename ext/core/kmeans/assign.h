@@ -1,0 +1,63 @@
+/* Finding every point's nearest centre, again and again as the centres move.
+ *
+ * All assigners give the same labels: the least `distance_between`, with ties going to the centre
+ * that comes first in `order`. They differ in what they remember in order to skip work. */
+#ifndef CLUSTERING_ASSIGN_H
+#define CLUSTERING_ASSIGN_H
+
+#include "core/base/parallel.h"
+#include "core/space/points.h"
+
+typedef struct Move {
+  uint32_t point;
+  uint32_t from; /* NO_POINT if it had no label */
+} Move;
+
+typedef struct Assignment {
+  const Kernels *kernels;
+  const Points *points;
+  Norm norm;
+  size_t k;
+  double *centers;
+  uint32_t *order;
+  uint32_t *labels;
+  Move *moves; /* each batch lists its own, in order, from the index of its first point */
+} Assignment;
+
+/* A run of points that one thread labels. */
+typedef struct Batch {
+  uint32_t first, end;
+  uint32_t moves;
+} Batch;
+
+typedef struct Assigner Assigner;
+/* `fresh` says that k, the labels or the centres have jumped since the last call. */
+typedef bool Assign(Run *run, Assigner *assigner, bool fresh);
+
+struct Assigner {
+  Assign *assign;
+  const Assignment *assignment;
+  Batch *batches;
+  size_t batch_count;
+  Panels panels;
+  Scratch rows;
+};
+
+/* Each is for up to `capacity` centres, and NULL on failure. Only the first takes any norm. */
+Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
+Assigner *tree_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
+enum { SCREEN_MAX_CENTERS = 65536 };
+
+/* What the screen builds on, and falls back to. */
+bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assignment,
+                          size_t capacity, size_t batch_rows);
+bool assign_directly(Run *run, Assigner *assigner, bool fresh);
+
+static inline void relabel(const Assignment *assignment, Batch *batch, size_t point, uint32_t label) {
+  if (assignment->labels[point] == label) return;
+  assignment->moves[batch->first + batch->moves++] = (Move){(uint32_t)point, assignment->labels[point]};
+  assignment->labels[point] = label;
+}
+
+#endif

@@ -1,0 +1,260 @@
+/* For many features: bounds settle most points, 16-bit codes nearly all of the rest, and exact
+ * distances decide what is left. This file keeps the state that kernels/screen.inc works on. */
+#include "core/base/sort.h"
+#include "core/kmeans/assign.h"
+#include "core/space/codes.h"
+
+#include <string.h>
+
+enum { BLOCK_BYTES = 128 << 10, FEWEST_BLOCK_ROWS = 128, MOST_BLOCK_ROWS = 1024 };
+#define EMPTY_SLOT_SQUARE 1e37F
+
+typedef struct ScreenAssigner {
+  Assigner base;
+  Codes codes;
+  Screen screen;
+  bool stale; /* the bounds say nothing */
+  uint32_t *slot_centers;
+  uint32_t *ranks; /* each centre's place in the assignment's order */
+  double *previous_centers;
+  Code *center_code;
+  int16_t *center_values;
+  float *center_steps, *center_squares, *center_drift, *group_drift;
+  int32_t *slots;
+  float *upper, *lower;
+  Scratch lists, distances;
+} ScreenAssigner;
+
+/* Each group costs every point a float to keep and to check. */
+static size_t most_groups(size_t features) {
+  return larger_size(16, smaller_size(features / 4, 64));
+}
+
+static unsigned group_shift_for(const Assignment *assignment, size_t k) {
+  size_t size = larger_size(assignment->kernels->lanes, PANEL);
+  while (divide_up(k, size) > most_groups(assignment->points->features)) size *= 2;
+  return (unsigned)__builtin_ctzll(size);
+}
+
+static const double *farthest_center(const Assignment *assignment, const uint32_t *centers,
+                                     size_t count, const double *from) {
+  size_t features = assignment->points->features;
+  const double *farthest = from;
+  double greatest = 0;
+  for (size_t i = 0; i < count; i++) {
+    const double *center = assignment->centers + centers[i] * features;
+    double distance = distance_between(center, from, features, NORM_SQUARED);
+    if (distance > greatest) farthest = center;
+    greatest = larger(greatest, distance);
+  }
+  return farthest;
+}
+
+/* Puts centres that are near each other in the same group, by halving along the longest
+ * direction. The recursion is as deep as the logarithm of `most_groups`. */
+static void group_centers(Run *run, const Assignment *assignment, uint32_t *centers, size_t count,
+                          size_t group_size) {
+  if (count <= group_size) return;
+  size_t features = assignment->points->features;
+  size_t mark = run_mark(run);
+  double *positions = RUN_NEW(run, double, count);
+  uint32_t *order = RUN_NEW(run, uint32_t, count);
+  uint32_t *unsorted = run_copy(run, centers, count, sizeof *centers);
+  if (!run_ok(run)) return;
+  const double *a = farthest_center(assignment, centers, count, assignment->centers + centers[0] * features);
+  const double *b = farthest_center(assignment, centers, count, a);
+  for (size_t i = 0; i < count; i++) {
+    const double *center = assignment->centers + centers[i] * features;
+    positions[i] = distance_between(center, a, features, NORM_SQUARED) -
+                   distance_between(center, b, features, NORM_SQUARED);
+  }
+  if (!sort_by_value(run, order, count, positions)) return;
+  for (size_t i = 0; i < count; i++) centers[i] = unsorted[order[i]];
+  run_release(run, mark);
+  size_t half = divide_up(count, group_size) / 2 * group_size;
+  group_centers(run, assignment, centers, half, group_size);
+  group_centers(run, assignment, centers + half, count - half, group_size);
+}
+
+static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
+  const Assignment *assignment = assigner->base.assignment;
+  Screen *screen = &assigner->screen;
+  screen->group_shift = group_shift_for(assignment, assignment->k);
+  size_t group_size = (size_t)1 << screen->group_shift;
+  screen->groups = divide_up(assignment->k, group_size);
+  size_t slots = screen->groups * group_size;
+  screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)slots - 1));
+  /* The slot replaces a key's lowest bits; 2e-6 covers the rounding of floats. */
+  screen->relative_error = (float)(codes_error(assignment->points->features) + screen->slot_mask * 0x1p-23 + 2e-6);
+  for (size_t slot = 0; slot < slots; slot++) {
+    assigner->slot_centers[slot] = (uint32_t)slot;
+    assigner->center_steps[slot] = assigner->center_drift[slot] = 0;
+    assigner->center_squares[slot] = EMPTY_SLOT_SQUARE;
+  }
+  memset(assigner->group_drift, 0, screen->groups * sizeof(float));
+  group_centers(run, assignment, assigner->slot_centers, assignment->k, group_size);
+}
+
+static bool encode_center(ScreenAssigner *assigner, size_t slot, const double *center) {
+  const Kernels *kernels = assigner->base.assignment->kernels;
+  const Code *code = assigner->center_code;
+  if (!kernels->encode(&assigner->codes.frame, center, assigner->center_code)) return false;
+  size_t lanes = kernels->lanes;
+  size_t pairs = assigner->screen.pairs;
+  int16_t *values = assigner->center_values + 2 * (slot / lanes * lanes * pairs + slot % lanes);
+  for (size_t pair = 0; pair < pairs; pair++)
+    memcpy(values + 2 * pair * lanes, code->values + 2 * pair, 2 * sizeof *values);
+  assigner->center_steps[slot] = code->step;
+  assigner->center_squares[slot] = code->square;
+  return true;
+}
+
+/* A total grows a little even when nothing moves, which covers the rounding of the bounds that
+ * were stored net of it. */
+static void add_drift(float *total, double drift) {
+  *total = (float)((*total + drift) * (1 + 0x1p-21));
+}
+
+/* False if a centre is too far out to have a code. */
+static bool follow_centers(ScreenAssigner *assigner) {
+  const Assignment *assignment = assigner->base.assignment;
+  size_t features = assignment->points->features;
+  unsigned shift = assigner->screen.group_shift;
+  double group_drift = 0;
+  for (size_t slot = 0; slot < assignment->k; slot++) {
+    const double *center = assignment->centers + assigner->slot_centers[slot] * features;
+    double *previous = assigner->previous_centers + slot * features;
+    double drift = 0;
+    if (assigner->stale || memcmp(center, previous, features * sizeof *center) != 0) {
+      if (!encode_center(assigner, slot, center)) return false;
+      if (!assigner->stale) drift = sqrt(distance_between(center, previous, features, NORM_SQUARED));
+      memcpy(previous, center, features * sizeof *center);
+    }
+    drift *= assigner->codes.frame.unit;
+    add_drift(&assigner->center_drift[slot], drift);
+    group_drift = larger(group_drift, drift);
+    if (slot + 1 < assignment->k && (slot + 1) >> shift == slot >> shift) continue;
+    add_drift(&assigner->group_drift[slot >> shift], group_drift);
+    group_drift = 0;
+  }
+  return true;
+}
+
+/* Compares the point exactly with every group that its bounds leave open. */
+static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock *block, size_t row,
+                              size_t point, size_t worker) {
+  const Assignment *assignment = assigner->base.assignment;
+  const Screen *screen = &assigner->screen;
+  const double *values = points_row(assignment->points, point, assignment->kernels,
+                                    scratch_of(&assigner->base.rows, worker));
+  double *distances = scratch_of(&assigner->distances, worker);
+  size_t best = (size_t)block->slots[row];
+  double least = INFINITY;
+  double own_drift = screen->center_drift[best];
+  double reach = block->upper[row] + own_drift * (1 + 1e-6);
+  for (size_t group = 0; group < screen->groups; group++) {
+    if (block->lower[group * screen->block_rows + row] > (reach + screen->group_drift[group]) * (1 + 1e-6))
+      continue;
+    size_t first = group << screen->group_shift;
+    size_t end = smaller_size((group + 1) << screen->group_shift, assignment->k);
+    assignment->kernels->distances(&assigner->base.panels, first / PANEL, divide_up(end - first, PANEL),
+                                   values, NORM_SQUARED, distances);
+    for (size_t slot = first; slot < end; slot++) {
+      double distance = distances[slot - first];
+      if (distance > least) continue;
+      const uint32_t *centers = assigner->slot_centers;
+      if (distance < least || assigner->ranks[centers[slot]] < assigner->ranks[centers[best]]) best = slot;
+      least = distance;
+    }
+  }
+  block->upper[row] = (float)(reach - screen->center_drift[best]);
+  return (int32_t)best;
+}
+
+static void clear_bounds(const Screen *screen, const ScreenBlock *block, size_t rows) {
+  memset(block->slots, 0, screen->block_rows * sizeof *block->slots);
+  memset(block->lower, 0, screen->groups * screen->block_rows * sizeof *block->lower);
+  for (size_t row = 0; row < screen->block_rows; row++)
+    block->upper[row] = row < rows ? INFINITY : -INFINITY;
+}
+
+static void label_block(void *context, Chunk chunk) {
+  ScreenAssigner *assigner = context;
+  const Assignment *assignment = assigner->base.assignment;
+  const Screen *screen = &assigner->screen;
+  Batch batch = assigner->base.batches[chunk.index];
+  size_t rows = batch.end - batch.first;
+  ScreenBlock block = {assigner->codes.rows + batch.first * screen->code_size,
+                       assigner->slots + batch.first, assigner->upper + batch.first,
+                       assigner->lower + batch.first * screen->groups};
+  if (assigner->stale) clear_bounds(screen, &block, rows);
+  uint32_t *listed = scratch_of(&assigner->lists, chunk.worker);
+  size_t count = assignment->kernels->screen(screen, &block, listed + screen->block_rows, listed);
+  batch.moves = 0;
+  for (size_t i = 0; i < count; i++) {
+    size_t row = listed[i] & ~SCREEN_UNSURE;
+    if (listed[i] & SCREEN_UNSURE)
+      block.slots[row] = decide_exactly(assigner, &block, row, batch.first + row, chunk.worker);
+    if (!assigner->stale) relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
+  }
+  for (size_t row = 0; assigner->stale && row < rows; row++)
+    relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
+  assigner->base.batches[chunk.index] = batch;
+}
+
+static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
+  ScreenAssigner *assigner = (ScreenAssigner *)base;
+  const Assignment *assignment = base->assignment;
+  assigner->stale |= fresh;
+  if (assigner->stale) lay_out_slots(run, assigner);
+  if (!assigner->codes.complete || !follow_centers(assigner)) {
+    assigner->stale = true;
+    return assign_directly(run, base, true);
+  }
+  for (size_t i = 0; i < assignment->k; i++) assigner->ranks[assignment->order[i]] = (uint32_t)i;
+  panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
+  size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
+  parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
+  assigner->stale = false;
+  return run_ok(run);
+}
+
+static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots, size_t groups) {
+  size_t features = assigner->codes.frame.features;
+  size_t pairs = divide_up(features, 2);
+  assigner->slot_centers = RUN_NEW(run, uint32_t, slots);
+  assigner->ranks = RUN_NEW(run, uint32_t, slots);
+  assigner->previous_centers = run_alloc(run, slots, features * sizeof(double));
+  assigner->center_code = run_alloc(run, 1, assigner->codes.size);
+  Screen *screen = &assigner->screen;
+  screen->pairs = pairs;
+  screen->center_values = assigner->center_values = run_alloc_zeroed(run, slots, pairs * 2 * sizeof(int16_t));
+  screen->center_steps = assigner->center_steps = RUN_NEW(run, float, slots);
+  screen->center_squares = assigner->center_squares = RUN_NEW(run, float, slots);
+  screen->center_drift = assigner->center_drift = RUN_NEW(run, float, slots);
+  screen->group_drift = assigner->group_drift = RUN_NEW(run, float, groups);
+}
+
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
+  size_t features = assignment->points->features;
+  ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
+  if (!assigner || !codes_build(run, assignment->points, &assigner->codes)) return NULL;
+  size_t block_rows = BLOCK_BYTES / assigner->codes.size / 64 * 64;
+  block_rows = larger_size(FEWEST_BLOCK_ROWS, smaller_size(block_rows, MOST_BLOCK_ROWS));
+  if (!direct_assigner_open(run, &assigner->base, assignment, capacity, block_rows)) return NULL;
+  assigner->base.assign = assign_by_screen;
+  assigner->screen = (Screen){.error_per_step = (float)(2 * codes_error(features) * CODE_LENGTH),
+                              .noise_per_step = (float)(CODES_NOISE * CODE_LENGTH),
+                              .code_size = assigner->codes.size,
+                              .block_rows = block_rows};
+  size_t group_size = (size_t)1 << group_shift_for(assignment, capacity);
+  size_t groups = smaller_size(most_groups(features), divide_up(capacity, PANEL));
+  size_t rows = assigner->base.batch_count * block_rows;
+  allocate_slots(run, assigner, divide_up(capacity, group_size) * group_size, groups);
+  assigner->slots = RUN_NEW(run, int32_t, rows);
+  assigner->upper = RUN_NEW(run, float, rows);
+  assigner->lower = run_alloc(run, rows, groups * sizeof(float));
+  assigner->lists = scratch_new(run, (1 + SCREEN_SCRATCH_ARRAYS) * (block_rows + SCREEN_SCRATCH_PADDING), sizeof(uint32_t));
+  assigner->distances = scratch_new(run, group_size, sizeof(double));
+  return run_ok(run) ? &assigner->base : NULL;
+}

@@ -1,0 +1,24 @@
+/* The centre and the inertia of a stream of rows, in constant memory. Rows may leave again, as in
+ * a sliding window: the sums are in double-double precision, so that leaves no trace. */
+#ifndef CLUSTERING_MOMENTS_H
+#define CLUSTERING_MOMENTS_H
+
+#include "core/base/run.h"
+#include "core/kernels/kernels.h"
+
+typedef struct Moments {
+  const Kernels *kernels;
+  size_t features;
+  size_t count;
+  double *values; /* see `add_moments` in kernels.h */
+} Moments;
+
+bool moments_new(Run *run, Moments *moments, size_t features);
+bool moments_copy(Run *run, Moments *copy, const Moments *moments);
+void moments_add(Moments *moments, const double *row);
+void moments_remove(Moments *moments, const double *row);
+/* These need a row. */
+double moments_mean(const Moments *moments, size_t feature);
+double moments_inertia(const Moments *moments);
+
+#endif

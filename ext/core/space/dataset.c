@@ -1,0 +1,126 @@
+#include "core/space/dataset.h"
+
+#include "core/base/parallel.h"
+
+typedef RowFate RowStep(const Space *space, double *row);
+
+typedef struct Transforming {
+  const Dataset *dataset;
+  RowStep *step;
+  uint8_t *fates;
+} Transforming;
+
+static size_t point_of(const Dataset *dataset, size_t row) {
+  return dataset->point_of_row ? dataset->point_of_row[row] : row;
+}
+
+static void transform_chunk(void *context, Chunk chunk) {
+  const Transforming *work = context;
+  const Points *points = &work->dataset->points;
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    if (points_weight(points, i) == 0) continue;
+    work->fates[i] = (uint8_t)work->step(&work->dataset->space, points->doubles + points_offset(points, i));
+  }
+}
+
+static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
+  Points *points = &dataset->points;
+  size_t features = points->features;
+  Transforming work = {dataset, step, RUN_ZEROED(run, uint8_t, points->count)};
+  size_t cost = 20 + features * (dataset->space.cholesky ? 8 + features : 8);
+  if (!parallel_for(run, points->count, cost, transform_chunk, &work)) return false;
+  bool troubled = false;
+  for (size_t i = 0; i < points->count; i++) troubled |= work.fates[i] != ROW_USABLE;
+  for (size_t row = 0; troubled && row < dataset->rows; row++) {
+    size_t point = point_of(dataset, row);
+    if (point == NO_POINT || work.fates[point] == ROW_USABLE) continue;
+    if (work.fates[point] != ROW_SKIPPED) return run_fail_row(run, row, row_problem(work.fates[point]));
+    if (!points_add_weights(run, points)) return false;
+    points->weights[point] = 0;
+  }
+  run_free(run, work.fates);
+  return true;
+}
+
+static bool collapse_dataset(Run *run, Dataset *dataset) {
+  uint32_t *map = points_collapse(run, &dataset->points);
+  if (!map) return false;
+  if (dataset->point_of_row) {
+    for (size_t row = 0; row < dataset->rows; row++)
+      if (dataset->point_of_row[row] != NO_POINT)
+        dataset->point_of_row[row] = map[dataset->point_of_row[row]];
+    run_free(run, map);
+  } else {
+    dataset->point_of_row = map;
+  }
+  dataset->empty = dataset->points.count == 0;
+  return !dataset->empty ||
+         run_fail(run, "no row is left: each one has a missing value or weight 0, or can't be normalized");
+}
+
+static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
+  Points *points = &dataset->points;
+  size_t *gaps = RUN_ZEROED(run, size_t, points->features);
+  if (!points_add_weights(run, points)) return false;
+  for (size_t i = 0; i < points->count && run_poll(run, points->features); i++) {
+    for (size_t f = 0; f < points->features; f++) {
+      if (points_value(points, i, f) != MISSING) continue;
+      points->weights[i] = 0;
+      gaps[f]++;
+    }
+  }
+  for (size_t f = 0; f < points->features; f++) {
+    if (gaps[f] < points->count) continue;
+    dataset->empty = true;
+    return run_fail(run, "no row is left: feature \"%.100s\" is missing in every row; leave it out",
+                    dataset->names[f]);
+  }
+  run_free(run, gaps);
+  return run_ok(run);
+}
+
+/* Statistics are taken from collapsed points, so that they do not depend on the rows' order. */
+static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
+  Space *space = &dataset->space;
+  bool fills = space->rules.missing == MISSING_MEAN;
+  bool changes = (fills && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
+  if (has_gaps && !fills && !drop_rows_with_gaps(run, dataset)) return false;
+  if ((changes || space_rescales(&space->rules) || metric_is_spherical(space->rules.metric)) &&
+      !points_widen(run, &dataset->points))
+    return false;
+  if (fills && !(collapse_dataset(run, dataset) &&
+                 space_learn_fill(run, space, &dataset->points, dataset->names)))
+    return false;
+  return !changes || transform_points(run, dataset, space_clean);
+}
+
+static bool embed_dataset(Run *run, Dataset *dataset) {
+  Space *space = &dataset->space;
+  if (space_rescales(&space->rules)) {
+    if (!collapse_dataset(run, dataset)) return false;
+    if (!space_learn_scale(run, space, &dataset->points, dataset->names)) return false;
+  } else if (!metric_is_spherical(space->rules.metric)) {
+    return true;
+  }
+  return transform_points(run, dataset, space_embed);
+}
+
+bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset) {
+  *dataset = (Dataset){.space = {.rules = *rules, .features = table->rows.features},
+                       .points = table->rows,
+                       .rows = table->rows.count,
+                       .names = table->names};
+  table->rows = (Points){0};
+  if (!clean_dataset(run, dataset, table->has_gaps) || !embed_dataset(run, dataset) ||
+      !collapse_dataset(run, dataset))
+    return false;
+  for (size_t row = 0; row < dataset->rows; row++)
+    dataset->skipped += dataset->point_of_row[row] == NO_POINT;
+  return true;
+}
+
+void dataset_free(Run *run, Dataset *dataset) {
+  points_free(run, &dataset->points);
+  run_free(run, dataset->point_of_row);
+  dataset->point_of_row = NULL;
+}

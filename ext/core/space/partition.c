@@ -1,0 +1,118 @@
+#include "core/space/partition.h"
+
+#include "core/base/parallel.h"
+#include "core/base/sort.h"
+
+#include <string.h>
+
+void partition_free(Run *run, Partition *partition) {
+  run_free(run, partition->labels);
+  run_free(run, partition->distances);
+  run_free(run, partition->centers);
+}
+
+static bool center_precedes(const void *context, size_t a, size_t b) {
+  return points_compare(context, a, b) < 0;
+}
+
+bool order_centers(Run *run, const double *centers, size_t k, size_t features, uint32_t *order) {
+  Points rows = {.count = k, .features = features, .doubles = (double *)centers};
+  return sort_indexes(run, order, k, center_precedes, &rows);
+}
+
+bool partition_sort(Run *run, Partition *partition, const Points *points) {
+  size_t mark = run_mark(run);
+  size_t features = points->features;
+  uint32_t *numbers = RUN_NEW(run, uint32_t, partition->k);
+  double *centers = run_copy(run, partition->centers, partition->k, features * sizeof(double));
+  uint32_t *order = RUN_NEW(run, uint32_t, partition->k);
+  if (!order_centers(run, centers, partition->k, features, order)) return false;
+  for (size_t j = 0; j < partition->k; j++) {
+    numbers[order[j]] = (uint32_t)j;
+    memcpy(partition->centers + j * features, centers + order[j] * features, features * sizeof(double));
+  }
+  for (size_t i = 0; i < points->count; i++) partition->labels[i] = numbers[partition->labels[i]];
+  run_release(run, mark);
+  return true;
+}
+
+Members list_members(Run *run, const uint32_t *labels, size_t count, size_t k) {
+  Members members = {RUN_ZEROED(run, uint32_t, k + 2), RUN_NEW(run, uint32_t, count)};
+  if (!run_ok(run)) return members;
+  for (size_t i = 0; i < count; i++) members.starts[labels[i] + 2]++;
+  for (size_t j = 0; j < k; j++) members.starts[j + 2] += members.starts[j + 1];
+  for (size_t i = 0; i < count; i++) members.points[members.starts[labels[i] + 1]++] = (uint32_t)i;
+  return members;
+}
+
+/* One sum waits for each of its additions, so several rows are summed side by side. */
+enum { ROWS_AT_ONCE = 4 };
+
+typedef struct Measuring {
+  const Kernels *kernels;
+  const Points *points;
+  const uint32_t *labels;
+  const double *centers;
+  Norm norm;
+  double *distances;
+  double *chunk_totals;
+  Scratch buffers;
+} Measuring;
+
+static inline void measure_pairs(const double *const *rows, const double *const *centers,
+                                 size_t features, Norm norm, double *distances) {
+  for (size_t r = 0; r < ROWS_AT_ONCE; r++) distances[r] = 0;
+  for (size_t f = 0; f < features; f++)
+    for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+      distances[r] += distance_between(rows[r] + f, centers[r] + f, 1, norm);
+}
+
+static void measure_chunk(void *context, Chunk chunk) {
+  const Measuring *work = context;
+  size_t features = work->points->features;
+  double *buffer = scratch_of(&work->buffers, chunk.worker);
+  double total = 0;
+  for (size_t first = chunk.first; first < chunk.end; first += ROWS_AT_ONCE) {
+    const double *rows[ROWS_AT_ONCE];
+    const double *centers[ROWS_AT_ONCE];
+    double distances[ROWS_AT_ONCE];
+    for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+      size_t i = smaller_size(first + r, chunk.end - 1);
+      rows[r] = points_row(work->points, i, work->kernels, buffer + r * features);
+      centers[r] = work->centers + (work->labels ? work->labels[i] * features : 0);
+    }
+    measure_pairs(rows, centers, features, work->norm, distances);
+    for (size_t i = first; i < smaller_size(first + ROWS_AT_ONCE, chunk.end); i++) {
+      if (work->distances) work->distances[i] = distances[i - first];
+      total += points_weight(work->points, i) * distances[i - first];
+    }
+  }
+  work->chunk_totals[chunk.index] = total;
+}
+
+double measure_to_centers(Run *run, const Points *points, const uint32_t *labels,
+                          const double *centers, Norm norm, double *distances) {
+  size_t mark = run_mark(run);
+  size_t cost = 8 + 2 * points->features;
+  size_t chunks = divide_up(points->count, parallel_grain(cost));
+  Measuring work = {run->resources.kernels, points, labels, centers, norm, distances,
+                    RUN_NEW(run, double, chunks),
+                    scratch_new(run, ROWS_AT_ONCE * points->features, sizeof(double))};
+  if (!parallel_for(run, points->count, cost, measure_chunk, &work)) return 0;
+  double total = 0;
+  for (size_t chunk = 0; chunk < chunks; chunk++) total += work.chunk_totals[chunk];
+  run_release(run, mark);
+  return total;
+}
+
+bool partition_measure(Run *run, Partition *partition, const Space *space, const Points *points) {
+  Metric metric = space->rules.metric;
+  partition->distances = RUN_NEW(run, double, points->count);
+  double *centers = space_embed_centers(run, space, partition->centers, partition->k);
+  measure_to_centers(run, points, partition->labels, centers, metric_norm(metric), partition->distances);
+  if (!run_ok(run)) return false;
+  for (size_t i = 0; i < points->count; i++)
+    partition->distances[i] = metric_distance(metric, partition->distances[i]);
+  run_free(run, centers);
+  return true;
+}

@@ -1,0 +1,38 @@
+/* What every method makes of a dataset's points. */
+#ifndef CLUSTERING_PARTITION_H
+#define CLUSTERING_PARTITION_H
+
+#include "core/space/space.h"
+
+typedef struct Partition {
+  size_t k;
+  uint32_t *labels;  /* per point, from 0, in the order that the user sees */
+  double *distances; /* per point, as the user sees them */
+  double *centers;   /* in the data's own units */
+  size_t iterations;
+  bool converged;
+} Partition;
+
+void partition_free(Run *run, Partition *partition);
+
+/* Lists the centres by their first feature, then their second, and so on. */
+bool order_centers(Run *run, const double *centers, size_t k, size_t features, uint32_t *order);
+/* Renumbers the clusters in that order. */
+bool partition_sort(Run *run, Partition *partition, const Points *points);
+/* Sets the distances from the labels and the centres. */
+bool partition_measure(Run *run, Partition *partition, const Space *space, const Points *points);
+
+/* The points of cluster j, in order, are those from `starts[j]` up to `starts[j + 1]`. */
+typedef struct Members {
+  uint32_t *starts;
+  uint32_t *points;
+} Members;
+
+Members list_members(Run *run, const uint32_t *labels, size_t count, size_t k);
+
+/* The distance from each point to the centre of its label, or to the first centre if `labels` is
+ * NULL, into `distances` unless that is NULL. Returns their weighted sum. */
+double measure_to_centers(Run *run, const Points *points, const uint32_t *labels,
+                          const double *centers, Norm norm, double *distances);
+
+#endif

@@ -1,0 +1,92 @@
+/* Weighted rows of numbers. */
+#ifndef CLUSTERING_POINTS_H
+#define CLUSTERING_POINTS_H
+
+#include "core/base/run.h"
+#include "core/kernels/kernels.h"
+
+#include <math.h>
+
+/* Infinity is refused as input and sorts like any number, which NaN does not. */
+#define MISSING ((double)INFINITY)
+/* With these limits no weighted sum of squares overflows. */
+#define LARGEST_VALUE 1e100
+#define LARGEST_WEIGHT 1e30
+#define NO_POINT UINT32_MAX
+enum { MAX_FEATURES = 65536, MAX_ROWS = 2000000000 };
+
+typedef struct Points {
+  size_t count, features;
+  double *doubles; /* row by row; NULL if the values are floats */
+  float *floats;
+  uint32_t *places; /* where each row is stored; NULL if they are in order */
+  double *weights;  /* NULL if all are 1 */
+  uint32_t *groups; /* NULL, or a label that keeps equal rows apart */
+  uint8_t *cuts;    /* see `points_collapse` */
+} Points;
+
+static inline size_t points_offset(const Points *points, size_t index) {
+  return (points->places ? points->places[index] : index) * points->features;
+}
+
+static inline double points_value(const Points *points, size_t index, size_t feature) {
+  size_t offset = points_offset(points, index) + feature;
+  return points->doubles ? points->doubles[offset] : points->floats[offset];
+}
+
+static inline double points_weight(const Points *points, size_t index) {
+  return points->weights ? points->weights[index] : 1;
+}
+
+/* The row as doubles, in `buffer` if it has to be converted. */
+static inline const double *points_row(const Points *points, size_t index, const Kernels *kernels,
+                                       double *buffer) {
+  size_t offset = points_offset(points, index);
+  if (points->doubles) return points->doubles + offset;
+  kernels->widen(points->floats + offset, points->features, buffer);
+  return buffer;
+}
+
+static inline void points_prefetch(const Points *points, size_t index) {
+  size_t offset = points_offset(points, index);
+  __builtin_prefetch(points->doubles ? (void *)(points->doubles + offset) : (void *)(points->floats + offset));
+}
+
+/* By the first feature, then the second, and so on; then by group. */
+static inline int points_compare(const Points *points, size_t a, size_t b) {
+  for (size_t f = 0; f < points->features; f++) {
+    double left = points_value(points, a, f);
+    double right = points_value(points, b, f);
+    if (left != right) return left < right ? -1 : 1;
+  }
+  if (!points->groups || points->groups[a] == points->groups[b]) return 0;
+  return points->groups[a] < points->groups[b] ? -1 : 1;
+}
+
+void points_free(Run *run, Points *points);
+void points_copy_row(const Points *points, size_t index, double *out);
+/* Turns floats into doubles in place. The rows must be in order. */
+bool points_widen(Run *run, Points *points);
+/* Makes `weights` an array. */
+bool points_add_weights(Run *run, Points *points);
+double points_total_weight(const Points *points);
+/* The least value of each feature, and then the greatest. Missing values are passed over. */
+void box_clear(double *box, size_t features);
+void box_include(double *box, size_t features, const Points *points, size_t index);
+void box_merge(double *box, const double *other, size_t features);
+
+/* Drops the rows of weight 0, merges equal rows into one with their total weight, and puts the
+ * rest in an order that depends on their contents alone. That is what makes every result
+ * independent of the order of the input, and weights the same as repeated rows.
+ *
+ * The order is that of the leaves of a kd-tree, and ascending if there is one feature. `cuts[i]` is
+ * the depth of the split between rows i - 1 and i, or CUT_UNSPLIT. Returns each old row's new
+ * index or NO_POINT; NULL on failure. */
+uint32_t *points_collapse(Run *run, Points *points);
+enum { CUT_UNSPLIT = 254 };
+
+bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features);
+/* Lays out `count` rows; those listed in `order`, unless it is NULL. */
+void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size_t count);
+
+#endif

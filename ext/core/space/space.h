@@ -1,0 +1,92 @@
+/* The way from a row in the data's own units to the space in which distances are measured:
+ * fill gaps, normalize the row, scale each feature, then apply the metric's embedding.
+ *
+ * Mahalanobis distance is Euclidean after whitening, and 1 - cosine and 1 - r are half the squared
+ * Euclidean distance between unit directions, so methods only ever see a `Norm`. */
+#ifndef CLUSTERING_SPACE_H
+#define CLUSTERING_SPACE_H
+
+#include "core/space/points.h"
+
+typedef enum Normalize { NORMALIZE_NONE, NORMALIZE_MEAN, NORMALIZE_MAX, NORMALIZE_ZSCORE } Normalize;
+typedef enum Scale { SCALE_NONE, SCALE_ZSCORE, SCALE_RANGE, SCALE_ROBUST } Scale;
+typedef enum Missing { MISSING_SKIP, MISSING_ERROR, MISSING_MEAN } Missing;
+
+typedef enum Metric {
+  METRIC_EUCLIDEAN,
+  METRIC_SQEUCLIDEAN,
+  METRIC_MANHATTAN,
+  METRIC_CHEBYSHEV,
+  METRIC_MAHALANOBIS,
+  METRIC_CORRELATION,
+  METRIC_COSINE,
+  METRIC_GOWER,
+  METRIC_PRECOMPUTED
+} Metric;
+
+/* What the user chooses. */
+typedef struct SpaceRules {
+  Missing missing;
+  Normalize normalize;
+  Scale scale;
+  Metric metric;
+} SpaceRules;
+
+/* The rules, and what they learned from the data. An array is NULL where its step is not taken. */
+typedef struct Space {
+  SpaceRules rules;
+  size_t features;
+  double *fill;              /* stands in for missing cells */
+  double *offsets, *spreads; /* a feature whose spread is 0 scales to 0 */
+  double *cholesky;          /* lower factor of the scaled features' covariance */
+} Space;
+
+typedef enum RowFate {
+  ROW_USABLE,
+  ROW_SKIPPED,
+  ROW_NOT_NORMALIZABLE,
+  ROW_ZERO,
+  ROW_CONSTANT,
+  ROW_TOO_LARGE
+} RowFate;
+
+/* What to tell the user about a row that is neither usable nor skipped. */
+const char *row_problem(RowFate fate);
+
+static inline bool metric_is_spherical(Metric metric) {
+  return metric == METRIC_COSINE || metric == METRIC_CORRELATION;
+}
+
+static inline Norm metric_norm(Metric metric) {
+  return metric == METRIC_MANHATTAN ? NORM_MANHATTAN : NORM_SQUARED;
+}
+
+/* The distance that the user sees, from the one under `metric_norm`. */
+static inline double metric_distance(Metric metric, double distance) {
+  if (metric == METRIC_EUCLIDEAN || metric == METRIC_MAHALANOBIS) return sqrt(distance);
+  return metric_is_spherical(metric) ? distance / 2 : distance;
+}
+
+static inline bool space_rescales(const SpaceRules *rules) {
+  return rules->scale != SCALE_NONE || rules->metric == METRIC_MAHALANOBIS;
+}
+
+/* All three work in place. Cleaning fills gaps and normalizes, which leaves the row in the units
+ * of centres; embedding does the rest, and restoring undoes it. */
+RowFate space_clean(const Space *space, double *row);
+RowFate space_embed(const Space *space, double *row);
+void space_restore(const Space *space, double *row);
+
+/* Turns a mean in the space into a centre as the user sees it. */
+void space_report_mean(const Space *space, double *mean);
+/* Returns a copy of k centres, in the space; NULL on failure. */
+double *space_embed_centers(Run *run, const Space *space, const double *centers, size_t k);
+
+/* Scales a row to length 1. False if it is all zeros. */
+bool make_unit_length(double *row, size_t features);
+
+/* These learn from collapsed points, and name the feature that is at fault. */
+bool space_learn_fill(Run *run, Space *space, const Points *points, char *const *names);
+bool space_learn_scale(Run *run, Space *space, const Points *points, char *const *names);
+
+#endif

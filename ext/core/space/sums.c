@@ -1,0 +1,47 @@
+#include "core/space/sums.h"
+
+#include <string.h>
+
+enum { TALLY_DOUBLES = 4, LINE_DOUBLES = 8 };
+_Static_assert(sizeof(Tally) <= TALLY_DOUBLES * sizeof(double), "the tally fits its place");
+
+static double *high_parts(const Sums *sums, size_t cluster) {
+  return sums->values + cluster * sums->stride + TALLY_DOUBLES;
+}
+
+bool sums_new(Run *run, Sums *sums, size_t clusters, size_t features) {
+  size_t stride = divide_up(TALLY_DOUBLES + 2 * features, LINE_DOUBLES) * LINE_DOUBLES;
+  double *values = run_alloc_zeroed(run, clusters, stride * sizeof(double));
+  *sums = (Sums){run->resources.kernels, features, stride, values};
+  return values != NULL;
+}
+
+void sums_add(const Sums *sums, size_t cluster, const double *row, double weight) {
+  Tally *tally = sums_tally(sums, cluster);
+  tally->members = weight > 0 ? tally->members + 1 : tally->members - 1;
+  if (tally->members == 0) {
+    memset(tally, 0, sums->stride * sizeof(double));
+    return;
+  }
+  double *high = high_parts(sums, cluster);
+  tally->weight = wide_add_double(tally->weight, weight);
+  sums->kernels->add_row(high, high + sums->features, row, sums->features, weight);
+}
+
+bool sums_add_points(Run *run, const Sums *sums, const Points *points, const uint32_t *labels) {
+  double *buffer = RUN_NEW(run, double, points->features);
+  for (size_t i = 0; i < points->count && run_poll(run, 20 + points->features); i++)
+    sums_add(sums, labels ? labels[i] : 0, points_row(points, i, sums->kernels, buffer),
+             points_weight(points, i));
+  run_free(run, buffer);
+  return run_ok(run);
+}
+
+void sums_mean(const Sums *sums, size_t cluster, double *mean, double *remainder) {
+  const double *high = high_parts(sums, cluster);
+  const double *low = high + sums->features;
+  Wide weight = sums_tally(sums, cluster)->weight;
+  for (size_t f = 0; f < sums->features; f++) mean[f] = wide_divide((Wide){high[f], low[f]}, weight).high;
+  for (size_t f = 0; remainder && f < sums->features; f++)
+    remainder[f] = wide_divide((Wide){high[f], low[f]}, weight).low;
+}

@@ -1,0 +1,125 @@
+#include "sqlite/call.h"
+
+#include <string.h>
+
+/* Stepping any statement notices sqlite3_interrupt and runs the progress handler, on every version
+ * of SQLite; sqlite3_is_interrupted came late and misses the handler. */
+static bool call_cancelled(void *host) {
+  Call *call = host;
+  sqlite3_stmt *poll = call_service(call, SERVICE_POLL);
+  if (!poll) return true;
+  int code = sqlite3_step(poll);
+  sqlite3_reset(poll);
+  return code == SQLITE_INTERRUPT;
+}
+
+void call_open(Call *call, Connection *connection, const char *name, Services *shared) {
+  memset(call, 0, offsetof(Call, run));
+  call->connection = connection;
+  call->name = name;
+  call->services = shared ? shared : &call->own_services;
+  run_open(&call->run, &connection->resources);
+  call->run.resources.cancelled = call_cancelled;
+  call->run.resources.host = call;
+}
+
+void services_close(Services *services) {
+  for (size_t i = 0; i < SERVICE_COUNT; i++)
+    if (services->statements[i]) sqlite3_finalize(services->statements[i]);
+  *services = (Services){0};
+}
+
+void call_close(Call *call) {
+  run_close(&call->run);
+  services_close(&call->own_services);
+}
+
+static const char *service_sql(Service service) {
+  switch (service) {
+  case SERVICE_POLL: return "SELECT 1";
+  case SERVICE_NUMBER: return "SELECT CAST(?1 AS NUMERIC)";
+  case SERVICE_QUOTE: return "SELECT json_quote(?1)";
+  /* Naming the schema gets past a user's table called json_each. */
+  default: return "SELECT value, type, key FROM temp.json_each(?1)";
+  }
+}
+
+sqlite3_stmt *call_service(Call *call, Service service) {
+  sqlite3_stmt **statement = &call->services->statements[service];
+  if (*statement) return *statement;
+  int code = sqlite3_prepare_v2(call->connection->db, service_sql(service), -1, statement, NULL);
+  if (code != SQLITE_OK) call_fail_sqlite(call, code, "");
+  return *statement;
+}
+
+bool call_fail_sqlite(Call *call, int code, const char *prefix) {
+  if (!run_ok(&call->run)) return false;
+  if ((code & 0xff) == SQLITE_NOMEM) return run_stop(&call->run, STATUS_NO_MEMORY);
+  if ((code & 0xff) == SQLITE_INTERRUPT) return run_stop(&call->run, STATUS_CANCELLED);
+  call->code = code;
+  sqlite3 *db = call->connection->db;
+  bool current = (sqlite3_errcode(db) & 0xff) == (code & 0xff);
+  return run_fail(&call->run, "%s%s", prefix, current ? sqlite3_errmsg(db) : sqlite3_errstr(code));
+}
+
+void call_inherit_error(Call *call, const Call *other) {
+  if (run_ok(&call->run)) call->code = other->code;
+  run_inherit_error(&call->run, &other->run);
+}
+
+/* The length of the printable UTF-8 character at `text`, or 0. */
+static size_t printable_length(const unsigned char *text) {
+  if (text[0] < 0x80) return text[0] >= 0x20 && text[0] != 0x7f;
+  if (text[0] < 0xc2 || text[0] > 0xf4 || (text[0] == 0xc2 && text[1] < 0xa0)) return 0;
+  size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
+  for (size_t i = 1; i < length; i++)
+    if ((text[i] & 0xc0) != 0x80) return 0;
+  return length;
+}
+
+/* Messages quote users' text, which may be cut short or hold terminal escapes. */
+static void make_printable(char *message) {
+  for (unsigned char *text = (unsigned char *)message; *text;) {
+    size_t length = printable_length(text);
+    if (length == 0) *text = *text >= '\t' && *text <= '\r' ? ' ' : '?';
+    text += larger_size(length, 1);
+  }
+}
+
+int call_error(const Call *call, char **message) {
+  const Run *run = &call->run;
+  *message = NULL;
+  if (run->status == STATUS_NO_MEMORY) return SQLITE_NOMEM;
+  if (run->status == STATUS_CANCELLED) return SQLITE_INTERRUPT;
+  if (run->status == STATUS_OVER_BUDGET)
+    *message = sqlite3_mprintf("%s: this needs more memory than memory_limit (%llu bytes); use fewer "
+                               "rows, or raise it with cluster_config('memory_limit', bytes)",
+                               call->name, (sqlite3_uint64)call->connection->resources.memory_limit);
+  else
+    *message = sqlite3_mprintf("%s: %s", call->name, run->message);
+  if (!*message) return SQLITE_NOMEM;
+  make_printable(*message);
+  return call->code ? call->code : SQLITE_ERROR;
+}
+
+bool call_report(Call *call, sqlite3_context *context) {
+  if (run_ok(&call->run)) return true;
+  char *message = NULL;
+  int code = call_error(call, &message);
+  if (message) sqlite3_result_error(context, message, -1);
+  sqlite3_free(message);
+  if (code == SQLITE_NOMEM)
+    sqlite3_result_error_nomem(context);
+  else
+    sqlite3_result_error_code(context, code);
+  return false;
+}
+
+char *call_finish_text(Call *call, sqlite3_str *text) {
+  int code = sqlite3_str_errcode(text);
+  char *finished = sqlite3_str_finish(text);
+  if (!finished) call_fail_sqlite(call, code == SQLITE_OK ? SQLITE_NOMEM : code, "");
+  if (run_ok(&call->run)) return finished;
+  sqlite3_free(finished);
+  return NULL;
+}

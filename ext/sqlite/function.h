@@ -1,0 +1,71 @@
+/* The descriptor of an SQL function. Registration and cluster_help are driven by these. */
+#ifndef CLUSTERING_FUNCTION_H
+#define CLUSTERING_FUNCTION_H
+
+#include "sqlite/options.h"
+
+/* What a table-valued function returns: the first member of a struct of the function's own. */
+typedef struct Rows Rows;
+struct Rows {
+  size_t count;
+  Keys *ids; /* NULL, or the first column, by which rows can be looked up */
+  void (*column)(Rows *rows, size_t row, int column, sqlite3_context *context);
+  /* While rows are streamed, replaces them with the next batch; NULL once there is none. */
+  void (*advance)(Rows *rows);
+  void (*close)(Rows *rows); /* may be NULL */
+};
+
+enum { MAX_ARGUMENTS = 4 };
+
+typedef struct Arguments {
+  sqlite3_value *values[MAX_ARGUMENTS]; /* NULL where one was left out */
+  SourceText source;                    /* the first of them, and those after the last */
+  bool may_stream;
+} Arguments;
+
+typedef void SqlCallback(sqlite3_context *context, int count, sqlite3_value **values);
+typedef void SqlResult(sqlite3_context *context);
+
+typedef struct Function {
+  const char *name;
+  const char *arguments[MAX_ARGUMENTS];
+  size_t required;
+  bool takes_source;   /* as the first argument; parameters may follow the last */
+  bool takes_features; /* one or more, after the arguments */
+  bool is_volatile;    /* it reads or changes the connection's state */
+  bool returns_json;
+  FieldSet options;
+  unsigned metrics; /* a bit for each that the option takes */
+  Method method;    /* of a function that fits with one */
+  const char *description;
+  const char *example;
+
+  /* Table-valued. The rows live in the call's memory; NULL stands for none, or for failure. */
+  const char *columns;
+  bool has_ids, can_stream;
+  Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);
+
+  SqlCallback *scalar;
+
+  SqlCallback *step, *inverse;
+  SqlResult *value, *final;
+} Function;
+
+/* The user data of every function and module. */
+typedef struct Binding {
+  Connection *connection;
+  const Function *function;
+} Binding;
+
+/* NULL past the last. */
+const Function *function_at(size_t index);
+size_t function_arity(const Function *function);
+/* Such as "kmeans(source, k [, options [, parameter, ...]])". */
+Listing function_signature(const Function *function);
+
+void call_open_for(Call *call, sqlite3_context *context);
+/* SQLite's own message for a wrong count would not show the signature. */
+bool check_argument_count(Call *call, const Function *function, size_t count);
+Arguments arguments_of(const Function *function, size_t count, sqlite3_value **values);
+
+#endif

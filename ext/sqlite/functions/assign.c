@@ -1,0 +1,162 @@
+/* cluster_assign: bulk prediction, a batch at a time. A plain scan keeps one batch in memory; a
+ * join keeps the ids and the predictions. */
+#include "sqlite/functions/functions.h"
+#include "sqlite/model_cache.h"
+
+#include <string.h>
+
+enum { BATCH_CELLS = 1 << 16 };
+
+typedef struct Assigning {
+  Memberships memberships;
+  Call *call;
+  CachedModel *cached;
+  Model model; /* the cached one, with the options applied */
+  Source source;
+  uint32_t *places; /* of the model's features in the source's rows */
+  size_t matched_width;
+  bool streams;
+  bool any_usable;
+} Assigning;
+
+static Value folded_name(Run *run, const char *name) {
+  char *folded = run_copy_text(run, name, strlen(name));
+  return folded ? value_of_text(fold_case(folded), strlen(folded)) : value_of_text("", 0);
+}
+
+/* Returns how many of the model's features the source names. Those that it does not get NO_POINT. */
+static size_t match_by_name(Assigning *assigning, char *const *names, size_t count) {
+  Run *run = &assigning->call->run;
+  const Model *model = &assigning->model;
+  Keys known = {0};
+  for (size_t i = 0; i < count; i++) keys_intern(run, &known, folded_name(run, names[i]));
+  bool *taken = RUN_ZEROED(run, bool, count);
+  size_t matched = 0;
+  for (size_t f = 0; f < model->space.features && known.count == count && run_ok(run); f++) {
+    uint32_t place = assigning->places[f] = keys_find(run, &known, folded_name(run, model->names[f]));
+    if (place == NO_KEY || taken[place]) continue;
+    taken[place] = true;
+    matched++;
+  }
+  return matched;
+}
+
+static bool match_by_position(Assigning *assigning, size_t count) {
+  size_t features = assigning->model.space.features;
+  if (assigning->source.rules.layout == LAYOUT_WIDE) return cells_align(&assigning->source.collector.cells, features, assigning->places);
+  for (size_t f = 0; f < features; f++) assigning->places[f] = (uint32_t)f;
+  return count == features;
+}
+
+/* In the long layout a feature may be absent from every row. */
+static bool match_features(Assigning *assigning) {
+  Run *run = &assigning->call->run;
+  const Model *model = &assigning->model;
+  const Collector *collector = &assigning->source.collector;
+  size_t count = collector->table.rows.features;
+  size_t features = model->space.features;
+  bool may_lack = assigning->source.rules.layout == LAYOUT_LONG && model->space.rules.missing != MISSING_ERROR;
+  if (count == assigning->matched_width) return true;
+  assigning->matched_width = count;
+  size_t mark = run_mark(run);
+  char **names = collector->table.names ? collector->table.names : collector_feature_names(collector, run);
+  if (!names) return false;
+  bool named = match_by_name(assigning, names, count) == count && (count == features || may_lack);
+  if (!named && !match_by_position(assigning, count))
+    run_fail(run, "the model has %zu feature%s (%s) but the source has %zu after its id (%s); select the same ones",
+             features, features == 1 ? "" : "s", list_names(model->names, features).text, count, list_names(names, count).text);
+  run_release(run, mark);
+  return run_ok(run);
+}
+
+static bool predict_batch(Assigning *assigning) {
+  Run *run = &assigning->call->run;
+  Source *source = &assigning->source;
+  const Points *rows = &source->collector.table.rows;
+  size_t first = source->ids.count - rows->count;
+  if (!match_features(assigning) || !run_reserve(run, &assigning->memberships.predictions, source->ids.count, sizeof(Prediction)))
+    return false;
+  Prediction *predictions = assigning->memberships.predictions + first;
+  if (!model_predict_rows(run, &assigning->model, rows, assigning->places, predictions)) {
+    source_blame(source, first);
+    return false;
+  }
+  for (size_t i = 0; i < rows->count && !assigning->any_usable; i++) assigning->any_usable = predictions[i].fate == ROW_USABLE;
+  return true;
+}
+
+static void assign_batch(Rows *rows) {
+  Assigning *assigning = (Assigning *)rows;
+  Source *source = &assigning->source;
+  if (assigning->streams) keys_clear(&source->ids);
+  collector_clear(&source->collector);
+  if (!source_advance(source) || (source->collector.table.rows.count > 0 && !predict_batch(assigning))) return;
+  rows->count = source->ids.count;
+  if (!source->query.done) return;
+  rows->advance = NULL;
+  source_close(source);
+  if (assigning->matched_width > 0 && !assigning->any_usable)
+    run_fail(&assigning->call->run, "no row is left: each one has a missing value or can't be normalized");
+}
+
+static void close_assigning(Rows *rows) {
+  Assigning *assigning = (Assigning *)rows;
+  source_close(&assigning->source);
+  model_cache_release(assigning->cached);
+}
+
+/* The options override how the model reads cells. */
+static bool apply_options(Assigning *assigning, Options *options) {
+  const StoredModel *stored = &assigning->cached->stored;
+  Space *space = &assigning->model.space;
+  CellRules cells = model_cell_rules(stored);
+  cells.decimal = options->source.cells.decimal;
+  if (options->given & OPTION(VECTOR)) cells.vector = options->source.cells.vector;
+  if (options->given & OPTION(MISSING)) {
+    if (options->space.missing == MISSING_MEAN && !space->fill)
+      return run_fail(&assigning->call->run, "the model has no means to fill gaps with; fit it with \"missing\":\"mean\"");
+    space->rules.missing = options->space.missing;
+    if (space->rules.missing != MISSING_MEAN) space->fill = NULL;
+    cells.refuse_missing = options->source.cells.refuse_missing;
+  }
+  options->source = (SourceRules){.cells = cells,
+                                  .layout = options->source.layout,
+                                  .weight = stored->weight,
+                                  .weight_is_optional = true,
+                                  .batch_cells = BATCH_CELLS};
+  return true;
+}
+
+static Rows *assign_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Run *run = &call->run;
+  Options options;
+  Assigning *assigning = RUN_ZEROED(run, Assigning, 1);
+  if (!options_read(call, arguments->values[2], function->options, &options)) return NULL;
+  assigning->cached = model_cache_get(call, value_of(call, arguments->values[1]));
+  if (!assigning->cached) return NULL;
+  Rows *rows = &assigning->memberships.rows;
+  *rows = (Rows){.ids = &assigning->source.ids, .column = membership_column, .advance = assign_batch, .close = close_assigning};
+  assigning->call = call;
+  assigning->model = assigning->cached->stored.model;
+  assigning->streams = arguments->may_stream;
+  assigning->places = RUN_NEW(run, uint32_t, assigning->model.space.features);
+  if (!run_ok(run) || !apply_options(assigning, &options) || !source_open(&assigning->source, call, &arguments->source, &options.source))
+    return rows;
+  do assign_batch(rows);
+  while (!assigning->streams && rows->advance && run_ok(run));
+  if (!assigning->streams && run_ok(run)) source_check_repeats(&assigning->source);
+  return rows;
+}
+
+const Function cluster_assign_function = {
+    .name = "cluster_assign",
+    .arguments = {"source", "model", "options"},
+    .required = 2,
+    .takes_source = true,
+    .options = CELL_OPTIONS | OPTION(LAYOUT),
+    .description = "Assigns every row of a source to a model's nearest cluster.",
+    .example = "SELECT * FROM cluster_assign('VALUES (7, 2), (8, 6)', cluster_model('VALUES (1, 0), (2, 9)', 'kmeans', 2))",
+    .columns = MEMBERSHIP_COLUMNS,
+    .has_ids = true,
+    .can_stream = true,
+    .rows = assign_rows};

@@ -1,0 +1,39 @@
+/* Every function's descriptor, and what the families share. */
+#ifndef CLUSTERING_FUNCTIONS_H
+#define CLUSTERING_FUNCTIONS_H
+
+#include "core/analysis/model.h"
+#include "sqlite/function.h"
+
+extern const Function kmeans_function, kmeans_fit_function;
+extern const Function inertia_table_function, inertia_function, centroid_function;
+extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
+    cluster_assign_function, cluster_centers_function;
+extern const Function cluster_number_function, cluster_config_function, cluster_help_function,
+    cluster_version_function;
+
+#define MEMBERSHIP_COLUMNS "id, cluster INTEGER, distance REAL"
+
+/* Rows with the membership columns. */
+typedef struct Memberships {
+  Rows rows;
+  Prediction *predictions;
+} Memberships;
+
+void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context);
+/* Fits the source with the options' method. */
+Rows *fit_memberships(Call *call, const SourceText *text, const Options *options);
+
+/* Reads the options of a method, and k unless it is NULL. */
+bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text, FieldSet accepted, Options *options);
+/* Fits the dataset, and returns the model's text from sqlite3_malloc; NULL on failure. */
+char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal);
+
+/* A count of rows, or a sum of weights: an INTEGER where it is whole. */
+void return_size(sqlite3_context *context, double size);
+
+/* The callbacks of an aggregate that fits a model; the descriptor's `method` says which. */
+SqlCallback fit_step, fit_inverse;
+SqlResult fit_value, fit_final;
+
+#endif

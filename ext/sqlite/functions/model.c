@@ -1,0 +1,74 @@
+/* cluster_model and cluster_centers. */
+#include "sqlite/functions/functions.h"
+
+#include "sqlite/model_json.h"
+
+static char *model_of_source(Call *call, const Arguments *arguments) {
+  Method method = METHOD_KMEANS;
+  Options options;
+  Source source;
+  Dataset dataset;
+  if (!options_read_method(call, arguments->values[1], &method) ||
+      !read_request(call, method, arguments->values[2], arguments->values[3], SOURCE_OPTIONS | method_options(method), &options) ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) || dataset.rows == 0)
+    return NULL;
+  keys_free(&call->run, &source.ids);
+  return fit_model_text(call, &dataset, &options, source.collector.decimal);
+}
+
+static void cluster_model(sqlite3_context *context, int count, sqlite3_value **values) {
+  Call call;
+  call_open_for(&call, context);
+  Arguments arguments = arguments_of(&cluster_model_function, (size_t)count, values);
+  char *text = check_argument_count(&call, &cluster_model_function, (size_t)count) ? model_of_source(&call, &arguments) : NULL;
+  if (call_report(&call, context) && text) json_return(context, text, sqlite3_free);
+  call_close(&call);
+}
+
+const Function cluster_model_function = {
+    .name = "cluster_model",
+    .arguments = {"source", "method", "k", "options"},
+    .required = 3,
+    .takes_source = true,
+    .returns_json = true,
+    .options = SOURCE_OPTIONS | KMEANS_OPTIONS,
+    .metrics = KMEANS_METRICS,
+    .description = "Fits the source with a method, and returns the model as JSON text.",
+    .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
+    .scalar = cluster_model};
+
+enum { CENTERS_CLUSTER, CENTERS_SIZE, CENTERS_FEATURE, CENTERS_VALUE };
+
+typedef struct CenterRows {
+  Rows rows;
+  StoredModel stored;
+} CenterRows;
+
+static void centers_column(Rows *rows, size_t row, int column, sqlite3_context *context) {
+  const Model *model = &((CenterRows *)rows)->stored.model;
+  size_t cluster = row / model->space.features;
+  switch (column) {
+  case CENTERS_CLUSTER: sqlite3_result_int64(context, (sqlite3_int64)cluster + 1); break;
+  case CENTERS_SIZE: return_size(context, model->sizes[cluster]); break;
+  case CENTERS_FEATURE: sqlite3_result_text(context, model->names[row % model->space.features], -1, SQLITE_TRANSIENT); break;
+  default: sqlite3_result_double(context, model->centers[row]);
+  }
+}
+
+static Rows *center_rows(Call *call, const Function *function, const Arguments *arguments) {
+  (void)function;
+  Value text = value_of(call, arguments->values[0]);
+  CenterRows *rows = text.type == SQLITE_NULL ? NULL : RUN_NEW(&call->run, CenterRows, 1);
+  if (!rows || !model_read(call, text, &rows->stored)) return NULL;
+  rows->rows = (Rows){.count = rows->stored.model.k * rows->stored.model.space.features, .column = centers_column};
+  return &rows->rows;
+}
+
+const Function cluster_centers_function = {
+    .name = "cluster_centers",
+    .arguments = {"model"},
+    .required = 1,
+    .description = "A model's centres in the data's own units, one row per cluster and feature.",
+    .example = "SELECT * FROM cluster_centers(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2))",
+    .columns = "cluster INTEGER, size NUMERIC, feature TEXT, value REAL",
+    .rows = center_rows};

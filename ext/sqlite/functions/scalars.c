@@ -1,0 +1,164 @@
+/* The scalars that read cells: cluster_predict, cluster_distance and cluster_number. A NULL model
+ * or a skipped row gives NULL. They run once per row, so they allocate nothing per call. */
+#include "sqlite/functions/functions.h"
+#include "sqlite/model_cache.h"
+
+/* Auxiliary data under a negative number lasts for the whole statement, which is how SQLite's JSON
+ * functions keep their cache. If it were dropped sooner we would only be slower. */
+enum { WORKSPACE_SLOT = -0x636c7573, MODEL_ARGUMENT = 0 };
+
+typedef struct Workspace {
+  Call call;
+  CellReader cells;
+  CachedModel *model; /* the last that was used */
+} Workspace;
+
+static void free_workspace(void *data) {
+  Workspace *workspace = data;
+  model_cache_release(workspace->model);
+  call_close(&workspace->call);
+  sqlite3_free(workspace);
+}
+
+static Workspace *new_workspace(sqlite3_context *context) {
+  Workspace *workspace = sqlite3_malloc(sizeof *workspace);
+  if (!workspace) return NULL;
+  call_open_for(&workspace->call, context);
+  workspace->cells = (CellReader){.call = &workspace->call};
+  workspace->model = NULL;
+  return workspace;
+}
+
+typedef void ScalarBody(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values);
+
+static inline void run_scalar(sqlite3_context *context, const Function *function, ScalarBody *body, int count,
+                              sqlite3_value **values) {
+  Workspace *kept = sqlite3_get_auxdata(context, WORKSPACE_SLOT);
+  Workspace *workspace = kept ? kept : new_workspace(context);
+  if (!workspace) {
+    sqlite3_result_error_nomem(context);
+    return;
+  }
+  workspace->call.name = function->name;
+  if (check_argument_count(&workspace->call, function, (size_t)count)) body(workspace, context, (size_t)count, values);
+  if (!run_ok(&workspace->call.run)) call_report(&workspace->call, context);
+  if (!kept) sqlite3_set_auxdata(context, WORKSPACE_SLOT, workspace, free_workspace);
+}
+
+/* Each call is judged on its own cells, so that its result depends on its arguments alone. */
+static inline bool read_case(Workspace *workspace, CellRules rules, size_t first, size_t count, sqlite3_value **values) {
+  CellReader *cells = &workspace->cells;
+  cells->rules = rules;
+  cells->column_count = count;
+  cells->first_argument = first + 1;
+  if (!cells_start(cells) || !cells_read(cells, values + first)) return false;
+  if (!cells->has_doubts) return true;
+  Mark decimal = MARK_UNKNOWN;
+  if (!cells_decimal(cells, &decimal)) return false;
+  cells_settle_row(cells, decimal, cells->row);
+  return true;
+}
+
+/* NULL for a NULL model, and on failure. */
+static const StoredModel *find_model(Workspace *workspace, sqlite3_context *context, sqlite3_value *argument) {
+  CachedModel *model = sqlite3_get_auxdata(context, MODEL_ARGUMENT);
+  if (model) return &model->stored;
+  Value text = value_of(&workspace->call, argument);
+  model = text.type == SQLITE_NULL ? NULL : model_cache_get(&workspace->call, text);
+  if (!model) return NULL;
+  model_cache_release(workspace->model);
+  workspace->model = model;
+  model->references++;
+  sqlite3_set_auxdata(context, MODEL_ARGUMENT, model, model_cache_release);
+  return &model->stored;
+}
+
+/* A NULL may stand for a whole vector. */
+static bool predict_misshapen(Workspace *workspace, const Model *model, Prediction *prediction) {
+  Run *run = &workspace->call.run;
+  const CellReader *cells = &workspace->cells;
+  size_t features = model->space.features;
+  uint32_t *places = RUN_NEW(run, uint32_t, features);
+  if (places && !cells_align(cells, features, places))
+    run_fail(run, "the model has %zu feature%s (%s) but got %zu; give one value for each", features,
+             features == 1 ? "" : "s", list_names(model->names, features).text, cells->width);
+  Points row = {.count = 1, .features = cells->width, .doubles = cells->row};
+  if (run_ok(run)) model_predict_rows(run, model, &row, places, prediction);
+  run_free(run, places);
+  return run_ok(run) && prediction->fate == ROW_USABLE;
+}
+
+static inline bool predict_case(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values,
+                         Prediction *prediction) {
+  Run *run = &workspace->call.run;
+  const StoredModel *stored = find_model(workspace, context, values[MODEL_ARGUMENT]);
+  if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values)) return false;
+  if (workspace->cells.width != stored->model.space.features) return predict_misshapen(workspace, &stored->model, prediction);
+  *prediction = model_predict(&stored->model, run->resources.kernels, workspace->cells.row);
+  if (prediction->fate > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->fate));
+  return prediction->fate == ROW_USABLE;
+}
+
+static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
+  Prediction prediction;
+  if (predict_case(workspace, context, count, values, &prediction))
+    sqlite3_result_int64(context, (sqlite3_int64)prediction.label + 1);
+}
+
+static void return_distance(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
+  Prediction prediction;
+  if (predict_case(workspace, context, count, values, &prediction)) sqlite3_result_double(context, prediction.distance);
+}
+
+static void return_number(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
+  static const Field mark_field = {"mark", &choice_field, offsetof(CellRules, decimal), &decimal_choices, NULL};
+  Call *call = &workspace->call;
+  CellRules rules = {.any_magnitude = true};
+  Value mark = value_of(call, count > 1 ? values[1] : NULL);
+  if (mark.type != SQLITE_NULL && !field_read(call, &mark_field, "the argument ", mark, &rules)) return;
+  if (!read_case(workspace, rules, 0, 1, values)) return;
+  if (workspace->cells.columns[0].is_vector)
+    run_fail(&call->run, "%s is a vector, not one number", quote_argument(call, values[0]).text);
+  else if (sqlite3_value_type(values[0]) == SQLITE_INTEGER)
+    sqlite3_result_value(context, values[0]);
+  else if (!workspace->cells.has_gaps)
+    sqlite3_result_double(context, workspace->cells.row[0]);
+}
+
+static void cluster_predict(sqlite3_context *context, int count, sqlite3_value **values) {
+  run_scalar(context, &cluster_predict_function, return_cluster, count, values);
+}
+
+static void cluster_distance(sqlite3_context *context, int count, sqlite3_value **values) {
+  run_scalar(context, &cluster_distance_function, return_distance, count, values);
+}
+
+static void cluster_number(sqlite3_context *context, int count, sqlite3_value **values) {
+  run_scalar(context, &cluster_number_function, return_number, count, values);
+}
+
+const Function cluster_predict_function = {
+    .name = "cluster_predict",
+    .arguments = {"model"},
+    .required = 1,
+    .takes_features = true,
+    .description = "The cluster of a new case.",
+    .example = "SELECT cluster_predict(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
+    .scalar = cluster_predict};
+
+const Function cluster_distance_function = {
+    .name = "cluster_distance",
+    .arguments = {"model"},
+    .required = 1,
+    .takes_features = true,
+    .description = "The distance from a new case to its cluster.",
+    .example = "SELECT cluster_distance(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
+    .scalar = cluster_distance};
+
+const Function cluster_number_function = {
+    .name = "cluster_number",
+    .arguments = {"x", "mark"},
+    .required = 1,
+    .description = "Reads a cell as a source would. The mark, '.' or ',', says which is decimal.",
+    .example = "SELECT cluster_number('9,25'), cluster_number('12.000', ',')",
+    .scalar = cluster_number};

@@ -1,0 +1,23 @@
+/* Models as users store them. docs/model-format.md describes the text. */
+#ifndef CLUSTERING_MODEL_JSON_H
+#define CLUSTERING_MODEL_JSON_H
+
+#include "core/analysis/model.h"
+#include "sqlite/read/cells.h"
+
+/* A model, and how its cells were read. */
+typedef struct StoredModel {
+  Model model;
+  Mark decimal;
+  VectorType vector;
+  const char *weight; /* NULL, or the name of the weight column */
+} StoredModel;
+
+/* Returns text from sqlite3_malloc, or NULL on failure. */
+char *model_write(Call *call, const StoredModel *stored);
+/* Checks all that prediction relies on, and prepares the model for it. */
+bool model_read(Call *call, Value text, StoredModel *stored);
+/* How the model reads new cells. */
+CellRules model_cell_rules(const StoredModel *stored);
+
+#endif

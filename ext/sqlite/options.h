@@ -1,0 +1,54 @@
+/* The options of every function: one JSON object, checked against one table. */
+#ifndef CLUSTERING_OPTIONS_H
+#define CLUSTERING_OPTIONS_H
+
+#include "sqlite/fields.h"
+#include "sqlite/read/source.h"
+
+typedef enum Option {
+  OPTION_K,
+  OPTION_NAMES,
+  OPTION_NORMALIZE,
+  OPTION_SCALE,
+  OPTION_METRIC,
+  OPTION_WEIGHT,
+  OPTION_MISSING,
+  OPTION_SEED,
+  OPTION_DECIMAL,
+  OPTION_VECTOR,
+  OPTION_LAYOUT,
+  OPTION_INIT,
+  OPTION_RESTARTS,
+  OPTION_MAX_ITER,
+  OPTION_TOL,
+  OPTION_COUNT
+} Option;
+
+#define OPTION(name) FIELD_BIT(OPTION_##name)
+#define CELL_OPTIONS (OPTION(MISSING) | OPTION(DECIMAL) | OPTION(VECTOR))
+#define SPACE_OPTIONS (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(SCALE) | OPTION(METRIC) | OPTION(WEIGHT))
+#define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT))
+#define KMEANS_OPTIONS (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
+
+typedef struct Options {
+  FieldSet given;
+  SourceRules source;
+  SpaceRules space;
+  Request request;
+  Names names;
+} Options;
+
+extern const Field option_fields[OPTION_COUNT];
+extern const Choices method_choices, metric_choices, missing_choices, normalize_choices, scale_choices,
+    decimal_choices, vector_choices;
+
+/* Starts from the defaults. `text` may be NULL, or a missing argument. */
+bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);
+bool options_read_k(Call *call, sqlite3_value *k, Options *options);
+bool options_read_method(Call *call, sqlite3_value *name, Method *method);
+/* The options that a method has of its own. */
+FieldSet method_options(Method method);
+/* `metrics` has a bit for each that will do. */
+bool options_check_metric(Call *call, const Options *options, unsigned metrics);
+
+#endif

@@ -1,0 +1,310 @@
+#include "sqlite/read/cells.h"
+
+#include "sqlite/json.h"
+
+#include <string.h>
+
+/* The cell that is being read. */
+typedef struct Cell {
+  CellReader *reader;
+  size_t column;
+  size_t place; /* in the row */
+  sqlite3_value *origin;
+  Value value;
+} Cell;
+
+typedef struct Description {
+  char text[384];
+} Description;
+
+static Description describe_column(const CellReader *reader, size_t column) {
+  Description name;
+  if (reader->names)
+    sqlite3_snprintf(sizeof name.text, name.text, "column \"%.100s\"", reader->names[column]);
+  else
+    sqlite3_snprintf(sizeof name.text, name.text, "argument %d", (int)(reader->first_argument + column));
+  return name;
+}
+
+static Description describe_cell(const Cell *cell) {
+  const CellReader *reader = cell->reader;
+  Description place;
+  sqlite3_snprintf(sizeof place.text, place.text, "%s%s%s: %s", describe_column(reader, cell->column).text,
+                   reader->id ? ", id " : "", reader->id ? quote_argument(reader->call, reader->id).text : "",
+                   value_quote(cell->value).text);
+  return place;
+}
+
+static bool refuse_cell(const Cell *cell, const char *problem) {
+  return run_fail(&cell->reader->call->run, "%s %s", describe_cell(cell).text, problem);
+}
+
+static bool is_weight(const Cell *cell) {
+  return cell->reader->ends_with_weight && cell->column + 1 == cell->reader->column_count;
+}
+
+static bool reserve_row(CellReader *reader, size_t width) {
+  Run *run = &reader->call->run;
+  return run_reserve(run, &reader->row, width, sizeof(double)) && run_reserve(run, &reader->doubts, width, 1);
+}
+
+bool cells_start(CellReader *reader) {
+  Run *run = &reader->call->run;
+  size_t count = reader->column_count;
+  if (count > reader->capacity) {
+    if (!run_reserve(run, &reader->columns, count, sizeof(Column)) || !reserve_row(reader, count)) return false;
+    reader->capacity = count;
+  }
+  memset(reader->columns, 0, count * sizeof(Column));
+  if (reader->doubtful_comma) run_free(run, reader->doubtful_comma);
+  reader->doubtful_comma = NULL;
+  reader->width = count;
+  reader->has_doubles = reader->any_doubts = false;
+  reader->certain_marks = 0;
+  return true;
+}
+
+/* Makes the cell's column this wide, if it has no width yet. */
+static bool claim_width(const Cell *cell, size_t width) {
+  CellReader *reader = cell->reader;
+  Run *run = &reader->call->run;
+  Column *column = &reader->columns[cell->column];
+  if (column->width == width) return true;
+  if (width == 0) return refuse_cell(cell, "is an empty vector; use NULL for a missing one");
+  if (column->width != 0)
+    return run_fail(run, "%s has %zu value%s but earlier rows have %u; vectors must be of equal length",
+                    describe_cell(cell).text, width, width == 1 ? "" : "s", column->width);
+  if (reader->width + width - 1 - reader->ends_with_weight > MAX_FEATURES)
+    return refuse_cell(cell, "makes more than 65536 features, which is the limit");
+  reader->width += width - 1;
+  column->width = (uint32_t)width;
+  if (!reserve_row(reader, reader->width)) return false;
+  memset(reader->doubts + cell->place, 0, reader->width - cell->place);
+  return true;
+}
+
+static bool accept_gap(const Cell *cell) {
+  cell->reader->has_gaps = true;
+  return !cell->reader->rules.refuse_missing ||
+         refuse_cell(cell, "is a missing value, and the option \"missing\" is \"error\"; fill it in, or "
+                           "choose \"skip\" or \"mean\"");
+}
+
+static bool read_gap(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  for (size_t i = 0; i < column_places(&reader->columns[cell->column]); i++) reader->row[cell->place + i] = MISSING;
+  return accept_gap(cell);
+}
+
+static bool check_number(const Cell *cell, double number) {
+  if (isinf(number)) return refuse_cell(cell, "is infinite; correct it, or make it NULL");
+  if (fabs(number) > LARGEST_VALUE && !cell->reader->rules.any_magnitude)
+    return refuse_cell(cell, "is too large to square: the limit is 1e100; divide the column by a constant");
+  if (!is_weight(cell)) return true;
+  if (number < 0) return refuse_cell(cell, "is a negative weight; weights must be 0 or more");
+  return number <= LARGEST_WEIGHT || refuse_cell(cell, "is too large a weight: the limit is 1e30");
+}
+
+static bool read_number(const Cell *cell, double number) {
+  cell->reader->has_doubles |= !is_weight(cell);
+  cell->reader->row[cell->place] = number;
+  return check_number(cell, number) && claim_width(cell, 1);
+}
+
+static bool note_doubt(const Cell *cell, Numeral numeral) {
+  CellReader *reader = cell->reader;
+  if (!reader->has_doubts) memset(reader->doubts, 0, reader->width);
+  reader->has_doubts = reader->any_doubts = true;
+  reader->doubts[cell->place] = (uint8_t)numeral.mark;
+  if (numeral.mark == MARK_POINT) reader->columns[cell->column].doubtful_point = numeral.number;
+  if (numeral.mark == MARK_POINT || reader->doubtful_comma || reader->certain_marks) return true;
+  Description place = describe_cell(cell);
+  reader->doubtful_comma = run_copy_text(&reader->call->run, place.text, strlen(place.text));
+  return reader->doubtful_comma != NULL;
+}
+
+static bool note_mark(const Cell *cell, Mark mark) {
+  Column *column = &cell->reader->columns[cell->column];
+  if (column->certain_mark && column->certain_mark != mark)
+    return refuse_cell(cell, "has a different decimal mark from earlier rows; make them agree, and name "
+                             "the right one with the option \"decimal\"");
+  column->certain_mark = (uint8_t)mark;
+  cell->reader->certain_marks |= 1U << mark;
+  return true;
+}
+
+/* Tests the whole vector at once, which vectorises, before it looks at the elements. */
+static bool check_elements(const Cell *cell, size_t width) {
+  double *values = cell->reader->row + cell->place;
+  int64_t unusual = 0;
+  for (size_t i = 0; i < width; i++) unusual += !(fabs(values[i]) <= LARGEST_VALUE);
+  for (size_t i = 0; unusual && i < width; i++) {
+    bool missing = isnan(values[i]);
+    if (missing ? !accept_gap(cell) : !check_number(cell, values[i])) return false;
+    if (missing) values[i] = MISSING;
+  }
+  cell->reader->columns[cell->column].is_vector = true;
+  return true;
+}
+
+/* A BLOB's bytes may be misaligned. */
+static void decode_vector(const char *restrict bytes, VectorType type, size_t width, double *restrict out) {
+  if (type == VECTOR_FLOAT64) {
+    memcpy(out, bytes, width * sizeof *out);
+  } else if (type == VECTOR_INT8) {
+    for (size_t i = 0; i < width; i++) out[i] = (int8_t)bytes[i];
+  } else {
+    for (size_t i = 0; i < width; i++) {
+      float element;
+      memcpy(&element, bytes + i * sizeof element, sizeof element);
+      out[i] = element;
+    }
+  }
+}
+
+static bool read_blob(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  VectorType type = reader->rules.vector;
+  size_t size = type == VECTOR_FLOAT32 ? sizeof(float) : type == VECTOR_FLOAT64 ? sizeof(double) : 1;
+  size_t width = cell->value.length / size;
+  if (cell->value.length % size)
+    return refuse_cell(cell, "is not a whole number of elements; name their type with the option \"vector\"");
+  if (!claim_width(cell, width)) return false;
+  reader->has_doubles |= type == VECTOR_FLOAT64;
+  decode_vector(cell->value.bytes, type, width, reader->row + cell->place);
+  return check_elements(cell, width);
+}
+
+typedef struct Elements {
+  const Cell *cell;
+  size_t count;
+} Elements;
+
+static bool take_element(Call *call, const JsonItem *item, void *context) {
+  (void)call;
+  Elements *elements = context;
+  CellReader *reader = elements->cell->reader;
+  size_t place = elements->cell->place + elements->count++;
+  if (item->value.bytes || json_is_boolean(item)) return false;
+  if (elements->count > MAX_FEATURES) return true;
+  if (place >= reader->width && !reserve_row(reader, place + 1)) return false;
+  reader->row[place] = item->value.type == SQLITE_NULL ? NAN : value_double(item->value);
+  return true;
+}
+
+static bool read_array(const Cell *cell) {
+  Elements elements = {cell, 0};
+  cell->reader->has_doubles = true;
+  if (!json_visit(cell->reader->call, cell->value, '[', take_element, &elements))
+    return refuse_cell(cell, "is not a flat JSON array of numbers");
+  return claim_width(cell, elements.count) && check_elements(cell, elements.count);
+}
+
+static bool refuse_text(const Cell *cell, Numeral numeral) {
+  if (numeral.mark && cell->reader->rules.decimal)
+    return refuse_cell(cell, "is not a number with the decimal mark that was named; correct it, or the "
+                             "option \"decimal\"");
+  return refuse_cell(cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
+}
+
+static bool read_text(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  Numeral numeral = read_numeral(reader->call, cell->value, cell->origin, reader->rules.decimal);
+  switch (numeral.kind) {
+  case NUMERAL_MISSING: return read_gap(cell);
+  case NUMERAL_PLAIN:
+    reader->columns[cell->column].has_plain_text = true;
+    return read_number(cell, numeral.number);
+  case NUMERAL_CERTAIN: return note_mark(cell, numeral.mark) && read_number(cell, numeral.number);
+  case NUMERAL_DOUBTFUL: return note_doubt(cell, numeral) && read_number(cell, numeral.number);
+  default:
+    return json_opens_with(cell->value, '[') && !is_weight(cell) ? read_array(cell) : refuse_text(cell, numeral);
+  }
+}
+
+static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place, sqlite3_value *origin) {
+  Cell cell = {reader, column, place, origin, value_of(reader->call, origin)};
+  switch (cell.value.type) {
+  case SQLITE_NULL: return read_gap(&cell);
+  case SQLITE_TEXT: return read_text(&cell) && run_ok(&reader->call->run);
+  case SQLITE_BLOB: return is_weight(&cell) ? refuse_cell(&cell, "is not a weight") : read_blob(&cell);
+  default: return read_number(&cell, value_double(cell.value));
+  }
+}
+
+bool cells_read(CellReader *reader, sqlite3_value **cells) {
+  size_t count = reader->column_count;
+  size_t features = count - reader->ends_with_weight;
+  size_t place = 0;
+  reader->has_gaps = reader->has_doubts = false;
+  for (size_t c = 0; c < count; c++) {
+    Column *column = &reader->columns[c];
+    /* Ordinary numbers skip the general path. */
+    if (sqlite3_value_type(cells[c]) <= SQLITE_FLOAT && column->width <= 1 && c < features) {
+      double number = sqlite3_value_double(cells[c]);
+      if (fabs(number) <= LARGEST_VALUE) {
+        reader->row[place++] = number;
+        reader->has_doubles = true;
+        column->width = 1;
+        continue;
+      }
+    }
+    if (!read_cell(reader, c, place, cells[c])) return false;
+    place += column_places(column);
+  }
+  return true;
+}
+
+#define SAY_WHICH_MARK "; say which mark is decimal with the option \"decimal\", or with cluster_number(x, mark)"
+
+/* With no other sign, 1.234 is what SQLite reads it as, unless its column looks like 12.000, 870. */
+static bool check_unsettled(CellReader *reader) {
+  Run *run = &reader->call->run;
+  if (reader->doubtful_comma)
+    return run_fail(run, "%s is ambiguous, as its comma may mark decimals or thousands" SAY_WHICH_MARK,
+                    reader->doubtful_comma);
+  for (size_t c = 0; c < reader->column_count; c++) {
+    const Column *column = &reader->columns[c];
+    if (!column->has_plain_text || column->doubtful_point == 0) continue;
+    char digits[16];
+    sqlite3_snprintf(sizeof digits, digits, "%.3f", column->doubtful_point);
+    return run_fail(run, "%s: '%s' is ambiguous, as every point in the column may mark thousands" SAY_WHICH_MARK,
+                    describe_column(reader, c).text, digits);
+  }
+  return true;
+}
+
+bool cells_decimal(CellReader *reader, Mark *decimal) {
+  switch (reader->certain_marks) {
+  case 0:
+    *decimal = reader->rules.decimal ? reader->rules.decimal : reader->rules.habitual;
+    if (*decimal || !reader->any_doubts) return true;
+    *decimal = MARK_POINT;
+    return check_unsettled(reader);
+  case 1U << MARK_POINT: *decimal = MARK_POINT; return true;
+  case 1U << MARK_COMMA: *decimal = MARK_COMMA; return true;
+  default:
+    *decimal = MARK_UNKNOWN;
+    return !reader->any_doubts ||
+           run_fail(&reader->call->run, "some columns have decimal points and others decimal commas, so "
+                                        "numbers such as 1.234 are ambiguous" SAY_WHICH_MARK);
+  }
+}
+
+void cells_settle_row(CellReader *reader, Mark decimal, double *out) {
+  for (size_t i = 0; i < reader->width; i++)
+    out[i] = reader->has_doubts ? settle_doubt(reader->row[i], reader->doubts[i], decimal) : reader->row[i];
+}
+
+bool cells_align(const CellReader *reader, size_t features, uint32_t *places) {
+  size_t width = reader->width - reader->ends_with_weight;
+  if (width > features) return false;
+  size_t hidden = features - width;
+  size_t feature = 0;
+  size_t place = 0;
+  for (size_t c = 0; c + reader->ends_with_weight < reader->column_count; c++) {
+    for (size_t i = 0; i < column_places(&reader->columns[c]); i++) places[feature++] = (uint32_t)place++;
+    for (; reader->columns[c].width == 0 && hidden > 0; hidden--) places[feature++] = NO_POINT;
+  }
+  return hidden == 0;
+}

@@ -1,0 +1,71 @@
+/* The one reader of cells: turns a row of SQL values into a row of numbers, for sources,
+ * aggregates and scalars alike. It learns from the cells how wide each column is, and which mark
+ * is decimal. */
+#ifndef CLUSTERING_CELLS_H
+#define CLUSTERING_CELLS_H
+
+#include "core/space/points.h"
+#include "sqlite/read/numeral.h"
+
+typedef enum VectorType { VECTOR_FLOAT32, VECTOR_FLOAT64, VECTOR_INT8 } VectorType;
+
+typedef struct CellRules {
+  Mark decimal;  /* named by the user; a cell with the other mark is an error */
+  Mark habitual; /* settles doubts that no cell does */
+  VectorType vector;
+  bool refuse_missing;
+  bool any_magnitude; /* otherwise LARGEST_VALUE is the limit */
+} CellRules;
+
+typedef struct Column {
+  uint32_t width; /* 0 until a cell has a value; a missing cell then takes one place */
+  bool is_vector;
+  bool has_plain_text;
+  uint8_t certain_mark;
+  double doubtful_point; /* 0, or a cell such as 12.000 */
+} Column;
+
+typedef struct CellReader {
+  Call *call;
+  CellRules rules;
+  size_t column_count;
+  char *const *names; /* NULL for the arguments of a function ... */
+  size_t first_argument; /* ... of which the first column is this one, counting from 1 */
+  bool ends_with_weight;
+
+  Column *columns;
+  size_t capacity; /* in columns */
+
+  /* The last row. */
+  sqlite3_value *id; /* set by the caller, for messages; may be NULL */
+  double *row;
+  uint8_t *doubts; /* a Mark for each number, valid if `has_doubts`: see `settle_doubt` */
+  size_t width;
+  bool has_gaps, has_doubts;
+
+  bool has_doubles; /* some feature has come from other than a float32 or int8 vector */
+  unsigned certain_marks; /* a bit for each Mark */
+  bool any_doubts;
+  char *doubtful_comma; /* the first such cell and its place */
+} CellReader;
+
+/* The caller sets the fields up to `ends_with_weight`, and zeroes the rest. Starting again forgets
+ * all that was learned, and keeps the memory. */
+bool cells_start(CellReader *reader);
+bool cells_read(CellReader *reader, sqlite3_value **cells);
+
+/* The decimal mark that the cells so far imply; MARK_UNKNOWN if they show none and none is needed.
+ * Fails if there are doubts that nothing settles. */
+bool cells_decimal(CellReader *reader, Mark *decimal);
+/* Settles the doubts of the last row. */
+void cells_settle_row(CellReader *reader, Mark decimal, double *out);
+
+static inline size_t column_places(const Column *column) {
+  return larger_size(column->width, 1);
+}
+
+/* Gives each of `features` its place in the row. A column that has only been missing may stand for
+ * a vector, whose features then get NO_POINT. False if the row cannot have that many. */
+bool cells_align(const CellReader *reader, size_t features, uint32_t *places);
+
+#endif

@@ -1,0 +1,205 @@
+#include "sqlite/read/collector.h"
+
+#include "sqlite/names.h"
+
+#include <string.h>
+
+static bool find_weight(Collector *collector, char *const *names, size_t count, const char *weight) {
+  Run *run = &collector->cells.call->run;
+  collector->weight_column = weight ? find_name(names, count, weight) : NO_NAME;
+  if (!weight) return true;
+  if (collector->weight_column == NO_NAME)
+    return run_fail(run, "the option \"weight\" names \"%.100s\", which is not one of the columns: %s", weight,
+                    list_names(names, count).text);
+  if (count == 1) return run_fail(run, "there is no feature beside the weight \"%.100s\"; add one", weight);
+  collector->arranged = RUN_NEW(run, sqlite3_value *, count);
+  return run_ok(run);
+}
+
+bool collector_open(Collector *collector, Call *call, const CellRules *rules, char *const *names,
+                    size_t count, const char *weight) {
+  Run *run = &call->run;
+  *collector = (Collector){.cells = {.call = call,
+                                     .rules = *rules,
+                                     .column_count = count,
+                                     .ends_with_weight = weight != NULL},
+                           .places = RUN_NEW(run, size_t, count)};
+  char **arranged = run_copy(run, names, count, sizeof *names);
+  if (!run_ok(run) || !find_weight(collector, names, count, weight)) return false;
+  if (weight) {
+    size_t column = collector->weight_column;
+    memmove(arranged + column, arranged + column + 1, (count - 1 - column) * sizeof *names);
+    arranged[count - 1] = names[column];
+  }
+  collector->cells.names = arranged;
+  for (size_t c = 0; c < count; c++) collector->places[c] = 1;
+  collector->table.rows.features = count - (weight != NULL);
+  return cells_start(&collector->cells);
+}
+
+static size_t stored_width(const Collector *collector) {
+  return collector->table.rows.features + collector->cells.ends_with_weight;
+}
+
+static bool reserve_rows(Collector *collector, size_t count) {
+  Run *run = &collector->cells.call->run;
+  Points *rows = &collector->table.rows;
+  if (count > MAX_ROWS) return run_fail(run, "there are more than %d rows, which is the limit", MAX_ROWS);
+  bool as_floats = !rows->doubles && !collector->cells.has_doubles;
+  size_t size = rows->features * (as_floats ? sizeof(float) : sizeof(double));
+  if (!run_reserve(run, as_floats ? (void *)&rows->floats : (void *)&rows->doubles, count, size)) return false;
+  size_t capacity = run_capacity(as_floats ? (void *)rows->floats : (void *)rows->doubles, size);
+  collector->capacity = capacity = smaller_size(capacity, MAX_ROWS);
+  if (collector->cells.ends_with_weight) run_reserve(run, &rows->weights, capacity, sizeof(double));
+  if (collector->doubts) run_reserve(run, &collector->doubts, capacity, stored_width(collector));
+  return run_ok(run);
+}
+
+/* Spreads one stored row over the wider layout, from the back so that it can be done in place. */
+static void spread_row(Collector *collector, size_t row, size_t old_features) {
+  Points *rows = &collector->table.rows;
+  size_t weights = collector->cells.ends_with_weight;
+  size_t from = (row + 1) * old_features;
+  size_t to = (row + 1) * rows->features;
+  uint8_t *doubts = collector->doubts ? collector->doubts + row * weights : NULL;
+  if (doubts && weights) doubts[to] = doubts[from];
+  for (size_t c = collector->cells.column_count - weights; c-- > 0;) {
+    for (size_t i = column_places(&collector->cells.columns[c]); i-- > 0;) {
+      bool stored = i < collector->places[c];
+      from -= stored;
+      to--;
+      if (rows->doubles)
+        rows->doubles[to] = stored ? rows->doubles[from] : MISSING;
+      else
+        rows->floats[to] = stored ? rows->floats[from] : INFINITY;
+      if (doubts) doubts[to] = stored ? doubts[from] : 0;
+    }
+  }
+}
+
+/* A column that has only been missing has turned out to hold vectors. */
+static bool widen_layout(Collector *collector) {
+  Points *rows = &collector->table.rows;
+  size_t old_features = rows->features;
+  rows->features = collector->cells.width - collector->cells.ends_with_weight;
+  if (!reserve_rows(collector, rows->count + 1)) return false;
+  for (size_t row = rows->count; row-- > 0;) spread_row(collector, row, old_features);
+  for (size_t c = 0; c < collector->cells.column_count; c++)
+    collector->places[c] = column_places(&collector->cells.columns[c]);
+  return true;
+}
+
+/* Gets the storage ready for the row that was just read. */
+static bool adapt_storage(Collector *collector) {
+  Run *run = &collector->cells.call->run;
+  const CellReader *cells = &collector->cells;
+  Points *rows = &collector->table.rows;
+  if (cells->has_doubles && !points_widen(run, rows)) return false;
+  if (cells->width != stored_width(collector) && !widen_layout(collector)) return false;
+  if (cells->has_doubts && !collector->doubts)
+    collector->doubts = run_alloc_zeroed(run, rows->count + 1, cells->width);
+  return reserve_rows(collector, rows->count + 1);
+}
+
+static sqlite3_value **weight_last(Collector *collector, sqlite3_value **cells) {
+  size_t last = collector->cells.column_count - 1;
+  for (size_t c = 0; c < last; c++) collector->arranged[c] = cells[c + (c >= collector->weight_column)];
+  collector->arranged[last] = cells[collector->weight_column];
+  return collector->arranged;
+}
+
+static void store_extras(Collector *collector) {
+  const CellReader *cells = &collector->cells;
+  Points *rows = &collector->table.rows;
+  if (rows->weights) {
+    double weight = cells->row[rows->features];
+    rows->weights[rows->count] = weight == MISSING ? 0 : weight;
+  }
+  if (!collector->doubts) return;
+  uint8_t *doubts = collector->doubts + rows->count * cells->width;
+  if (cells->has_doubts)
+    memcpy(doubts, cells->doubts, cells->width);
+  else
+    memset(doubts, 0, cells->width);
+}
+
+bool collector_add(Collector *collector, sqlite3_value **values) {
+  const CellReader *cells = &collector->cells;
+  Points *rows = &collector->table.rows;
+  if (!cells_read(&collector->cells, cells->ends_with_weight ? weight_last(collector, values) : values)) return false;
+  if (rows->count == collector->capacity || cells->width != stored_width(collector) ||
+      (rows->floats && cells->has_doubles) || (cells->has_doubts && !collector->doubts)) {
+    if (!adapt_storage(collector)) return false;
+  }
+  size_t features = rows->features;
+  const double *restrict row = cells->row;
+  if (rows->doubles) {
+    double *restrict out = rows->doubles + rows->count * features;
+    for (size_t f = 0; f < features; f++) out[f] = row[f];
+  } else {
+    float *restrict out = rows->floats + rows->count * features;
+    for (size_t f = 0; f < features; f++) out[f] = (float)row[f];
+  }
+  if (rows->weights || collector->doubts) store_extras(collector);
+  collector->table.has_gaps |= cells->has_gaps;
+  rows->count++;
+  return true;
+}
+
+/* `rows` holds the collector's rows from `first` on. Only text is doubtful, and never a float. */
+static void settle_rows_from(const Collector *collector, size_t first, Points *rows) {
+  size_t width = stored_width(collector);
+  for (size_t row = 0; collector->doubts && row < rows->count; row++) {
+    const uint8_t *doubts = collector->doubts + (first + row) * width;
+    for (size_t f = 0; f < width; f++) {
+      if (!doubts[f]) continue;
+      double *cell = f < rows->features ? &rows->doubles[row * rows->features + f] : &rows->weights[row];
+      *cell = settle_doubt(*cell, doubts[f], collector->decimal);
+    }
+  }
+}
+
+bool collector_settle(Collector *collector) {
+  CellReader *cells = &collector->cells;
+  Mark assumed = collector->settled_doubts ? collector->decimal : MARK_UNKNOWN;
+  if (!cells_decimal(cells, &collector->decimal)) return false;
+  if (assumed && assumed != collector->decimal)
+    return run_fail(&cells->call->run, "later rows show that earlier numbers such as 1.234 were read with the "
+                                       "wrong decimal mark; name it with the option \"decimal\"");
+  settle_rows_from(collector, 0, &collector->table.rows);
+  collector->settled_doubts = cells->any_doubts;
+  run_free(&cells->call->run, collector->doubts);
+  collector->doubts = NULL;
+  return true;
+}
+
+void collector_clear(Collector *collector) {
+  collector->table.rows.count = 0;
+  collector->table.has_gaps = false;
+}
+
+char **collector_feature_names(const Collector *collector, Run *run) {
+  const CellReader *cells = &collector->cells;
+  char **names = RUN_NEW(run, char *, collector->table.rows.features);
+  size_t feature = 0;
+  for (size_t c = 0; c + cells->ends_with_weight < cells->column_count && run_ok(run); c++) {
+    for (size_t i = 0; i < column_places(&cells->columns[c]); i++)
+      names[feature++] = cells->columns[c].is_vector ? format_name(run, "%s[%d]", cells->names[c], (int)i) : cells->names[c];
+  }
+  return run_ok(run) ? names : NULL;
+}
+
+bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) {
+  if (!cells_decimal(&collector->cells, &collector->decimal))
+    return run_inherit_error(run, &collector->cells.call->run);
+  const Points *all = &collector->table.rows;
+  Points rows = {.count = all->count - first, .features = all->features};
+  size_t start = first * rows.features;
+  if (all->doubles) rows.doubles = run_copy(run, all->doubles + start, rows.count, rows.features * sizeof(double));
+  if (all->floats) rows.floats = run_copy(run, all->floats + start, rows.count, rows.features * sizeof(float));
+  if (all->weights) rows.weights = run_copy(run, all->weights + first, rows.count, sizeof(double));
+  if (!run_ok(run)) return false;
+  settle_rows_from(collector, first, &rows);
+  *table = (Table){rows, collector->table.has_gaps, NULL};
+  return true;
+}

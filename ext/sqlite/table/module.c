@@ -1,0 +1,236 @@
+#include "sqlite/table/module.h"
+
+#include "sqlite/table/results.h"
+
+#include <string.h>
+
+/* A plan's number has a bit for each argument that it passes, and this one. */
+enum { PLAN_LOOKUP = 1 << MAX_HIDDEN };
+
+typedef struct Cursor Cursor;
+
+typedef struct VirtualTable {
+  sqlite3_vtab base;
+  Binding binding;
+  int visible; /* columns; the arguments follow, hidden */
+  Cursor *unused; /* the cursor that was opened last, until it is filtered */
+} VirtualTable;
+
+struct Cursor {
+  sqlite3_vtab_cursor base;
+  Results *results;
+  char plan[16]; /* the serial of the plan that the results belong to */
+  bool inherited;
+  Rows *rows;
+  size_t row;
+  size_t passed; /* rows in earlier batches */
+  bool lookup;
+  Matches matches;
+};
+
+static VirtualTable *table_of(const Cursor *cursor) {
+  return (VirtualTable *)cursor->base.pVtab;
+}
+
+/* The prefix keeps hidden columns from capturing a user's k or source, or emptying a NATURAL JOIN. */
+static int declare_columns(sqlite3 *db, const Function *function) {
+  sqlite3_str *text = sqlite3_str_new(db);
+  sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
+  for (size_t i = 0; i < function_arity(function); i++) sqlite3_str_appendf(text, ", _%s HIDDEN", function->arguments[i]);
+  for (int i = 1; function->takes_source && i <= MAX_PARAMETERS; i++) sqlite3_str_appendf(text, ", _parameter%d HIDDEN", i);
+  sqlite3_str_appendchar(text, 1, ')');
+  char *sql = sqlite3_str_finish(text);
+  int code = sql ? sqlite3_declare_vtab(db, sql) : SQLITE_NOMEM;
+  sqlite3_free(sql);
+  return code;
+}
+
+static int table_connect(sqlite3 *db, void *data, int count, const char *const *arguments, sqlite3_vtab **out, char **error) {
+  (void)count;
+  (void)arguments;
+  (void)error;
+  const Binding *binding = data;
+  int code = declare_columns(db, binding->function);
+  if (code != SQLITE_OK) return code;
+  sqlite3_vtab_config(db, binding->function->takes_source ? SQLITE_VTAB_DIRECTONLY : SQLITE_VTAB_INNOCUOUS);
+  VirtualTable *table = sqlite3_malloc(sizeof *table);
+  if (!table) return SQLITE_NOMEM;
+  *table = (VirtualTable){.binding = *binding, .visible = 1};
+  for (const char *c = binding->function->columns; *c; c++) table->visible += *c == ',';
+  *out = &table->base;
+  return SQLITE_OK;
+}
+
+static int table_disconnect(sqlite3_vtab *table) {
+  sqlite3_free(table);
+  return SQLITE_OK;
+}
+
+/* The first usable `column = ?`; -1 if there is none, and -2 if there are only unusable ones. */
+static int find_equality(sqlite3_index_info *info, int column, bool binary_only) {
+  int found = -1;
+  for (int i = 0; i < info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
+    if (binary_only && sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0) continue;
+    if (constraint->usable) return i;
+    found = -2;
+  }
+  return found;
+}
+
+/* Costs are nearly flat, since the fit dwarfs the scan: a cheap lookup would tempt the planner into
+ * orders that change the arguments on every row. A missing argument is reported by the filter, as
+ * the planner also asks about the branches of an OR, without any arguments. */
+static int table_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
+  VirtualTable *table = (VirtualTable *)base;
+  const Function *function = table->binding.function;
+  int passed = 0;
+  info->idxNum = 0;
+  for (int i = 0; i < MAX_HIDDEN; i++) {
+    int constraint = find_equality(info, table->visible + i, false);
+    if (constraint == -2) return SQLITE_CONSTRAINT;
+    if (constraint < 0) continue;
+    info->aConstraintUsage[constraint].argvIndex = ++passed;
+    info->aConstraintUsage[constraint].omit = 1;
+    info->idxNum |= 1 << i;
+  }
+  int required = (1 << function->required) - 1;
+  bool complete = (info->idxNum & required) == required;
+  int lookup = function->has_ids && complete ? find_equality(info, 0, true) : -1;
+  /* SQLite checks the id again, as a lookup finds every row that might match. */
+  if (lookup >= 0) info->aConstraintUsage[lookup].argvIndex = ++passed;
+  if (lookup >= 0) info->idxNum |= PLAN_LOOKUP;
+  info->estimatedCost = !complete ? 1e99 : lookup >= 0 ? 0.9e12 : 1e12;
+  info->estimatedRows = lookup >= 0 ? 1 : 1000;
+  info->idxStr = sqlite3_mprintf("%u", ++table->binding.connection->plans);
+  info->needToFreeIdxStr = 1;
+  return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out) {
+  Cursor *cursor = sqlite3_malloc(sizeof *cursor);
+  if (!cursor) return SQLITE_NOMEM;
+  *cursor = (Cursor){0};
+  ((VirtualTable *)base)->unused = cursor;
+  *out = &cursor->base;
+  return SQLITE_OK;
+}
+
+/* For each run of a correlated subquery, older SQLite opens a new cursor and then closes the last.
+ * The results are handed over, and are used only if the plan proves to be the same one. They never
+ * pass through an unused cursor, so they cannot reach a later statement, or a later run of it. */
+static int cursor_close(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  VirtualTable *table = table_of(cursor);
+  Cursor *heir = table->unused;
+  if (heir == cursor) table->unused = NULL;
+  if (heir && heir != cursor && !heir->results && !cursor->inherited) {
+    heir->results = cursor->results;
+    heir->inherited = true;
+    memcpy(heir->plan, cursor->plan, sizeof heir->plan);
+  } else {
+    results_free(cursor->results);
+  }
+  sqlite3_free(cursor);
+  return SQLITE_OK;
+}
+
+static int report_error(Cursor *cursor, const Call *call) {
+  if (run_ok(&call->run)) return SQLITE_OK;
+  sqlite3_vtab *table = cursor->base.pVtab;
+  sqlite3_free(table->zErrMsg);
+  cursor->rows = NULL;
+  return call_error(call, &table->zErrMsg);
+}
+
+static bool claim_results(Cursor *cursor, const char *plan) {
+  VirtualTable *table = table_of(cursor);
+  if (table->unused == cursor) table->unused = NULL;
+  if (cursor->results && !cursor->inherited) return true;
+  if (cursor->inherited && strcmp(cursor->plan, plan) != 0) {
+    results_free(cursor->results);
+    cursor->results = NULL;
+  }
+  cursor->inherited = false;
+  sqlite3_snprintf(sizeof cursor->plan, cursor->plan, "%s", plan);
+  if (!cursor->results) cursor->results = results_new(&table->binding);
+  return cursor->results != NULL;
+}
+
+static int next_batch(Cursor *cursor) {
+  Result *result = cursor->results->current;
+  Rows *rows = cursor->rows;
+  while (rows && cursor->row >= rows->count && rows->advance && run_ok(&result->call.run)) {
+    cursor->passed += rows->count;
+    cursor->row = 0;
+    result->streamed = true;
+    rows->advance(rows);
+    run_rest(&result->call.run);
+  }
+  return report_error(cursor, &result->call);
+}
+
+static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial, int count, sqlite3_value **values) {
+  Cursor *cursor = (Cursor *)base;
+  if (!claim_results(cursor, serial)) return SQLITE_NOMEM;
+  Hidden arguments = {0};
+  for (int i = 0, passed = 0; i < MAX_HIDDEN; i++)
+    if (plan & 1 << i) arguments.values[i] = values[passed++];
+  cursor->lookup = plan & PLAN_LOOKUP;
+  cursor->row = cursor->passed = 0;
+  Call *call = results_select(cursor->results, &arguments, cursor->lookup);
+  if (!run_ok(&call->run)) return report_error(cursor, call);
+  cursor->rows = cursor->results->current->rows;
+  if (!cursor->lookup || !cursor->rows) return next_batch(cursor);
+  cursor->matches = keys_match(call, cursor->rows->ids, value_of(call, values[count - 1]));
+  cursor->row = cursor->matches.key;
+  return report_error(cursor, call);
+}
+
+static int cursor_next(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  if (!cursor->lookup) return ++cursor->row < cursor->rows->count ? SQLITE_OK : next_batch(cursor);
+  matches_next(&cursor->matches);
+  cursor->row = cursor->matches.key;
+  return SQLITE_OK;
+}
+
+static int cursor_eof(sqlite3_vtab_cursor *base) {
+  const Cursor *cursor = (Cursor *)base;
+  return !cursor->rows || cursor->row >= cursor->rows->count;
+}
+
+/* Hidden columns echo the arguments, because the plan for an OR checks them again. */
+static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+  const Cursor *cursor = (Cursor *)base;
+  int visible = table_of(cursor)->visible;
+  Rows *rows = cursor->rows;
+  if (column >= visible)
+    value_return(cursor->results->current->values[column - visible], context);
+  else if (column > 0 || !rows->ids)
+    rows->column(rows, cursor->row, column, context);
+  else if (rows->ids->types)
+    value_return(keys_at(rows->ids, cursor->row), context);
+  else
+    sqlite3_result_int64(context, rows->ids->words[cursor->row]);
+  return SQLITE_OK;
+}
+
+static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
+  const Cursor *cursor = (Cursor *)base;
+  *rowid = (sqlite3_int64)(cursor->passed + cursor->row) + 1;
+  return SQLITE_OK;
+}
+
+/* With no xCreate the table is eponymous only. */
+const sqlite3_module table_module = {.xConnect = table_connect,
+                                     .xBestIndex = table_best_index,
+                                     .xDisconnect = table_disconnect,
+                                     .xOpen = cursor_open,
+                                     .xClose = cursor_close,
+                                     .xFilter = cursor_filter,
+                                     .xNext = cursor_next,
+                                     .xEof = cursor_eof,
+                                     .xColumn = cursor_column,
+                                     .xRowid = cursor_rowid};

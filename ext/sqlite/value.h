@@ -1,0 +1,53 @@
+/* An SQL value seen without SQLite's wrapper, to compare, store, return or quote in a message. */
+#ifndef CLUSTERING_VALUE_H
+#define CLUSTERING_VALUE_H
+
+#include "sqlite/call.h"
+
+typedef struct Value {
+  int type;
+  union {
+    int64_t integer;
+    double real;
+    size_t length;
+  };
+  const char *bytes; /* of a TEXT or a BLOB; borrowed */
+} Value;
+
+/* A missing argument counts as NULL. */
+Value value_of(Call *call, sqlite3_value *value);
+
+static inline Value value_of_text(const char *text, size_t length) {
+  return (Value){.type = SQLITE_TEXT, .length = length, .bytes = text};
+}
+
+static inline bool value_is_number(Value value) {
+  return value.type == SQLITE_INTEGER || value.type == SQLITE_FLOAT;
+}
+
+static inline double value_double(Value number) {
+  return number.type == SQLITE_FLOAT ? number.real : (double)number.integer;
+}
+
+/* A REAL that is a whole number within range becomes that INTEGER. */
+Value value_simplified(Value value);
+/* As SQLite orders values under BINARY collation. */
+int value_compare(Value a, Value b);
+/* Whether the type and the contents are the same. */
+bool value_identical(Value a, Value b);
+/* Values that compare equal have the same hash. */
+uint64_t value_hash(Value value);
+void value_return(Value value, sqlite3_context *context);
+
+/* A value as SQL would write it, cut short if it is long. */
+typedef struct Quoted {
+  char text[104];
+} Quoted;
+
+Quoted value_quote(Value value);
+
+static inline Quoted quote_argument(Call *call, sqlite3_value *value) {
+  return value_quote(value_of(call, value));
+}
+
+#endif

@@ -1,0 +1,99 @@
+"""Storing an input, timing our statement and timing a peer."""
+
+import os
+import sqlite3
+import statistics
+import subprocess
+import time
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+BUILD = Path(os.environ.get("BUILD", "build"))
+WORK = BUILD / "bench"
+SEED = int(os.environ.get("SEED") or 1)
+RUNS = 5
+PEER_SECONDS = 8
+
+
+@dataclass
+class Timing:
+    seconds: float
+    memory: int
+    rows: np.ndarray
+
+
+@dataclass
+class Verdict:
+    """One line of the report. The ratio is the peer's time over ours."""
+
+    ours: Timing
+    peer: str
+    peer_seconds: float
+    agrees: bool
+    note: str
+    memory_bound: int
+
+
+class Input:
+    """Points in a table t of a database file, with SQLite's default settings."""
+
+    def __init__(self, shape, rows, features, groups):
+        name = f"{shape.__name__}-{rows}-{features}-{groups}"
+        self.rng = np.random.default_rng([SEED, zlib.crc32(name.encode())])
+        self.points = shape(self.rng, rows, features, groups)
+        self.path = WORK / "input.db"
+        self.path.unlink(missing_ok=True)
+        if self.points.dtype == np.float32:
+            self.columns = ["v"]
+            values = ((row.tobytes(),) for row in self.points)
+        else:
+            self.columns = [f"x{i}" for i in range(self.points.shape[1])]
+            values = self.points.tolist()
+        self.features = ", ".join(self.columns)
+        self.source = f"'SELECT rowid, {self.features} FROM t'"
+        self.memory_bound = 3 * self.points.nbytes + 200 * len(self.points)
+        db = sqlite3.connect(self.path)
+        with db:
+            db.execute(f"CREATE TABLE t({self.features})")
+            db.executemany(f"INSERT INTO t VALUES ({','.join('?' * len(self.columns))})", values)
+        db.close()
+
+    def store(self, name, text):
+        """Keeps a long text in the database, and returns the SQL that reads it."""
+        db = sqlite3.connect(self.path)
+        with db:
+            db.execute(f"CREATE TABLE {name}(text)")
+            db.execute(f"INSERT INTO {name} VALUES (?)", (text,))
+        db.close()
+        return f"(SELECT text FROM {name})"
+
+    def time(self, sql, columns=1, setup=""):
+        """The median of several runs of the whole statement."""
+        output = WORK / "output.bin"
+        command = [WORK / "time_statement", BUILD / "clustering.so", self.path]
+        command += [os.environ.get("SETUP", "") + ";" + setup, sql, str(RUNS), output]
+        *seconds, memory = subprocess.check_output(command, text=True).split()
+        rows = np.fromfile(output).reshape(-1, columns)
+        return Timing(statistics.median(map(float, seconds)), int(memory), rows)
+
+    def text_of(self, sql):
+        """The text that a statement returns."""
+        db = sqlite3.connect(self.path)
+        db.enable_load_extension(True)
+        db.load_extension(str(BUILD / "clustering.so"))
+        text = db.execute(sql).fetchone()[0]
+        db.close()
+        return text
+
+
+def time_peer(fit):
+    """The median of as many runs as fit in a few seconds, and the last result."""
+    seconds = []
+    while len(seconds) < RUNS and sum(seconds) < PEER_SECONDS:
+        start = time.perf_counter()
+        result = fit()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds), result

@@ -1,0 +1,68 @@
+/* Times one SQL statement as a host would run it: prepare, step, and fetch every column.
+ *
+ * Usage: time_statement EXTENSION DATABASE SETUP SQL RUNS OUTPUT
+ * Prints the seconds of each run, then the peak growth of memory in bytes. One more run, not
+ * timed, writes the result to OUTPUT as doubles. */
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static double seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Unlike getrusage, this does not count the peak of the process that started us. */
+static long peak_bytes(void) {
+  char line[256];
+  long kilobytes = 0;
+  FILE *status = fopen("/proc/self/status", "r");
+  while (status && fgets(line, sizeof line, status))
+    if (strncmp(line, "VmHWM:", 6) == 0) kilobytes = strtol(line + 6, NULL, 10);
+  if (status) (void)fclose(status);
+  return kilobytes * 1024;
+}
+
+static void check(sqlite3 *db, int passed) {
+  if (passed) return;
+  (void)fprintf(stderr, "%s\n", sqlite3_errmsg(db));
+  exit(1);
+}
+
+static void run_statement(sqlite3 *db, const char *sql, FILE *output) {
+  sqlite3_stmt *statement = NULL;
+  check(db, sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK);
+  int columns = sqlite3_column_count(statement);
+  while (sqlite3_step(statement) == SQLITE_ROW) {
+    for (int c = 0; c < columns; c++) {
+      double value = sqlite3_column_double(statement, c);
+      if (output) check(db, fwrite(&value, sizeof value, 1, output) == 1);
+    }
+  }
+  check(db, sqlite3_finalize(statement) == SQLITE_OK);
+}
+
+int main(int count, char **arguments) {
+  if (count != 7) return 2;
+  sqlite3 *db = NULL;
+  sqlite3_open(arguments[2], &db);
+  sqlite3_enable_load_extension(db, 1);
+  check(db, sqlite3_load_extension(db, arguments[1], NULL, NULL) == SQLITE_OK);
+  check(db, sqlite3_exec(db, arguments[3], NULL, NULL, NULL) == SQLITE_OK);
+  long before = peak_bytes();
+  long peak = 0;
+  for (long run = strtol(arguments[5], NULL, 10); run > 0; run--) {
+    double start = seconds();
+    run_statement(db, arguments[4], NULL);
+    printf("%.6f ", seconds() - start);
+    if (!peak) peak = peak_bytes();
+  }
+  printf("%ld\n", peak - before);
+  FILE *output = fopen(arguments[6], "wb");
+  check(db, output != NULL);
+  run_statement(db, arguments[4], output);
+  return fclose(output) != 0 || sqlite3_close(db) != SQLITE_OK;
+}
