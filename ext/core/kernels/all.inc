@@ -1,11 +1,14 @@
 /* Every kernel, for the instruction set whose shim precedes this file. */
 #include "core/kernels/distance.inc"
 #include "core/kernels/rows.inc"
-#include "core/kernels/screen.inc"
+
+#include "core/kernels/codes.inc"
+#include "core/kernels/screen_centers.inc"
+#include "core/kernels/screen_groups.inc"
 
 #define KERNEL_TABLE(set_name)                                                                     \
   {                                                                                                \
-    .name = (set_name), .lanes = LANES, .widen = widen_row, .add_row = add_row,                    \
+    .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,                    \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
-    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row, .screen = screen_block                                                   \
+    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                                                   \
   }

@@ -5,7 +5,7 @@
 #include <immintrin.h>
 
 #define VECTOR_BYTES 32
-#define TARGET __attribute__((target("avx2")))
+#define TARGET __attribute__((target("avx2,fma")))
 #include "core/kernels/vector.inc"
 
 INLINE Doubles min_doubles(Doubles a, Doubles b) {
@@ -38,6 +38,19 @@ INLINE uint32_t long_mask_bits(Longs mask) {
 
 INLINE Floats gather_floats(const float *table, Ints index) {
   return _mm256_i32gather_ps(table, (__m256i)index, 4);
+}
+
+INLINE Floats look_up_16(const float *table, Ints index) {
+  return _mm256_blendv_ps(_mm256_permutevar8x32_ps(load_floats(table), (__m256i)index),
+                          _mm256_permutevar8x32_ps(load_floats(table + 8), (__m256i)index), (__m256)(index > 7));
+}
+
+INLINE Floats look_up(const float *table, size_t size, Ints index) {
+  return size <= 16 ? look_up_16(table, index) : gather_floats(table, index);
+}
+
+INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
+  return _mm256_fmadd_ps(a, b, c);
 }
 
 INLINE Ints multiply_pairs(Ints a, Ints b) {

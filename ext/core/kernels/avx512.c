@@ -43,6 +43,15 @@ INLINE Floats gather_floats(const float *table, Ints index) {
   return _mm512_i32gather_ps((__m512i)index, table, 4);
 }
 
+INLINE Floats look_up(const float *table, size_t size, Ints index) {
+  if (size > 32) return gather_floats(table, index);
+  return _mm512_permutex2var_ps(load_floats(table), (__m512i)index, load_floats(table + 16));
+}
+
+INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
+  return _mm512_fmadd_ps(a, b, c);
+}
+
 INLINE Ints multiply_pairs(Ints a, Ints b) {
   return (Ints)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }

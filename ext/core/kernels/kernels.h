@@ -53,10 +53,12 @@ typedef struct CodeFrame {
  * settle is never written to. */
 typedef struct Screen {
   size_t pairs; /* of features */
-  size_t groups;
+  size_t k, groups;
   unsigned group_shift;
   int32_t slot_mask;
-  const int16_t *center_values; /* [slot / lanes][pair][lanes][2] */
+  const int16_t *center_values; /* a row per slot, padded with zeros to whole vectors */
+  size_t center_stride;
+  /* These may be read SCREEN_PADDING items past their ends. */
   const float *center_steps, *center_squares;
   const float *center_drift, *group_drift;
   float relative_error;                 /* of a distance */
@@ -66,24 +68,41 @@ typedef struct Screen {
 } Screen;
 
 typedef struct ScreenBlock {
+  size_t rows;
   const char *codes;
   int32_t *slots;
   float *upper; /* on the distance to the row's own centre */
-  float *lower; /* [group][block_rows]: on the distance to any other centre of the group */
+  /* On the distance to any other centre of a group: [group][block_rows], or [row][k] where each
+   * centre is a group. */
+  float *lower;
 } ScreenBlock;
 
 /* Marks a row whose nearest centre the screen could not tell. */
 #define SCREEN_UNSURE 0x80000000U
-enum { SCREEN_SCRATCH_ARRAYS = 6, SCREEN_SCRATCH_PADDING = 64 };
+enum { MOST_LANES = 16, SCREEN_PADDING = 64, SCREEN_STAGE_ROWS = 8 };
+
+static inline size_t screen_stage_size(size_t k) {
+  return (SCREEN_STAGE_ROWS + 1) * (k + MOST_LANES);
+}
+
+/* In 32-bit words. */
+static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t k) {
+  return 6 * (block_rows + MOST_LANES) + (pairs + 2 + MOST_LANES) * MOST_LANES + 2 * screen_stage_size(k);
+}
+
+/* Finds the nearest slot of each row that its bounds do not settle, and renews those bounds.
+ * Lists the rows whose slot changed or is unsure, in order, and returns their number. */
+typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch, uint32_t *listed);
 
 /* The origin comes first; each sum is an array of high parts and then one of low parts. */
 enum { MOMENT_SUMS = 1, MOMENT_SQUARES = 3, MOMENT_ARRAYS = 5 };
 
 typedef struct Kernels {
   const char *name;
-  size_t lanes; /* of 32 bits */
 
   void (*widen)(const float *row, size_t features, double *out);
+  /* row ← row / divisor · factor. */
+  void (*rescale)(double *row, size_t features, double divisor, double factor);
   /* Adds weight · row to double-double sums. */
   void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
   /* Adds sign · (row − origin) and sign · (row − origin)² to double-double sums. `moments` is
@@ -105,9 +124,7 @@ typedef struct Kernels {
 
   /* False if the row is too far from the origin for floats. */
   bool (*encode)(const CodeFrame *frame, const double *row, Code *code);
-  /* Finds the nearest slot of each row that its bounds do not settle, and renews those bounds.
-   * Lists the rows whose slot changed or is unsure, in order, and returns their number. */
-  size_t (*screen)(const Screen *screen, const ScreenBlock *block, void *scratch, uint32_t *rows);
+  ScreenKernel *screen_by_groups, *screen_by_centers;
 } Kernels;
 
 /* The instruction sets that this processor has, best first; NULL past the last. */

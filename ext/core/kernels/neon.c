@@ -40,6 +40,15 @@ INLINE Floats gather_floats(const float *table, Ints index) {
   return (Floats){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
+INLINE Floats look_up(const float *table, size_t size, Ints index) {
+  (void)size;
+  return gather_floats(table, index);
+}
+
+INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
+  return (Floats)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}
+
 INLINE Ints multiply_pairs(Ints a, Ints b) {
   int16x8_t left = (int16x8_t)a;
   int16x8_t right = (int16x8_t)b;

@@ -38,6 +38,17 @@ INLINE Floats gather_floats(const float *table, Ints index) {
   return (Floats){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
+/* The same, where a short table may be faster to search in registers. */
+INLINE Floats look_up(const float *table, size_t size, Ints index) {
+  (void)size;
+  return gather_floats(table, index);
+}
+
+/* Need not be fused, so it is for bounds only. */
+INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
+  return a * b + c;
+}
+
 /* Each lane holds two 16-bit integers; the result is the dot product of the pairs. */
 INLINE Ints multiply_pairs(Ints a, Ints b) {
   Ints a_low = ((a & 0xffff) ^ 0x8000) - 0x8000;
@@ -47,7 +58,7 @@ INLINE Ints multiply_pairs(Ints a, Ints b) {
 
 /* Splits the lanes of two vectors into two halves, so that combining the halves lane by lane,
  * in pairs of vectors from LANES vectors down to one, leaves vector i's total in lane i.
- * `vectors` is how many there are at this stage. */
+ * `vectors` is how many there are at this stage. Keeping both halves transposes them instead. */
 INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   (void)vectors;
   halves[0] = (Ints){a[0], a[2], b[0], b[2]};

@@ -4,6 +4,10 @@ static TARGET void widen_row(const float *restrict row, size_t features, double 
   for (size_t f = 0; f < features; f++) out[f] = row[f];
 }
 
+static TARGET void rescale_row(double *row, size_t features, double divisor, double factor) {
+  for (size_t f = 0; f < features; f++) row[f] = row[f] / divisor * factor;
+}
+
 static TARGET void add_row(double *restrict high, double *restrict low, const double *restrict row,
                            size_t features, double weight) {
   if (fabs(weight) == 1) {

@@ -1,18 +1,20 @@
 /* For many features: bounds settle most points, 16-bit codes nearly all of the rest, and exact
- * distances decide what is left. This file keeps the state that kernels/screen.inc works on. */
+ * distances decide what is left. This file keeps the state that the screen kernels work on. */
 #include "core/base/sort.h"
 #include "core/kmeans/assign.h"
 #include "core/space/codes.h"
 
 #include <string.h>
 
-enum { BLOCK_BYTES = 128 << 10, FEWEST_BLOCK_ROWS = 128, MOST_BLOCK_ROWS = 1024 };
+enum { BLOCK_BYTES = 128 << 10, FEWEST_BLOCK_ROWS = 128, MOST_BLOCK_ROWS = 4096 };
+enum { ONE_GROUP_WORK = 2600, SMALLEST_GROUP = 16, LONG_ROW = 96 };
 #define EMPTY_SLOT_SQUARE 1e37F
 
 typedef struct ScreenAssigner {
   Assigner base;
   Codes codes;
   Screen screen;
+  bool bound_per_center;
   bool stale; /* the bounds say nothing */
   uint32_t *slot_centers;
   uint32_t *ranks; /* each centre's place in the assignment's order */
@@ -30,10 +32,16 @@ static size_t most_groups(size_t features) {
   return larger_size(16, smaller_size(features / 4, 64));
 }
 
-static unsigned group_shift_for(const Assignment *assignment, size_t k) {
-  size_t size = larger_size(assignment->kernels->lanes, PANEL);
-  while (divide_up(k, size) > most_groups(assignment->points->features)) size *= 2;
-  return (unsigned)__builtin_ctzll(size);
+/* A group must be worth transposing a row for, and all of the centres worth more than one bound. */
+static unsigned group_shift_for(size_t k, size_t features) {
+  size_t size = k * (features + 8) <= ONE_GROUP_WORK ? k : SMALLEST_GROUP;
+  size = larger_size(larger_size(size, PANEL), divide_up(k, most_groups(features)));
+  return 32 - (unsigned)__builtin_clz((uint32_t)size - 1);
+}
+
+/* The bounds must not take more room than the rows do as floats, by much. */
+static bool suits_bound_per_center(size_t k, size_t features) {
+  return features >= LONG_ROW && k > SMALLEST_GROUP && 4 * k <= 5 * features;
 }
 
 static const double *farthest_center(const Assignment *assignment, const uint32_t *centers,
@@ -79,31 +87,26 @@ static void group_centers(Run *run, const Assignment *assignment, uint32_t *cent
 static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   const Assignment *assignment = assigner->base.assignment;
   Screen *screen = &assigner->screen;
-  screen->group_shift = group_shift_for(assignment, assignment->k);
+  size_t features = assignment->points->features;
+  size_t k = screen->k = assignment->k;
+  screen->group_shift = assigner->bound_per_center ? 0 : group_shift_for(k, features);
   size_t group_size = (size_t)1 << screen->group_shift;
-  screen->groups = divide_up(assignment->k, group_size);
-  size_t slots = screen->groups * group_size;
-  screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)slots - 1));
+  screen->groups = divide_up(k, group_size);
+  screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)(k - 1) | (PANEL - 1)));
   /* The slot replaces a key's lowest bits; 2e-6 covers the rounding of floats. */
-  screen->relative_error = (float)(codes_error(assignment->points->features) + screen->slot_mask * 0x1p-23 + 2e-6);
-  for (size_t slot = 0; slot < slots; slot++) {
+  screen->relative_error = (float)(codes_error(features) + screen->slot_mask * 0x1p-23 + 2e-6);
+  for (size_t slot = 0; slot < k + SCREEN_PADDING; slot++) {
     assigner->slot_centers[slot] = (uint32_t)slot;
-    assigner->center_steps[slot] = assigner->center_drift[slot] = 0;
+    assigner->center_steps[slot] = assigner->center_drift[slot] = assigner->group_drift[slot] = 0;
     assigner->center_squares[slot] = EMPTY_SLOT_SQUARE;
   }
-  memset(assigner->group_drift, 0, screen->groups * sizeof(float));
-  group_centers(run, assignment, assigner->slot_centers, assignment->k, group_size);
+  if (group_size > 1) group_centers(run, assignment, assigner->slot_centers, k, group_size);
 }
 
 static bool encode_center(ScreenAssigner *assigner, size_t slot, const double *center) {
-  const Kernels *kernels = assigner->base.assignment->kernels;
   const Code *code = assigner->center_code;
-  if (!kernels->encode(&assigner->codes.frame, center, assigner->center_code)) return false;
-  size_t lanes = kernels->lanes;
-  size_t pairs = assigner->screen.pairs;
-  int16_t *values = assigner->center_values + 2 * (slot / lanes * lanes * pairs + slot % lanes);
-  for (size_t pair = 0; pair < pairs; pair++)
-    memcpy(values + 2 * pair * lanes, code->values + 2 * pair, 2 * sizeof *values);
+  if (!assigner->base.assignment->kernels->encode(&assigner->codes.frame, center, assigner->center_code)) return false;
+  memcpy(assigner->center_values + slot * assigner->screen.center_stride, code->values, assigner->codes.size - sizeof *code);
   assigner->center_steps[slot] = code->step;
   assigner->center_squares[slot] = code->square;
   return true;
@@ -140,29 +143,36 @@ static bool follow_centers(ScreenAssigner *assigner) {
   return true;
 }
 
+static void measure_group(const ScreenAssigner *assigner, size_t first, size_t end, const double *row, double *distances) {
+  const Assignment *assignment = assigner->base.assignment;
+  size_t features = assignment->points->features;
+  if (assigner->bound_per_center)
+    distances[0] = distance_between(row, assignment->centers + first * features, features, NORM_SQUARED);
+  else
+    assignment->kernels->distances(&assigner->base.panels, first / PANEL, divide_up(end - first, PANEL), row, NORM_SQUARED, distances);
+}
+
 /* Compares the point exactly with every group that its bounds leave open. */
 static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock *block, size_t row,
                               size_t point, size_t worker) {
   const Assignment *assignment = assigner->base.assignment;
   const Screen *screen = &assigner->screen;
+  const uint32_t *centers = assigner->slot_centers;
   const double *values = points_row(assignment->points, point, assignment->kernels,
                                     scratch_of(&assigner->base.rows, worker));
   double *distances = scratch_of(&assigner->distances, worker);
   size_t best = (size_t)block->slots[row];
   double least = INFINITY;
-  double own_drift = screen->center_drift[best];
-  double reach = block->upper[row] + own_drift * (1 + 1e-6);
+  double reach = block->upper[row] + screen->center_drift[best] * (1 + 1e-6);
   for (size_t group = 0; group < screen->groups; group++) {
-    if (block->lower[group * screen->block_rows + row] > (reach + screen->group_drift[group]) * (1 + 1e-6))
-      continue;
+    size_t bound = assigner->bound_per_center ? row * screen->k + group : group * screen->block_rows + row;
+    if (block->lower[bound] > (reach + screen->group_drift[group]) * (1 + 1e-6)) continue;
     size_t first = group << screen->group_shift;
     size_t end = smaller_size((group + 1) << screen->group_shift, assignment->k);
-    assignment->kernels->distances(&assigner->base.panels, first / PANEL, divide_up(end - first, PANEL),
-                                   values, NORM_SQUARED, distances);
+    measure_group(assigner, first, end, values, distances);
     for (size_t slot = first; slot < end; slot++) {
       double distance = distances[slot - first];
       if (distance > least) continue;
-      const uint32_t *centers = assigner->slot_centers;
       if (distance < least || assigner->ranks[centers[slot]] < assigner->ranks[centers[best]]) best = slot;
       least = distance;
     }
@@ -171,11 +181,10 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
   return (int32_t)best;
 }
 
-static void clear_bounds(const Screen *screen, const ScreenBlock *block, size_t rows) {
+static void clear_bounds(const Screen *screen, const ScreenBlock *block) {
   memset(block->slots, 0, screen->block_rows * sizeof *block->slots);
-  memset(block->lower, 0, screen->groups * screen->block_rows * sizeof *block->lower);
-  for (size_t row = 0; row < screen->block_rows; row++)
-    block->upper[row] = row < rows ? INFINITY : -INFINITY;
+  memset(block->lower, 0, (screen->groups * screen->block_rows + SCREEN_PADDING) * sizeof *block->lower);
+  for (size_t row = 0; row < screen->block_rows; row++) block->upper[row] = row < block->rows ? INFINITY : -INFINITY;
 }
 
 static void label_block(void *context, Chunk chunk) {
@@ -184,15 +193,18 @@ static void label_block(void *context, Chunk chunk) {
   const Screen *screen = &assigner->screen;
   Batch batch = assigner->base.batches[chunk.index];
   size_t rows = batch.end - batch.first;
-  ScreenBlock block = {assigner->codes.rows + batch.first * screen->code_size,
+  ScreenBlock block = {rows, assigner->codes.rows + batch.first * screen->code_size,
                        assigner->slots + batch.first, assigner->upper + batch.first,
-                       assigner->lower + batch.first * screen->groups};
-  if (assigner->stale) clear_bounds(screen, &block, rows);
+                       assigner->lower + batch.first * screen->groups + chunk.index * SCREEN_PADDING};
+  if (assigner->stale) clear_bounds(screen, &block);
   uint32_t *listed = scratch_of(&assigner->lists, chunk.worker);
-  size_t count = assignment->kernels->screen(screen, &block, listed + screen->block_rows, listed);
+  const Kernels *kernels = assignment->kernels;
+  ScreenKernel *kernel = assigner->bound_per_center ? kernels->screen_by_centers : kernels->screen_by_groups;
+  size_t count = kernel(screen, &block, listed + screen->block_rows, listed);
   batch.moves = 0;
   for (size_t i = 0; i < count; i++) {
     size_t row = listed[i] & ~SCREEN_UNSURE;
+    if (i + 1 < count && listed[i + 1] & SCREEN_UNSURE) points_prefetch(assignment->points, batch.first + (listed[i + 1] & ~SCREEN_UNSURE));
     if (listed[i] & SCREEN_UNSURE)
       block.slots[row] = decide_exactly(assigner, &block, row, batch.first + row, chunk.worker);
     if (!assigner->stale) relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
@@ -212,14 +224,14 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
     return assign_directly(run, base, true);
   }
   for (size_t i = 0; i < assignment->k; i++) assigner->ranks[assignment->order[i]] = (uint32_t)i;
-  panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
+  if (!assigner->bound_per_center) panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
   size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
   parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
   assigner->stale = false;
   return run_ok(run);
 }
 
-static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots, size_t groups) {
+static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   size_t features = assigner->codes.frame.features;
   size_t pairs = divide_up(features, 2);
   assigner->slot_centers = RUN_NEW(run, uint32_t, slots);
@@ -228,18 +240,19 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots, siz
   assigner->center_code = run_alloc(run, 1, assigner->codes.size);
   Screen *screen = &assigner->screen;
   screen->pairs = pairs;
-  screen->center_values = assigner->center_values = run_alloc_zeroed(run, slots, pairs * 2 * sizeof(int16_t));
+  screen->center_stride = 2 * divide_up(pairs, MOST_LANES) * MOST_LANES;
+  screen->center_values = assigner->center_values = run_alloc_zeroed(run, slots, screen->center_stride * sizeof(int16_t));
   screen->center_steps = assigner->center_steps = RUN_NEW(run, float, slots);
   screen->center_squares = assigner->center_squares = RUN_NEW(run, float, slots);
   screen->center_drift = assigner->center_drift = RUN_NEW(run, float, slots);
-  screen->group_drift = assigner->group_drift = RUN_NEW(run, float, groups);
+  screen->group_drift = assigner->group_drift = RUN_NEW(run, float, slots);
 }
 
 Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
   size_t features = assignment->points->features;
   ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
   if (!assigner || !codes_build(run, assignment->points, &assigner->codes)) return NULL;
-  size_t block_rows = BLOCK_BYTES / assigner->codes.size / 64 * 64;
+  size_t block_rows = smaller_size(BLOCK_BYTES / assigner->codes.size, assignment->points->count / 8) / 64 * 64;
   block_rows = larger_size(FEWEST_BLOCK_ROWS, smaller_size(block_rows, MOST_BLOCK_ROWS));
   if (!direct_assigner_open(run, &assigner->base, assignment, capacity, block_rows)) return NULL;
   assigner->base.assign = assign_by_screen;
@@ -247,14 +260,14 @@ Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t cap
                               .noise_per_step = (float)(CODES_NOISE * CODE_LENGTH),
                               .code_size = assigner->codes.size,
                               .block_rows = block_rows};
-  size_t group_size = (size_t)1 << group_shift_for(assignment, capacity);
-  size_t groups = smaller_size(most_groups(features), divide_up(capacity, PANEL));
-  size_t rows = assigner->base.batch_count * block_rows;
-  allocate_slots(run, assigner, divide_up(capacity, group_size) * group_size, groups);
-  assigner->slots = RUN_NEW(run, int32_t, rows);
-  assigner->upper = RUN_NEW(run, float, rows);
-  assigner->lower = run_alloc(run, rows, groups * sizeof(float));
-  assigner->lists = scratch_new(run, (1 + SCREEN_SCRATCH_ARRAYS) * (block_rows + SCREEN_SCRATCH_PADDING), sizeof(uint32_t));
-  assigner->distances = scratch_new(run, group_size, sizeof(double));
+  assigner->bound_per_center = suits_bound_per_center(capacity, features);
+  size_t groups = assigner->bound_per_center ? capacity : smaller_size(most_groups(features), divide_up(capacity, PANEL));
+  size_t blocks = assigner->base.batch_count;
+  allocate_slots(run, assigner, capacity + SCREEN_PADDING);
+  assigner->slots = RUN_NEW(run, int32_t, blocks * block_rows);
+  assigner->upper = RUN_NEW(run, float, blocks * block_rows);
+  assigner->lower = run_alloc(run, blocks, (groups * block_rows + SCREEN_PADDING) * sizeof(float));
+  assigner->lists = scratch_new(run, block_rows + screen_scratch_size(block_rows, assigner->screen.pairs, capacity), sizeof(uint32_t));
+  assigner->distances = scratch_new(run, capacity + PANEL, sizeof(double));
   return run_ok(run) ? &assigner->base : NULL;
 }

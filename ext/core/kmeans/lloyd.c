@@ -195,7 +195,7 @@ static void move_to_medians(Lloyd *lloyd) {
   run_free(lloyd->run, medians);
 }
 
-static void update_centers(Lloyd *lloyd) {
+void lloyd_center(Lloyd *lloyd) {
   size_t k = lloyd->state.k;
   if (lloyd->state.norm == NORM_MANHATTAN)
     move_to_medians(lloyd);
@@ -210,7 +210,7 @@ bool lloyd_iterate(Lloyd *lloyd, Limits limits) {
   lloyd->converged = false;
   for (size_t step = 0; step < limits.max_iter && !lloyd->converged && run_ok(run); step++) {
     if (lloyd->reported) progress_note(&run->progress, "k-means iterations", step, limits.max_iter);
-    update_centers(lloyd);
+    lloyd_center(lloyd);
     lloyd->iterations++;
     lloyd->converged = assign_points(lloyd) == 0;
     if (lloyd->converged || limits.tol == 0) continue;

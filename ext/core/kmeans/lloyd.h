@@ -48,6 +48,8 @@ bool lloyd_iterate(Lloyd *lloyd, Limits limits);
 /* The weighted sum of the distances to the centres, under the metric's norm. */
 double lloyd_cost(Lloyd *lloyd);
 
+/* Moves the centres to the middles of their points, and leaves the labels as they are. */
+void lloyd_center(Lloyd *lloyd);
 /* Moves one point, and the two centres with it. The labels need not stay the nearest. */
 void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label);
 

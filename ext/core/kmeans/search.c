@@ -1,6 +1,161 @@
+/* Independent chains of breaths each explore a small summary of their own, so that no one sample's
+ * noise decides. Their results then settle on ever larger summaries, each of which drops the worse
+ * ones, and the best breathes on all the points. Effort is counted in breaths and never by the
+ * clock, so the result is reproducible. */
 #include "core/kmeans/search.h"
+
+#include "core/kmeans/breathing.h"
 #include "core/kmeans/seeding.h"
-bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k,
-                    double *centers) {
-  return seed_centers(run, points, metric_norm(space->rules.metric), SEEDING_KMEANS_PLUS_PLUS, random, k, centers);
+#include "core/kmeans/summary.h"
+
+#include <string.h>
+
+/* These were tuned on overlapping, uniform, skewed and real data, where many short chains beat a
+ * few long ones. */
+enum {
+  FEWEST_CHAINS = 4,
+  MOST_CHAINS = 32,
+  SUMMARY_PER_CENTER = 60,
+  SMALLEST_SUMMARY = 1000,
+  SUMMARY_GROWTH = 8,
+  MOST_BREATHS = 32,
+  POLISHED_CLUSTER_SIZE = 2000,
+  SMALL_LEVEL_CELLS = 400000
+};
+#define ROUGH_TOL 1e-4
+#define FINE_TOL 2e-5
+/* Where one pass over the points is long, fewer chains and breaths share this many operations. */
+#define PASS_BUDGET 2e10
+
+typedef struct Search {
+  const Space *space;
+  const Points *points;
+  Norm norm;
+  size_t k;
+  Random *random;
+  double *importance; /* NULL if there are too few points to summarize */
+  size_t chains;
+  Solution solutions[MOST_CHAINS];
+
+  /* The round in progress. */
+  const Points *level;
+  size_t summary_size;
+  Effort effort;
+  uint64_t seed;
+} Search;
+
+static void start_chain(void *context, Run *run, size_t chain) {
+  Search *search = context;
+  Solution *solution = &search->solutions[chain];
+  Random random = random_stream(search->seed, chain);
+  Points summary = {0};
+  if (search->importance && !summarize_points(run, search->points, search->importance, search->summary_size, &random, &summary)) return;
+  const Points *level = summary.count > search->k ? &summary : search->points;
+  seed_centers(run, level, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k, solution->centers);
+  breathe(run, search->space, level, search->k, search->effort, &random, solution);
+  points_free(run, &summary);
+}
+
+static void continue_chain(void *context, Run *run, size_t chain) {
+  Search *search = context;
+  Random random = random_stream(search->seed, chain);
+  breathe(run, search->space, search->level, search->k, search->effort, &random, &search->solutions[chain]);
+}
+
+static void run_round(Run *run, Search *search, RunTask *task, size_t points, Effort effort) {
+  size_t cells = points * search->points->features;
+  search->effort = effort;
+  search->seed = random_bits(search->random);
+  for (size_t i = 0; i < search->chains; i++)
+    if (!search->solutions[i].centers) search->solutions[i].centers = run_alloc(run, search->k, search->points->features * sizeof(double));
+  if (cells <= SMALL_LEVEL_CELLS && search->chains > 1)
+    parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points), task, search);
+  else
+    for (size_t chain = 0; chain < search->chains && run_ok(run); chain++) task(search, run, chain);
+}
+
+/* Equal costs are taken for the same solution, which need not go on twice. */
+static void keep_best(Search *search, size_t count) {
+  Solution *solutions = search->solutions;
+  size_t kept = 0;
+  for (size_t i = 0; i < search->chains && kept < count; i++) {
+    for (size_t other = i + 1; other < search->chains; other++) {
+      if (solutions[other].cost >= solutions[i].cost) continue;
+      Solution better = solutions[other];
+      solutions[other] = solutions[i];
+      solutions[i] = better;
+    }
+    if (kept == 0 || solutions[i].cost > solutions[kept - 1].cost * (1 + search->effort.tol)) solutions[kept++] = solutions[i];
+  }
+  search->chains = kept;
+}
+
+static void settle_on(Run *run, Search *search, const Points *level, Effort effort, size_t survivors) {
+  search->level = level;
+  run_round(run, search, continue_chain, level->count, effort);
+  if (run_ok(run)) keep_best(search, survivors);
+}
+
+/* As many as are wanted, unless that many passes over this many points exceed the budget. */
+static size_t affordable(const Search *search, size_t points, size_t wanted) {
+  double pass = (double)points * (double)search->k * (double)(search->points->features + 8);
+  return (size_t)larger(1, smaller(PASS_BUDGET / pass, (double)wanted));
+}
+
+static Effort long_effort(const Search *search, double tol) {
+  size_t breaths = affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
+  return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
+}
+
+static void search_directly(Run *run, Search *search) {
+  search->chains = affordable(search, MOST_BREATHS * search->points->count, FEWEST_CHAINS);
+  run_round(run, search, start_chain, search->points->count, long_effort(search, ROUGH_TOL));
+}
+
+static void search_by_summaries(Run *run, Search *search) {
+  const Points *points = search->points;
+  size_t size = search->summary_size;
+  Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, ROUGH_TOL};
+  Effort settling = {.tol = FINE_TOL};
+  size_t chains = larger_size(FEWEST_CHAINS, smaller_size(points->count / size / 2 * 2, MOST_CHAINS));
+  search->chains = affordable(search, exploring.breaths * size, chains);
+  run_round(run, search, start_chain, size, exploring);
+  for (size *= SUMMARY_GROWTH; size < points->count / 3 && run_ok(run); size *= SUMMARY_GROWTH) {
+    Points summary;
+    if (summarize_points(run, points, search->importance, size, search->random, &summary) && summary.count > search->k)
+      settle_on(run, search, &summary, settling, larger_size(2, search->chains / 3));
+    points_free(run, &summary);
+  }
+  if (search->chains > 1) settle_on(run, search, points, settling, 1);
+  settle_on(run, search, points, long_effort(search, FINE_TOL), 1);
+}
+
+/* Lloyd's iterations would stop short of what single transfers still gain in small clusters. */
+static void polish(Run *run, const Search *search, double *centers) {
+  Lloyd *lloyd = lloyd_new(run, search->space, search->points, search->k);
+  Survey survey;
+  if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) || !lloyd_iterate(lloyd, (Limits){100, 0})) return;
+  transfer_points(&survey);
+  memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
+}
+
+bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k, double *centers) {
+  size_t mark = run_mark(run);
+  size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);
+  size = larger_size(size, smaller_size(points->count / 40, 4 * size));
+  bool summarizes = points->count > 2 * size;
+  Search search = {.space = space, .points = points, .norm = metric_norm(space->rules.metric), .k = k, .random = random, .summary_size = size};
+  if (summarizes && seed_centers(run, points, search.norm, SEEDING_KMEANS_PLUS_PLUS, random, k, centers))
+    search.importance = point_importance(run, points, search.norm, centers, k);
+  if (search.importance)
+    search_by_summaries(run, &search);
+  else
+    search_directly(run, &search);
+  if (!run_ok(run)) return false;
+  keep_best(&search, 1);
+  memcpy(centers, search.solutions[0].centers, k * points->features * sizeof *centers);
+  run_release(run, mark);
+  if (points->count < POLISHED_CLUSTER_SIZE * k) polish(run, &search, centers);
+  run_release(run, mark);
+  return run_ok(run);
 }

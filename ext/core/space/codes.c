@@ -4,6 +4,7 @@
 #include "core/base/sort.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum { FRAME_SAMPLE = 31 };
 
@@ -37,6 +38,7 @@ static void encode_chunk(void *context, Chunk chunk) {
   const Codes *codes = work->codes;
   double *buffer = scratch_of(&work->buffers, chunk.worker);
   for (size_t i = chunk.first; i < chunk.end; i++) {
+    if (i + 2 < chunk.end) points_prefetch(work->points, i + 2);
     const double *row = points_row(work->points, i, work->kernels, buffer);
     if (!work->kernels->encode(&codes->frame, row, (Code *)(codes->rows + i * codes->size)))
       work->complete = false;
@@ -47,9 +49,12 @@ bool codes_build(Run *run, const Points *points, Codes *codes) {
   size_t features = points->features;
   double *origin = RUN_NEW(run, double, features);
   codes->size = sizeof(Code) + divide_up(features, 2) * 2 * sizeof(int16_t);
-  codes->rows = run_alloc(run, points->count, codes->size);
+  /* Vectors may run past the last code. */
+  size_t padding = divide_up(MOST_LANES * sizeof(int32_t), codes->size);
+  codes->rows = run_alloc(run, points->count + padding, codes->size);
   Encoding work = {run->resources.kernels, points, codes, scratch_new(run, features, sizeof(double)), true};
   if (!run_ok(run)) return false;
+  memset(codes->rows + points->count * codes->size, 0, padding * codes->size);
   codes->frame = choose_frame(points, origin);
   parallel_for(run, points->count, 50 + 2 * features, encode_chunk, &work);
   codes->complete = work.complete;

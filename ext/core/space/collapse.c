@@ -10,17 +10,15 @@
 #include <string.h>
 
 enum {
-  KEY_BITS = 32,
+  KEY_BITS = 31,
+  BATCH = 16,
   KEY_FEATURES = 32,
   KEY_ROUNDS = 4,
   FEW_ROWS = 12,
-  CUT_DUPLICATE = 255,
-  /* Longer rows stay where they are: reading them out of order costs little. */
-  LONGEST_MOVED_ROW = 32
+  CUT_DUPLICATE = 255
 };
 
 typedef struct Grid {
-  size_t features;
   double origin[KEY_FEATURES], scale[KEY_FEATURES];
   unsigned bits;
   uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
@@ -58,13 +56,12 @@ static void order_by_comparing(Ordering *ordering, size_t first, size_t end) {
 static bool plan_grid(Grid *grid, const double *box, size_t features, size_t rows) {
   double sides[KEY_FEATURES];
   uint8_t used[KEY_FEATURES] = {0};
-  grid->features = features;
   grid->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
   for (size_t f = 0; f < features; f++) {
     double side = box[features + f] - box[f];
     sides[f] = side > 1e-290 ? side : 0;
     grid->origin[f] = sides[f] > 0 ? box[f] - 0.00411 * side : 0;
-    grid->scale[f] = sides[f] > 0 ? 0x1p32 / (1.01371 * side) : 0;
+    grid->scale[f] = sides[f] > 0 ? 0x1p31 / (1.01371 * side) : 0;
   }
   for (unsigned bit = 0; bit < grid->bits; bit++) {
     size_t widest = 0;
@@ -78,34 +75,61 @@ static bool plan_grid(Grid *grid, const double *box, size_t features, size_t row
   return true;
 }
 
+/* The key features of up to BATCH rows, a feature at a time. The last row fills the rest. */
+static void load_batch(const Ordering *ordering, size_t first, size_t end, double values[][BATCH]) {
+  const Points *points = ordering->points;
+  for (size_t i = 0; i < BATCH; i++) {
+    size_t offset = points_offset(points, entry_index(ordering->entries[smaller_size(first + i, end - 1)]));
+    if (first + BATCH + i < end) points_prefetch_start(points, entry_index(ordering->entries[first + BATCH + i]), ordering->key_features);
+    if (points->doubles) {
+      for (size_t f = 0; f < ordering->key_features; f++) values[f][i] = points->doubles[offset + f];
+    } else {
+      for (size_t f = 0; f < ordering->key_features; f++) values[f][i] = points_float_at(points, offset, f);
+    }
+  }
+}
+
 static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t end) {
-  enum { BATCH = 16 };
   for (; first < end; first += BATCH) {
-    Entry *entries = ordering->entries + first;
-    size_t count = smaller_size(BATCH, end - first);
+    double values[KEY_FEATURES][BATCH];
     uint32_t cells[KEY_FEATURES][BATCH];
     uint32_t keys[BATCH] = {0};
-    for (size_t i = 0; i < BATCH; i++) {
-      size_t index = entry_index(entries[smaller_size(i, count - 1)]);
-      for (size_t f = 0; f < grid->features; f++) {
-        double value = smaller(points_value(ordering->points, index, f), LARGEST_VALUE);
-        cells[f][i] = (uint32_t)smaller((value - grid->origin[f]) * grid->scale[f], UINT32_MAX);
+    load_batch(ordering, first, end, values);
+    for (size_t f = 0; f < ordering->key_features; f++) {
+      for (size_t i = 0; i < BATCH; i++) {
+        double cell = (smaller(values[f][i], LARGEST_VALUE) - grid->origin[f]) * grid->scale[f];
+        cells[f][i] = (uint32_t)(int32_t)smaller(cell, INT32_MAX);
       }
     }
     for (unsigned bit = 0; bit < grid->bits; bit++)
       for (size_t i = 0; i < BATCH; i++)
         keys[i] = keys[i] << 1 | (cells[grid->bit_feature[bit]][i] >> grid->bit_shift[bit] & 1);
-    for (size_t i = 0; i < count; i++) entries[i] = entry_of(keys[i], entry_index(entries[i]));
+    Entry *entries = ordering->entries + first;
+    for (size_t i = 0; i < smaller_size(BATCH, end - first); i++) entries[i] = entry_of(keys[i], entry_index(entries[i]));
   }
 }
 
+/* Missing values are passed over. */
 static void include_entries(const Ordering *ordering, double *box, size_t first, size_t end) {
-  for (size_t i = first; i < end; i++)
-    box_include(box, ordering->key_features, ordering->points, entry_index(ordering->entries[i]));
+  size_t features = ordering->key_features;
+  for (; first < end; first += BATCH) {
+    double values[KEY_FEATURES][BATCH];
+    load_batch(ordering, first, end, values);
+    for (size_t f = 0; f < features; f++) {
+      double least = box[f];
+      double greatest = box[features + f];
+      for (size_t i = 0; i < BATCH; i++) {
+        least = smaller(least, values[f][i]);
+        greatest = larger(greatest, values[f][i] == MISSING ? -INFINITY : values[f][i]);
+      }
+      box[f] = least;
+      box[features + f] = greatest;
+    }
+  }
 }
 
 static uint8_t cut_depth(uint32_t key, uint32_t next_key, unsigned bits, unsigned round) {
-  return (uint8_t)((round - 1) * KEY_BITS + bits + (unsigned)__builtin_clz(key ^ next_key));
+  return (uint8_t)(round * KEY_BITS + (unsigned)__builtin_clz(key ^ next_key) - (32 - bits));
 }
 
 static void order_range(Ordering *ordering, size_t first, size_t end, unsigned round);
@@ -248,6 +272,8 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
   if (points->features > LONGEST_MOVED_ROW) {
     distinct->doubles = points->doubles;
     distinct->floats = points->floats;
+    distinct->directions = points->directions;
+    points->directions = NULL;
     points->doubles = NULL;
     points->floats = NULL;
     distinct->places = RUN_NEW(run, uint32_t, distinct->count);

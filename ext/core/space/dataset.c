@@ -6,12 +6,22 @@ typedef RowFate RowStep(const Space *space, double *row);
 
 typedef struct Transforming {
   const Dataset *dataset;
-  RowStep *step;
+  RowStep *step; /* NULL to set the points' directions */
   uint8_t *fates;
+  const Kernels *kernels;
+  Scratch buffers;
 } Transforming;
 
 static size_t point_of(const Dataset *dataset, size_t row) {
   return dataset->point_of_row ? dataset->point_of_row[row] : row;
+}
+
+static RowFate set_direction(const Transforming *work, size_t index, double *buffer) {
+  const Points *points = &work->dataset->points;
+  size_t offset = points_offset(points, index);
+  work->kernels->widen(points->floats + offset, points->features, buffer);
+  Direction direction = points->directions[offset / points->features] = direction_of(buffer, points->features);
+  return direction.largest > 0 ? ROW_USABLE : ROW_ZERO;
 }
 
 static void transform_chunk(void *context, Chunk chunk) {
@@ -19,14 +29,15 @@ static void transform_chunk(void *context, Chunk chunk) {
   const Points *points = &work->dataset->points;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     if (points_weight(points, i) == 0) continue;
-    work->fates[i] = (uint8_t)work->step(&work->dataset->space, points->doubles + points_offset(points, i));
+    work->fates[i] = (uint8_t)(work->step ? work->step(&work->dataset->space, points->doubles + points_offset(points, i))
+ : set_direction(work, i, scratch_of(&work->buffers, chunk.worker)));
   }
 }
 
 static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   Points *points = &dataset->points;
   size_t features = points->features;
-  Transforming work = {dataset, step, RUN_ZEROED(run, uint8_t, points->count)};
+  Transforming work = {dataset, step, RUN_ZEROED(run, uint8_t, points->count), run->resources.kernels, scratch_new(run, features, sizeof(double))};
   size_t cost = 20 + features * (dataset->space.cholesky ? 8 + features : 8);
   if (!parallel_for(run, points->count, cost, transform_chunk, &work)) return false;
   bool troubled = false;
@@ -39,6 +50,7 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
     points->weights[point] = 0;
   }
   run_free(run, work.fates);
+  run_free(run, work.buffers.memory);
   return true;
 }
 
@@ -79,15 +91,21 @@ static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
   return run_ok(run);
 }
 
+/* Embeddings under cosine stay floats, which halves their memory. */
+static bool directs_floats(const Dataset *dataset) {
+  const SpaceRules *rules = &dataset->space.rules;
+  return dataset->points.floats && dataset->points.features > LONGEST_MOVED_ROW && rules->metric == METRIC_COSINE &&
+         rules->scale == SCALE_NONE;
+}
+
 /* Statistics are taken from collapsed points, so that they do not depend on the rows' order. */
 static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   Space *space = &dataset->space;
   bool fills = space->rules.missing == MISSING_MEAN;
   bool changes = (fills && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
   if (has_gaps && !fills && !drop_rows_with_gaps(run, dataset)) return false;
-  if ((changes || space_rescales(&space->rules) || metric_is_spherical(space->rules.metric)) &&
-      !points_widen(run, &dataset->points))
-    return false;
+  bool embeds = space_rescales(&space->rules) || metric_is_spherical(space->rules.metric);
+  if ((changes || (embeds && !directs_floats(dataset))) && !points_widen(run, &dataset->points)) return false;
   if (fills && !(collapse_dataset(run, dataset) &&
                  space_learn_fill(run, space, &dataset->points, dataset->names)))
     return false;
@@ -102,7 +120,9 @@ static bool embed_dataset(Run *run, Dataset *dataset) {
   } else if (!metric_is_spherical(space->rules.metric)) {
     return true;
   }
-  return transform_points(run, dataset, space_embed);
+  if (!dataset->points.floats) return transform_points(run, dataset, space_embed);
+  dataset->points.directions = RUN_NEW(run, Direction, dataset->rows);
+  return transform_points(run, dataset, NULL);
 }
 
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset) {

@@ -4,8 +4,8 @@
 
 #include "core/space/points.h"
 
-/* No path is longer: four rounds of 32-bit keys, and then halving. */
-enum { KDTREE_MAX_DEPTH = 4 * 32 + 32 };
+/* No path is longer: four rounds of 31-bit keys, and then halving. */
+enum { KDTREE_MAX_DEPTH = 4 * 31 + 32 };
 
 /* Nodes are in preorder, so the left child is the next node. */
 typedef struct KdNode {

@@ -5,7 +5,7 @@
 #include "core/base/wide.h"
 #include "core/space/space.h"
 
-enum { MOST_LANES = 4 };
+enum { MOST_COPIES = 4 };
 
 typedef struct Learning {
   Space *space;
@@ -163,7 +163,7 @@ bool space_learn_scale(Run *run, Space *space, const Points *points, char *const
   Learning learning = learning_of(space, points);
   feature_means(run, &learning);
   /* Each worker copies a whole feature, so only a few may work at once. */
-  size_t lanes = smaller_size(smaller_size(run->resources.threads, features), MOST_LANES);
+  size_t lanes = smaller_size(smaller_size(run->resources.threads, features), MOST_COPIES);
   learning.items = run_alloc(run, points->count, lanes * sizeof(Weighted));
   for (size_t first = 0; first < features && run_ok(run); first += lanes) {
     learning.first_feature = first;

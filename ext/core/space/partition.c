@@ -78,6 +78,7 @@ static void measure_chunk(void *context, Chunk chunk) {
     double distances[ROWS_AT_ONCE];
     for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
       size_t i = smaller_size(first + r, chunk.end - 1);
+      if (work->points->places && i + ROWS_AT_ONCE < chunk.end) points_prefetch(work->points, i + ROWS_AT_ONCE);
       rows[r] = points_row(work->points, i, work->kernels, buffer + r * features);
       centers[r] = work->centers + (work->labels ? work->labels[i] * features : 0);
     }

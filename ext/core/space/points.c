@@ -4,8 +4,26 @@
 
 enum { WIDEN_BLOCK = 1024 };
 
+/* Four chains at once, since each step waits for the last. */
+Direction direction_of(const double *row, size_t features) {
+  enum { CHAINS = 4 };
+  size_t whole = features / CHAINS * CHAINS;
+  double parts[CHAINS] = {0};
+  for (size_t f = 0; f < whole; f += CHAINS)
+    for (size_t c = 0; c < CHAINS; c++) parts[c] = larger(parts[c], fabs(row[f + c]));
+  double largest = larger(larger(parts[0], parts[1]), larger(parts[2], parts[3]));
+  for (size_t f = whole; f < features; f++) largest = larger(largest, fabs(row[f]));
+  if (largest == 0) return (Direction){0, 0};
+  double squares[CHAINS] = {0};
+  for (size_t f = 0; f < whole; f += CHAINS)
+    for (size_t c = 0; c < CHAINS; c++) squares[c] += (row[f + c] / largest) * (row[f + c] / largest);
+  double square = (squares[0] + squares[1]) + (squares[2] + squares[3]);
+  for (size_t f = whole; f < features; f++) square += (row[f] / largest) * (row[f] / largest);
+  return (Direction){largest, 1 / sqrt(square)};
+}
+
 void points_free(Run *run, Points *points) {
-  void *arrays[] = {points->doubles, points->floats, points->places, points->weights, points->groups, points->cuts};
+  void *arrays[] = {points->doubles, points->floats, points->directions, points->places, points->weights, points->groups, points->cuts};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) run_free(run, arrays[i]);
   *points = (Points){.features = points->features};
 }
@@ -54,15 +72,6 @@ void box_clear(double *box, size_t features) {
   }
 }
 
-void box_include(double *box, size_t features, const Points *points, size_t index) {
-  for (size_t f = 0; f < features; f++) {
-    double value = points_value(points, index, f);
-    if (value == MISSING) continue;
-    box[f] = smaller(box[f], value);
-    box[features + f] = larger(box[features + f], value);
-  }
-}
-
 void box_merge(double *box, const double *other, size_t features) {
   for (size_t f = 0; f < features; f++) {
     box[f] = smaller(box[f], other[f]);
@@ -76,12 +85,13 @@ bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features) {
   return values != NULL;
 }
 
+void panels_set(Panels *panels, size_t index, const double *row) {
+  double *out = panels->values + index / PANEL * PANEL * panels->features + index % PANEL;
+  for (size_t f = 0; f < panels->features; f++) out[f * PANEL] = row ? row[f] : INFINITY;
+}
+
 void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size_t count) {
-  size_t features = panels->features;
   panels->count = count;
-  for (size_t i = 0; i < divide_up(count, PANEL) * PANEL; i++) {
-    double *out = panels->values + i / PANEL * PANEL * features + i % PANEL;
-    const double *row = i < count ? rows + (order ? order[i] : i) * features : NULL;
-    for (size_t f = 0; f < features; f++) out[f * PANEL] = row ? row[f] : INFINITY;
-  }
+  for (size_t i = 0; i < divide_up(count, PANEL) * PANEL; i++)
+    panels_set(panels, i, i < count ? rows + (order ? order[i] : i) * panels->features : NULL);
 }

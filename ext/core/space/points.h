@@ -15,10 +15,27 @@
 #define NO_POINT UINT32_MAX
 enum { MAX_FEATURES = 65536, MAX_ROWS = 2000000000 };
 
+/* Makes a row a unit vector. Dividing by the largest value first avoids overflow, and gives
+ * proportional rows equal bits. */
+typedef struct Direction {
+  double largest, factor;
+} Direction;
+
+static inline double direct_value(Direction direction, double value) {
+  return value / direction.largest * direction.factor;
+}
+
+/* `largest` is 0 if the row is all zeros. */
+Direction direction_of(const double *row, size_t features);
+
+/* Longer rows stay where they are stored: reading them out of order costs little. */
+enum { LONGEST_MOVED_ROW = 32 };
+
 typedef struct Points {
   size_t count, features;
   double *doubles; /* row by row; NULL if the values are floats */
   float *floats;
+  Direction *directions; /* NULL, or one for each stored row of floats, applied as it is read */
   uint32_t *places; /* where each row is stored; NULL if they are in order */
   double *weights;  /* NULL if all are 1 */
   uint32_t *groups; /* NULL, or a label that keeps equal rows apart */
@@ -29,9 +46,14 @@ static inline size_t points_offset(const Points *points, size_t index) {
   return (points->places ? points->places[index] : index) * points->features;
 }
 
+static inline double points_float_at(const Points *points, size_t offset, size_t feature) {
+  double value = points->floats[offset + feature];
+  return points->directions ? direct_value(points->directions[offset / points->features], value) : value;
+}
+
 static inline double points_value(const Points *points, size_t index, size_t feature) {
-  size_t offset = points_offset(points, index) + feature;
-  return points->doubles ? points->doubles[offset] : points->floats[offset];
+  size_t offset = points_offset(points, index);
+  return points->doubles ? points->doubles[offset + feature] : points_float_at(points, offset, feature);
 }
 
 static inline double points_weight(const Points *points, size_t index) {
@@ -44,12 +66,23 @@ static inline const double *points_row(const Points *points, size_t index, const
   size_t offset = points_offset(points, index);
   if (points->doubles) return points->doubles + offset;
   kernels->widen(points->floats + offset, points->features, buffer);
+  if (points->directions) {
+    Direction direction = points->directions[offset / points->features];
+    kernels->rescale(buffer, points->features, direction.largest, direction.factor);
+  }
   return buffer;
 }
 
-static inline void points_prefetch(const Points *points, size_t index) {
+/* GCC drops a call to a function that only prefetches, unless it must inline it. */
+static inline __attribute__((always_inline)) void points_prefetch_start(const Points *points, size_t index, size_t features) {
   size_t offset = points_offset(points, index);
-  __builtin_prefetch(points->doubles ? (void *)(points->doubles + offset) : (void *)(points->floats + offset));
+  const char *row = points->doubles ? (char *)(points->doubles + offset) : (char *)(points->floats + offset);
+  size_t size = smaller_size(features * (points->doubles ? sizeof(double) : sizeof(float)), 2048);
+  for (size_t at = 0; at < size; at += 64) __builtin_prefetch(row + at);
+}
+
+static inline __attribute__((always_inline)) void points_prefetch(const Points *points, size_t index) {
+  points_prefetch_start(points, index, points->features);
 }
 
 /* By the first feature, then the second, and so on; then by group. */
@@ -70,9 +103,8 @@ bool points_widen(Run *run, Points *points);
 /* Makes `weights` an array. */
 bool points_add_weights(Run *run, Points *points);
 double points_total_weight(const Points *points);
-/* The least value of each feature, and then the greatest. Missing values are passed over. */
+/* The least value of each feature, and then the greatest. */
 void box_clear(double *box, size_t features);
-void box_include(double *box, size_t features, const Points *points, size_t index);
 void box_merge(double *box, const double *other, size_t features);
 
 /* Drops the rows of weight 0, merges equal rows into one with their total weight, and puts the
@@ -86,6 +118,8 @@ uint32_t *points_collapse(Run *run, Points *points);
 enum { CUT_UNSPLIT = 254 };
 
 bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features);
+/* A NULL row is padding. */
+void panels_set(Panels *panels, size_t index, const double *row);
 /* Lays out `count` rows; those listed in `order`, unless it is NULL. */
 void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size_t count);
 

@@ -18,17 +18,10 @@ const char *row_problem(RowFate fate) {
   }
 }
 
-static void divide_row(double *row, size_t features, double divisor) {
-  for (size_t f = 0; f < features; f++) row[f] /= divisor;
-}
-
-/* Dividing by the largest value first avoids overflow, and gives proportional rows equal bits. */
 bool make_unit_length(double *row, size_t features) {
-  double largest = 0;
-  for (size_t f = 0; f < features; f++) largest = larger(largest, fabs(row[f]));
-  if (largest == 0) return false;
-  divide_row(row, features, largest);
-  divide_row(row, features, sqrt(dot_product(row, row, features)));
+  Direction direction = direction_of(row, features);
+  if (direction.largest == 0) return false;
+  for (size_t f = 0; f < features; f++) row[f] = direct_value(direction, row[f]);
   return true;
 }
 
@@ -66,7 +59,7 @@ static bool divide_by_max(double *row, size_t features) {
   double greatest = -INFINITY;
   for (size_t f = 0; f < features; f++) greatest = larger(greatest, row[f]);
   if (greatest == 0) return false;
-  divide_row(row, features, greatest);
+  for (size_t f = 0; f < features; f++) row[f] /= greatest;
   return true;
 }
 

@@ -1,0 +1,80 @@
+/* Making 16-bit codes, and turning their dot products into bounds on true distances.
+ *
+ * A key is a squared distance as a float, with a slot in its lowest bits. Keys are compared as
+ * integers. That orders negative ones backwards, but those are all rounding noise around 0, and
+ * two of them make a row unsure either way. */
+
+#define CODE_REACH 1e17
+#define LEAST_STEP 1e-15
+
+static TARGET bool encode_row(const CodeFrame *frame, const double *restrict row, Code *code) {
+  size_t features = frame->features;
+  const double *restrict origin = frame->origin;
+  Doubles squares = all_doubles(0);
+  size_t f = 0;
+  for (; f + DOUBLE_LANES <= features; f += DOUBLE_LANES)
+    squares = add_difference(squares, load_doubles(row + f) - load_doubles(origin + f), NORM_SQUARED);
+  double square = distance_between(row + f, origin + f, features - f, NORM_SQUARED);
+  for (size_t lane = 0; lane < DOUBLE_LANES; lane++) square += squares[lane];
+  double length = sqrt(square) * frame->unit;
+  if (!(length < CODE_REACH)) return false;
+
+  float step = (float)larger(length * (1.0 / CODE_LENGTH), LEAST_STEP);
+  double scale = frame->unit / step;
+  int16_t *restrict values = code->values;
+  int32_t code_square = 0;
+  for (f = 0; f < features; f++) {
+    /* The bias makes the value positive, so that truncation rounds it. */
+    int16_t value = (int16_t)((int32_t)((row[f] - origin[f]) * scale + 32768.5) - 32768);
+    values[f] = value;
+    code_square += value * value;
+  }
+  if (features % 2) values[features] = 0;
+  code->step = step;
+  code->square = (float)((double)step * step * code_square);
+  return true;
+}
+
+INLINE Ints keys_of(const Screen *screen, Ints dots, Floats steps, Floats squares, Ints slots) {
+  Floats distances = multiply_add(__builtin_convertvector(dots, Floats), steps, squares);
+  return ((Ints)distances & ~screen->slot_mask) | slots;
+}
+
+/* The two least keys in each lane. */
+typedef struct Leaders {
+  Ints best, second;
+} Leaders;
+
+INLINE Leaders no_leaders(void) {
+  return (Leaders){(Ints)all_floats(INFINITY), (Ints)all_floats(INFINITY)};
+}
+
+INLINE Leaders add_leader(Leaders leaders, Ints keys) {
+  return (Leaders){min_ints(leaders.best, keys), min_ints(leaders.second, max_ints(leaders.best, keys))};
+}
+
+INLINE Floats positive_part(Floats value) {
+  return (Floats)max_ints((Ints)value, all_ints(0));
+}
+
+INLINE Floats least_distance(const Screen *screen, Ints keys, Floats steps) {
+  Floats noise = steps * screen->noise_per_step;
+  Floats distance = root_floats(positive_part((Floats)keys - noise * noise));
+  return distance * (1 - screen->relative_error) - steps * screen->error_per_step;
+}
+
+INLINE Floats greatest_distance(const Screen *screen, Ints keys, Floats steps) {
+  Floats noise = steps * screen->noise_per_step;
+  Floats distance = root_floats(positive_part((Floats)keys) + noise * noise);
+  return distance * (1 + screen->relative_error) + steps * screen->error_per_step;
+}
+
+INLINE size_t list_bits(uint64_t bits, size_t first, uint32_t *list, size_t count) {
+  for (; bits; bits &= bits - 1) list[count++] = (uint32_t)(first + (size_t)__builtin_ctzll(bits));
+  return count;
+}
+
+/* Vectors may run past the end of a list. */
+INLINE void pad_list(uint32_t *list, size_t count) {
+  store_ints(list + count, all_ints(count ? (int32_t)list[count - 1] : 0));
+}

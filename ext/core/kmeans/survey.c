@@ -1,0 +1,90 @@
+#include "core/kmeans/survey.h"
+
+enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
+/* A transfer must gain more than rounding could, or two of them might undo each other for ever. */
+#define LEAST_GAIN 1e-10
+
+bool survey_new(Survey *survey, Lloyd *lloyd) {
+  const Points *points = lloyd->state.points;
+  *survey = (Survey){.lloyd = lloyd,
+                     .nearest = RUN_NEW(lloyd->run, double, points->count),
+                     .second = RUN_NEW(lloyd->run, double, points->count)};
+  return panels_new(lloyd->run, &survey->panels, lloyd->capacity, points->features);
+}
+
+static void survey_chunk(void *context, Chunk chunk) {
+  const Survey *survey = context;
+  const Assignment *state = &survey->lloyd->state;
+  double *buffer = scratch_of(&survey->lloyd->buffers, chunk.worker);
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    Nearest nearest = state->kernels->nearest(&survey->panels, points_row(state->points, i, state->kernels, buffer), state->norm);
+    survey->nearest[i] = nearest.distance;
+    survey->second[i] = nearest.second;
+  }
+}
+
+bool survey_take(Survey *survey) {
+  const Assignment *state = &survey->lloyd->state;
+  panels_fill(&survey->panels, state->centers, NULL, state->k);
+  return parallel_for(survey->lloyd->run, state->points->count, nearest_cost(state->k, state->points->features), survey_chunk, survey);
+}
+
+/* Returns whether the point moved. `distances` has room for a distance to each centre. */
+static bool transfer_point(Survey *survey, size_t point, double *distances) {
+  Lloyd *lloyd = survey->lloyd;
+  const Assignment *state = &lloyd->state;
+  size_t from = state->labels[point];
+  double weight = points_weight(state->points, point);
+  double size = sums_weight(&lloyd->sums, from);
+  if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight) return false;
+  const double *row = points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
+  state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED, distances);
+  double least = distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
+  size_t to = from;
+  for (size_t j = 0; j < state->k; j++) {
+    size = sums_weight(&lloyd->sums, j);
+    if (distances[j] * size >= least * (size + weight) || j == from) continue;
+    least = distances[j] * size / (size + weight);
+    to = j;
+  }
+  if (to == from) return false;
+  lloyd_transfer(lloyd, point, (uint32_t)to);
+  panels_set(&survey->panels, from, state->centers + from * state->points->features);
+  panels_set(&survey->panels, to, state->centers + to * state->points->features);
+  return true;
+}
+
+/* The points near enough to a border that they, or the moves of others, may make a transfer pay. */
+static size_t list_border_points(const Survey *survey, uint32_t *border) {
+  const Lloyd *lloyd = survey->lloyd;
+  const Points *points = lloyd->state.points;
+  size_t count = 0;
+  for (size_t i = 0; i < points->count; i++) {
+    double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
+    border[count] = (uint32_t)i;
+    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * 1.01;
+  }
+  return count;
+}
+
+bool transfer_points(Survey *survey) {
+  Lloyd *lloyd = survey->lloyd;
+  Run *run = lloyd->run;
+  if (lloyd->state.norm != NORM_SQUARED || metric_is_spherical(lloyd->space->rules.metric)) return run_ok(run);
+  size_t mark = run_mark(run);
+  size_t cost = 4 * lloyd->state.k + nearest_cost(lloyd->state.k, lloyd->space->features);
+  uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
+  double *distances = RUN_NEW(run, double, lloyd->state.k + PANEL);
+  lloyd_center(lloyd);
+  size_t sweeps = MOST_SWEEPS;
+  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && survey_take(survey); round++) {
+    size_t count = list_border_points(survey, border);
+    bool moved = true;
+    for (sweeps = 0; sweeps < MOST_SWEEPS && moved; sweeps++) {
+      moved = false;
+      for (size_t i = 0; i < count && run_poll(run, cost); i++) moved |= transfer_point(survey, border[i], distances);
+    }
+  }
+  run_release(run, mark);
+  return run_ok(run);
+}
