@@ -3,6 +3,7 @@
 # make demo       clusters Fisher's iris in the sqlite3 shell
 # make test       runs the test suites
 # make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
+# make test-emulated  runs them with AVX-512 emulated, for processors without it
 # make lint       runs the formatters, linters and type checks; make format rewrites the files
 # make bench      races the peers; JOB=name runs some jobs only
 
@@ -10,6 +11,8 @@ BUILD ?= build
 SQLITE ?= sqlite3
 CFLAGS ?= -O3 -g
 CORES := $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+PARALLEL = -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$(CORES))
 
 # Results must have the same bits on every processor, so no operations may be fused or reordered.
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iext
@@ -22,7 +25,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 CORE_OBJECTS := $(filter $(BUILD)/ext/core/%,$(OBJECTS))
 LIBRARY := $(BUILD)/clustering.so
 
-.PHONY: all setup demo test sanitize lint format bench clean
+.PHONY: all setup demo test sanitize test-emulated lint format bench clean
 .SECONDARY:
 
 all: $(LIBRARY)
@@ -30,11 +33,23 @@ all: $(LIBRARY)
 $(LIBRARY): $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lm
 
-$(BUILD)/ext/%.o: ext/%.c Makefile
+$(BUILD)/ext/%.o: ext/%.c Makefile | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -fPIC -fvisibility=hidden -c -o $@ $<
+
+# Under make -j, what follows setup on the command line must wait for it.
+AFTER_SETUP = $(filter setup,$(MAKECMDGOALS))
+
+setup:
+	@sh tests/tools/packages.sh build
+
+demo: $(AFTER_SETUP)
+	@$(MAKE) $(PARALLEL) all
+	@$(SQLITE) -bail :memory: < examples/iris.sql
+
+include tests/tests.mk
 
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' -not -path '*/tools/*' 2>/dev/null)
+-include $(shell find $(BUILD)/ext $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -92,9 +92,10 @@ int call_error(const Call *call, char **message) {
   if (run->status == STATUS_NO_MEMORY) return SQLITE_NOMEM;
   if (run->status == STATUS_CANCELLED) return SQLITE_INTERRUPT;
   if (run->status == STATUS_OVER_BUDGET)
-    *message = sqlite3_mprintf("%s: this needs more memory than memory_limit (%llu bytes); use fewer "
-                               "rows, or raise it with cluster_config('memory_limit', bytes)",
-                               call->name, (sqlite3_uint64)call->connection->resources.memory_limit);
+    *message =
+        sqlite3_mprintf("%s: this needs more memory than memory_limit (%llu bytes); use fewer "
+                        "rows, or raise it with cluster_config('memory_limit', bytes)",
+                        call->name, (sqlite3_uint64)call->connection->resources.memory_limit);
   else
     *message = sqlite3_mprintf("%s: %s", call->name, run->message);
   if (!*message) return SQLITE_NOMEM;

@@ -11,7 +11,8 @@ Resources default_resources(void) {
 
 Connection *connection_new(sqlite3 *db) {
   Connection *connection = sqlite3_malloc(sizeof *connection);
-  if (connection) *connection = (Connection){.db = db, .resources = default_resources(), .references = 1};
+  if (connection)
+    *connection = (Connection){.db = db, .resources = default_resources(), .references = 1};
   return connection;
 }
 

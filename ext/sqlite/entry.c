@@ -9,10 +9,11 @@ SQLITE_EXTENSION_INIT1
 enum { OLDEST_SQLITE = 3033000 };
 
 static const Function *const functions[] = {
-    &kmeans_function,         &kmeans_fit_function,       &inertia_table_function,  &inertia_function,
-    &centroid_function,       &cluster_model_function,    &cluster_predict_function, &cluster_distance_function,
-    &cluster_assign_function, &cluster_centers_function,  &cluster_number_function, &cluster_config_function,
-    &cluster_help_function,   &cluster_version_function,
+    &kmeans_function,          &kmeans_fit_function,       &inertia_table_function,
+    &inertia_function,         &centroid_function,         &cluster_model_function,
+    &cluster_predict_function, &cluster_distance_function, &cluster_assign_function,
+    &cluster_centers_function, &cluster_number_function,   &cluster_config_function,
+    &cluster_help_function,    &cluster_version_function,
 };
 
 const Function *function_at(size_t index) {
@@ -39,25 +40,29 @@ static int register_function(Connection *connection, const Function *function) {
   if (!binding) return SQLITE_NOMEM;
   *binding = (Binding){connection, function};
   connection->references++;
-  if (function->rows) return sqlite3_create_module_v2(db, function->name, &table_module, binding, release_binding);
+  if (function->rows)
+    return sqlite3_create_module_v2(db, function->name, &table_module, binding, release_binding);
   if (function->step)
-    return sqlite3_create_window_function(db, function->name, -1, function_flags(function), binding, function->step,
-                                          function->final, function->value, function->inverse, release_binding);
-  return sqlite3_create_function_v2(db, function->name, -1, function_flags(function), binding, function->scalar, NULL,
-                                    NULL, release_binding);
+    return sqlite3_create_window_function(db, function->name, -1, function_flags(function), binding,
+                                          function->step, function->final, function->value,
+                                          function->inverse, release_binding);
+  return sqlite3_create_function_v2(db, function->name, -1, function_flags(function), binding,
+                                    function->scalar, NULL, NULL, release_binding);
 }
 
-__attribute__((visibility("default"))) int sqlite3_clustering_init(sqlite3 *db, char **error,
-                                                                   const sqlite3_api_routines *api) {
+__attribute__((visibility("default"))) int
+sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
   SQLITE_EXTENSION_INIT2(api)
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
-    *error = sqlite3_mprintf("sqlite-clustering needs SQLite 3.33 or later, not %s", sqlite3_libversion());
+    *error = sqlite3_mprintf("sqlite-clustering needs SQLite 3.33 or later, not %s",
+                             sqlite3_libversion());
     return SQLITE_ERROR;
   }
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
   int code = query_register(db);
-  for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++) code = register_function(connection, functions[i]);
+  for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++)
+    code = register_function(connection, functions[i]);
   connection_release(connection);
   return code;
 }

@@ -77,7 +77,9 @@ static bool take_number(Call *call, const JsonItem *item, void *context) {
   MatrixBuilder *builder = context;
   if (!value_is_number(item->value) || json_is_boolean(item)) return false;
   double number = value_double(item->value);
-  if (!isfinite(number) || !run_reserve(&call->run, &builder->matrix->values, builder->count + 1, sizeof number)) return false;
+  if (!isfinite(number) ||
+      !run_reserve(&call->run, &builder->matrix->values, builder->count + 1, sizeof number))
+    return false;
   builder->matrix->values[builder->count++] = number;
   return true;
 }
@@ -85,7 +87,8 @@ static bool take_number(Call *call, const JsonItem *item, void *context) {
 static bool take_matrix_row(Call *call, const JsonItem *item, void *context) {
   MatrixBuilder *builder = context;
   Matrix *matrix = builder->matrix;
-  if (!(item->value.bytes ? json_visit(call, item->value, '[', take_number, builder) : take_number(call, item, builder)))
+  if (!(item->value.bytes ? json_visit(call, item->value, '[', take_number, builder)
+                          : take_number(call, item, builder)))
     return false;
   if (matrix->rows++ == 0) matrix->columns = builder->count;
   return matrix->columns > 0 && builder->count == matrix->rows * matrix->columns;
@@ -107,7 +110,7 @@ static void write_choice(JsonWriter *writer, const Field *field, const void *sou
 
 static void write_count(JsonWriter *writer, const Field *field, const void *source) {
   json_member(writer, field->name);
-  sqlite3_str_appendf(writer->text, "%llu", (sqlite3_uint64)*(const size_t *)source);
+  sqlite3_str_appendf(writer->text, "%llu", (sqlite3_uint64) * (const size_t *)source);
 }
 
 static void write_amount(JsonWriter *writer, const Field *field, const void *source) {
@@ -150,13 +153,15 @@ static void write_matrix(JsonWriter *writer, const Field *field, const void *sou
 
 const FieldType choice_field = {read_choice, write_choice, ""};
 const FieldType count_field = {read_count, write_count, "a whole number from 0 to 2000000000"};
-const FieldType positive_field = {read_positive, write_count, "a whole number from 1 to 2000000000"};
+const FieldType positive_field = {read_positive, write_count,
+                                  "a whole number from 1 to 2000000000"};
 const FieldType integer_field = {read_integer, NULL, "an integer"};
 const FieldType amount_field = {read_amount, write_amount, "a number, 0 or more"};
 const FieldType flag_field = {read_flag, write_flag, "true or false (1 or 0)"};
 const FieldType text_field = {read_string, write_string, "a name"};
 const FieldType names_field = {read_names, write_names, "an array of names"};
-const FieldType matrix_field = {read_matrix, write_matrix, "an array of numbers, or of equally long arrays of numbers"};
+const FieldType matrix_field = {read_matrix, write_matrix,
+                                "an array of numbers, or of equally long arrays of numbers"};
 
 size_t find_field(const Field *fields, size_t count, const char *name) {
   for (size_t i = 0; i < count; i++)
@@ -171,16 +176,19 @@ Listing field_accepts(const Field *field) {
     const char *name = field->choices->names[i];
     if (!name) continue;
     const char *joint = used == 0 ? "" : i + 1 < field->choices->count ? ", " : " or ";
-    used += strlen(sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used, "%s\"%s\"", joint, name));
+    used += strlen(sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used,
+                                    "%s\"%s\"", joint, name));
   }
-  sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used, "%s", field->type->accepts);
+  sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used, "%s",
+                   field->type->accepts);
   return listing;
 }
 
 bool field_read(Call *call, const Field *field, const char *subject, Value value, void *record) {
-  if (field->type->read(call, field, value, (char *)record + field->offset)) return run_ok(&call->run);
-  return run_fail(&call->run, "%s\"%s\" must be %s, not %s", subject, field->name, field_accepts(field).text,
-                  value_quote(value).text);
+  if (field->type->read(call, field, value, (char *)record + field->offset))
+    return run_ok(&call->run);
+  return run_fail(&call->run, "%s\"%s\" must be %s, not %s", subject, field->name,
+                  field_accepts(field).text, value_quote(value).text);
 }
 
 void field_write(JsonWriter *writer, const Field *field, const void *record) {

@@ -35,8 +35,8 @@ struct Field {
 
 /* The struct member is, in turn: an enum, size_t, size_t, uint64_t, double, bool, char *, Names and
  * Matrix. A flat array is a matrix of one column. */
-extern const FieldType choice_field, count_field, positive_field, integer_field, amount_field, flag_field,
-    text_field, names_field, matrix_field;
+extern const FieldType choice_field, count_field, positive_field, integer_field, amount_field,
+    flag_field, text_field, names_field, matrix_field;
 
 /* A bit for each field of a table. */
 typedef uint64_t FieldSet;

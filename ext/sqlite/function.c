@@ -18,7 +18,11 @@ Listing function_signature(const Function *function) {
   size_t arity = function_arity(function);
   append_to(&signature, function->name, function->columns && arity == 0 ? "" : "(");
   for (size_t i = 0; i < arity; i++)
-    append_to(&signature, i >= function->required ? " [, " : i > 0 ? ", " : "", function->arguments[i]);
+    append_to(&signature,
+              i >= function->required ? " [, "
+              : i > 0                 ? ", "
+                                      : "",
+              function->arguments[i]);
   if (function->takes_features) append_to(&signature, arity ? ", " : "", "x, ...");
   if (function->takes_source) append_to(&signature, " [, parameter, ...]", "");
   for (size_t i = function->required; i < arity; i++) append_to(&signature, "]", "");
@@ -35,7 +39,8 @@ bool check_argument_count(Call *call, const Function *function, size_t count) {
   if (count >= function->required + function->takes_features &&
       (function->takes_features || function->takes_source || count <= function_arity(function)))
     return true;
-  return run_fail(&call->run, "wrong number of arguments; call it as %s", function_signature(function).text);
+  return run_fail(&call->run, "wrong number of arguments; call it as %s",
+                  function_signature(function).text);
 }
 
 Arguments arguments_of(const Function *function, size_t count, sqlite3_value **values) {

@@ -14,7 +14,8 @@ const char *json_key(Call *call, const JsonItem *item) {
 }
 
 bool json_is_boolean(const JsonItem *item) {
-  if (item->value.type != SQLITE_INTEGER || item->value.integer < 0 || item->value.integer > 1) return false;
+  if (item->value.type != SQLITE_INTEGER || item->value.integer < 0 || item->value.integer > 1)
+    return false;
   const unsigned char *type = sqlite3_column_text(item->statement, COLUMN_TYPE);
   return type && type[0] != 'i';
 }
@@ -25,7 +26,8 @@ bool json_opens_with(Value value, char bracket) {
 
 bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
   if (!json_opens_with(text, bracket) || call->json_depth == JSON_DEPTH) return false;
-  if (text.length > MAX_JSON_BYTES) return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
+  if (text.length > MAX_JSON_BYTES)
+    return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
   sqlite3_stmt *statement = call_service(call, (Service)(SERVICE_JSON + call->json_depth));
   if (!statement) return false;
   call->json_depth++;
@@ -35,7 +37,8 @@ bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *co
     if (run_ok(&call->run) && visit(call, &item, context)) code = SQLITE_OK;
   }
   /* A plain error is malformed JSON, which the caller can describe better. */
-  if (code != SQLITE_DONE && code != SQLITE_ROW && code != SQLITE_ERROR) call_fail_sqlite(call, code, "");
+  if (code != SQLITE_DONE && code != SQLITE_ROW && code != SQLITE_ERROR)
+    call_fail_sqlite(call, code, "");
   call->json_depth--;
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
@@ -47,7 +50,8 @@ JsonWriter json_writer(Call *call) {
 }
 
 void json_member(JsonWriter *writer, const char *key) {
-  sqlite3_str_appendf(writer->text, sqlite3_str_length(writer->text) > 1 ? ",\"%s\":" : "\"%s\":", key);
+  sqlite3_str_appendf(writer->text,
+                      sqlite3_str_length(writer->text) > 1 ? ",\"%s\":" : "\"%s\":", key);
 }
 
 void json_string(JsonWriter *writer, const char *string) {
@@ -104,7 +108,8 @@ void json_return(sqlite3_context *context, const char *text, sqlite3_destructor_
   sqlite3_result_subtype(context, JSON_SUBTYPE);
 }
 
-void json_return_numbers(Call *call, sqlite3_context *context, const double *numbers, size_t count) {
+void json_return_numbers(Call *call, sqlite3_context *context, const double *numbers,
+                         size_t count) {
   JsonWriter writer = json_writer(call);
   json_numbers(&writer, numbers, count);
   char *text = json_finish(&writer);

@@ -7,7 +7,8 @@
 
 static bool make_room(Run *run, Keys *keys) {
   if (keys->count < keys->capacity) return true;
-  if (keys->count >= MAX_ROWS) return run_fail(run, "there are more than %d rows, which is the limit", MAX_ROWS);
+  if (keys->count >= MAX_ROWS)
+    return run_fail(run, "there are more than %d rows, which is the limit", MAX_ROWS);
   if (!run_reserve(run, &keys->words, keys->count + 32, sizeof *keys->words)) return false;
   size_t capacity = smaller_size(run_capacity(keys->words, sizeof *keys->words), MAX_ROWS);
   if (keys->types && !run_reserve(run, &keys->types, capacity, 1)) return false;
@@ -45,7 +46,8 @@ bool keys_append_any(Run *run, Keys *keys, Value value) {
 }
 
 Value keys_at(const Keys *keys, size_t index) {
-  Value value = {.type = keys->types ? keys->types[index] : SQLITE_INTEGER, .integer = keys->words[index]};
+  Value value = {.type = keys->types ? keys->types[index] : SQLITE_INTEGER,
+                 .integer = keys->words[index]};
   if (value.type != SQLITE_TEXT && value.type != SQLITE_BLOB) return value;
   uint32_t length = 0;
   const char *entry = keys->arena + keys->words[index];
@@ -59,8 +61,8 @@ void keys_clear(Keys *keys) {
 }
 
 void keys_free(Run *run, Keys *keys) {
-  void *arrays[] = {keys->words,        keys->types,         keys->arena,
-                    keys->exact.heads,  keys->exact.next,    keys->exact.hashes,
+  void *arrays[] = {keys->words,         keys->types,        keys->arena,
+                    keys->exact.heads,   keys->exact.next,   keys->exact.hashes,
                     keys->numeric.heads, keys->numeric.next, keys->numeric.hashes};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) run_free(run, arrays[i]);
   *keys = (Keys){0};
@@ -126,14 +128,16 @@ uint32_t keys_intern(Run *run, Keys *keys, Value value) {
 uint32_t keys_find_repeat(Run *run, Keys *keys) {
   if (!keys->unordered || !cover_keys(run, NULL, keys, &keys->exact)) return NO_KEY;
   for (uint32_t key = 0; key < keys->count && run_poll(run, 30); key++)
-    if (equal_in_chain(keys, keys->exact.next[key], keys->exact.hashes[key], keys_at(keys, key)) != NO_KEY)
+    if (equal_in_chain(keys, keys->exact.next[key], keys->exact.hashes[key], keys_at(keys, key)) !=
+        NO_KEY)
       return key;
   return NO_KEY;
 }
 
 /* Consecutive integers, as rowids often are, need no index. */
 static bool is_consecutive(const Keys *keys) {
-  return !keys->unordered && (uint64_t)keys->words[keys->count - 1] - (uint64_t)keys->words[0] == keys->count - 1;
+  return !keys->unordered &&
+         (uint64_t)keys->words[keys->count - 1] - (uint64_t)keys->words[0] == keys->count - 1;
 }
 
 /* The probe arrives as it is, before SQLite applies any affinity: 1.0 must find 1, and 1 from an
@@ -143,7 +147,8 @@ Matches keys_match(Call *call, Keys *keys, Value probe) {
   if (is_consecutive(keys)) {
     probe = value_simplified(numeric_affinity(call, probe));
     uint64_t place = (uint64_t)probe.integer - (uint64_t)keys->words[0];
-    return (Matches){NULL, probe.type == SQLITE_INTEGER && place < keys->count ? (uint32_t)place : NO_KEY};
+    return (Matches){NULL, probe.type == SQLITE_INTEGER && place < keys->count ? (uint32_t)place
+                                                                               : NO_KEY};
   }
   bool converts = keys->arena && (keys->has_numbers || value_is_number(probe));
   KeyIndex *index = converts ? &keys->numeric : &keys->exact;
@@ -154,5 +159,6 @@ Matches keys_match(Call *call, Keys *keys, Value probe) {
 
 void matches_next(Matches *matches) {
   const KeyIndex *index = matches->index;
-  matches->key = index ? with_hash(index, index->next[matches->key], index->hashes[matches->key]) : NO_KEY;
+  matches->key =
+      index ? with_hash(index, index->next[matches->key], index->hashes[matches->key]) : NO_KEY;
 }

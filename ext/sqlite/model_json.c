@@ -68,7 +68,8 @@ char *model_write(Call *call, const StoredModel *stored) {
   ModelRecord record = record_of(stored);
   JsonWriter writer = json_writer(call);
   sqlite3_str_appendchar(writer.text, 1, '{');
-  for (size_t i = 0; i < COUNT_OF(model_fields); i++) field_write(&writer, &model_fields[i], &record);
+  for (size_t i = 0; i < COUNT_OF(model_fields); i++)
+    field_write(&writer, &model_fields[i], &record);
   sqlite3_str_appendchar(writer.text, 1, '}');
   return json_finish(&writer);
 }
@@ -84,25 +85,31 @@ static bool take_model_member(Call *call, const JsonItem *item, void *context) {
   record->given |= FIELD_BIT(index);
   if (!field_read(call, &model_fields[index], DAMAGED, item->value, record)) return false;
   return record->format <= MODEL_FORMAT ||
-         run_fail(&call->run, "the model has format %zu, but this version reads formats up to %d; upgrade sqlite-clustering",
+         run_fail(&call->run,
+                  "the model has format %zu, but this version reads formats up to %d; upgrade "
+                  "sqlite-clustering",
                   record->format, MODEL_FORMAT);
 }
 
-static double *checked_array(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns) {
-  if (!needed && matrix->values) run_fail(run, DAMAGED "its options have no use for \"%s\"" REFIT, name);
+static double *checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
+                             size_t rows, size_t columns) {
+  if (!needed && matrix->values)
+    run_fail(run, DAMAGED "its options have no use for \"%s\"" REFIT, name);
   if (!needed) return NULL;
   if (matrix->rows != rows || matrix->columns != columns)
-    run_fail(run, DAMAGED "\"%s\" must have %zu by %zu numbers, not %zu by %zu" REFIT, name, rows, columns, matrix->rows,
-             matrix->columns);
+    run_fail(run, DAMAGED "\"%s\" must have %zu by %zu numbers, not %zu by %zu" REFIT, name, rows,
+             columns, matrix->rows, matrix->columns);
   for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
-    if (fabs(matrix->values[i]) > 4 * LARGEST_VALUE) run_fail(run, DAMAGED "\"%s\" has a number beyond 1e100" REFIT, name);
+    if (fabs(matrix->values[i]) > 4 * LARGEST_VALUE)
+      run_fail(run, DAMAGED "\"%s\" has a number beyond 1e100" REFIT, name);
   return matrix->values;
 }
 
 static bool check_signs(Run *run, const Model *model) {
   const Space *space = &model->space;
   for (size_t f = 0; f < space->features; f++) {
-    if (space->spreads && space->spreads[f] < 0) return run_fail(run, DAMAGED "\"spreads\" has a negative number" REFIT);
+    if (space->spreads && space->spreads[f] < 0)
+      return run_fail(run, DAMAGED "\"spreads\" has a negative number" REFIT);
     if (space->cholesky && space->cholesky[f * space->features + f] <= 0)
       return run_fail(run, DAMAGED "the diagonal of \"cholesky\" must be positive" REFIT);
   }
@@ -120,10 +127,12 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   model->names = record->features.items;
   model->centers = checked_array(run, "centers", &record->centers, true, model->k, features);
   model->sizes = checked_array(run, "sizes", &record->sizes, true, model->k, 1);
-  space->fill = checked_array(run, "fill", &record->fill, space->rules.missing == MISSING_MEAN, features, 1);
+  space->fill =
+      checked_array(run, "fill", &record->fill, space->rules.missing == MISSING_MEAN, features, 1);
   space->offsets = checked_array(run, "offsets", &record->offsets, rescales, features, 1);
   space->spreads = checked_array(run, "spreads", &record->spreads, rescales, features, 1);
-  space->cholesky = checked_array(run, "cholesky", &record->cholesky, space->rules.metric == METRIC_MAHALANOBIS, features, features);
+  space->cholesky = checked_array(run, "cholesky", &record->cholesky,
+                                  space->rules.metric == METRIC_MAHALANOBIS, features, features);
   return run_ok(run) && check_signs(run, model) && model_prepare(run, model);
 }
 

@@ -16,8 +16,8 @@ Listing list_names(char *const *names, size_t count) {
     size_t used = strlen(listing.text);
     bool full = used + 2 * (size_t)LONGEST_NAME > sizeof listing.text;
     if (names[i])
-      sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used, "%s%.*s", used ? ", " : "",
-                       LONGEST_NAME, full ? "..." : names[i]);
+      sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used, "%s%.*s",
+                       used ? ", " : "", LONGEST_NAME, full ? "..." : names[i]);
     if (names[i] && full) break;
   }
   return listing;

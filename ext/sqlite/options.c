@@ -3,8 +3,9 @@
 enum { DEFAULT_MAX_ITER = 1000 };
 
 static char *const method_names[] = {"kmeans"};
-static char *const metric_names[] = {"euclidean",   "sqeuclidean", "manhattan", "chebyshev",  "mahalanobis",
-                                     "correlation", "cosine",      "gower",     "precomputed"};
+static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
+                                     "chebyshev", "mahalanobis", "correlation",
+                                     "cosine",    "gower",       "precomputed"};
 static char *const missing_names[] = {"skip", "error", "mean"};
 static char *const normalize_names[] = {"none", "mean", "max", "zscore"};
 static char *const scale_names[] = {"none", "zscore", "range", "robust"};
@@ -26,34 +27,43 @@ static const Choices seeding_choices = CHOICES(seeding_names);
 static bool read_start(Call *call, const Field *field, Value value, void *target) {
   Start *start = target;
   start->chosen = true;
-  return choice_field.read(call, field, value, &start->seeding) || matrix_field.read(call, field, value, &start->centers);
+  return choice_field.read(call, field, value, &start->seeding) ||
+         matrix_field.read(call, field, value, &start->centers);
 }
 
-static const FieldType start_field = {read_start, NULL, ", or an array of centres such as [[1,2],[3,4]]"};
+static const FieldType start_field = {read_start, NULL,
+                                      ", or an array of centres such as [[1,2],[3,4]]"};
 
 #define AT(member) offsetof(Options, member)
 
 const Field option_fields[OPTION_COUNT] = {
     [OPTION_K] = {"k", &positive_field, AT(request.k), NULL, "the number of clusters"},
-    [OPTION_NAMES] = {"names", &names_field, AT(names), NULL, "what the arguments are called; x1, x2, ... by default"},
+    [OPTION_NAMES] = {"names", &names_field, AT(names), NULL,
+                      "what the arguments are called; x1, x2, ... by default"},
     [OPTION_NORMALIZE] = {"normalize", &choice_field, AT(space.normalize), &normalize_choices,
                           "applied to each row, before scaling"},
-    [OPTION_SCALE] = {"scale", &choice_field, AT(space.scale), &scale_choices, "applied to each feature"},
-    [OPTION_METRIC] = {"metric", &choice_field, AT(space.metric), &metric_choices, "how distance is measured"},
-    [OPTION_WEIGHT] = {"weight", &text_field, AT(source.weight), NULL, "the column that says how often each row counts"},
+    [OPTION_SCALE] = {"scale", &choice_field, AT(space.scale), &scale_choices,
+                      "applied to each feature"},
+    [OPTION_METRIC] = {"metric", &choice_field, AT(space.metric), &metric_choices,
+                       "how distance is measured"},
+    [OPTION_WEIGHT] = {"weight", &text_field, AT(source.weight), NULL,
+                       "the column that says how often each row counts"},
     [OPTION_MISSING] = {"missing", &choice_field, AT(space.missing), &missing_choices,
                         "what becomes of a row with a missing cell"},
-    [OPTION_SEED] = {"seed", &integer_field, AT(request.seed), NULL, "for random choices; 0 by default"},
+    [OPTION_SEED] = {"seed", &integer_field, AT(request.seed), NULL,
+                     "for random choices; 0 by default"},
     [OPTION_DECIMAL] = {"decimal", &choice_field, AT(source.cells.decimal), &decimal_choices,
                         "the decimal mark in text; by default the cells show it"},
-    [OPTION_VECTOR] = {"vector", &choice_field, AT(source.cells.vector), &vector_choices, "the elements of BLOBs"},
+    [OPTION_VECTOR] = {"vector", &choice_field, AT(source.cells.vector), &vector_choices,
+                       "the elements of BLOBs"},
     [OPTION_LAYOUT] = {"layout", &choice_field, AT(source.layout), &layout_choices,
                        "long is one row per id, feature name and value"},
     [OPTION_INIT] = {"init", &start_field, AT(request.start), &seeding_choices,
                      "where to start; selects the textbook algorithm"},
     [OPTION_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
                          "keeps the best of this many runs; selects the textbook algorithm"},
-    [OPTION_MAX_ITER] = {"max_iter", &count_field, AT(request.max_iter), NULL, "the most centre updates; 1000 by default"},
+    [OPTION_MAX_ITER] = {"max_iter", &count_field, AT(request.max_iter), NULL,
+                         "the most centre updates; 1000 by default"},
     [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
                     "stops at a smaller relative gain; 0, the default, runs until no row moves"},
 };
@@ -70,9 +80,11 @@ typedef struct OptionReader {
 
 static bool refuse_option(Call *call, const char *key, bool known, FieldSet accepted) {
   char *names[OPTION_COUNT];
-  for (size_t i = 0; i < OPTION_COUNT; i++) names[i] = accepted & FIELD_BIT(i) ? (char *)option_fields[i].name : NULL;
-  return run_fail(&call->run, known ? "the option \"%.100s\" does not apply here; the options are %s"
-                                    : "unknown option \"%.100s\"; the options are %s",
+  for (size_t i = 0; i < OPTION_COUNT; i++)
+    names[i] = accepted & FIELD_BIT(i) ? (char *)option_fields[i].name : NULL;
+  return run_fail(&call->run,
+                  known ? "the option \"%.100s\" does not apply here; the options are %s"
+                        : "unknown option \"%.100s\"; the options are %s",
                   key, list_names(names, OPTION_COUNT).text);
 }
 
@@ -84,11 +96,13 @@ static bool take_option(Call *call, const JsonItem *item, void *context) {
   if (index == NO_NAME || !(reader->accepted & FIELD_BIT(index)))
     return refuse_option(call, key, index != NO_NAME, reader->accepted);
   if (item->value.type == SQLITE_NULL) return true;
-  if (reader->options->given & FIELD_BIT(index)) return run_fail(&call->run, "the option \"%s\" is given twice; keep one", key);
+  if (reader->options->given & FIELD_BIT(index))
+    return run_fail(&call->run, "the option \"%s\" is given twice; keep one", key);
   reader->options->given |= FIELD_BIT(index);
   const Field *field = &option_fields[index];
   Value value = item->value;
-  if (json_is_boolean(item) && field->type != &flag_field) value = value.integer ? value_of_text("true", 4) : value_of_text("false", 5);
+  if (json_is_boolean(item) && field->type != &flag_field)
+    value = value.integer ? value_of_text("true", 4) : value_of_text("false", 5);
   return field_read(call, field, "the option ", value, reader->options);
 }
 
@@ -97,8 +111,10 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))
-    return run_fail(&call->run, "the options must be one JSON object, such as '{\"missing\":\"skip\"}', or NULL; not %s",
-                    value_quote(value).text);
+    return run_fail(
+        &call->run,
+        "the options must be one JSON object, such as '{\"missing\":\"skip\"}', or NULL; not %s",
+        value_quote(value).text);
   options->source.cells.refuse_missing = options->space.missing == MISSING_ERROR;
   return run_ok(&call->run);
 }
@@ -107,7 +123,9 @@ bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
   Value value = value_of(call, k);
   options->given |= OPTION(K);
   return positive_field.read(call, NULL, value, &options->request.k) ||
-         run_fail(&call->run, "k must be a whole number from 1 to the number of distinct rows, not %s", value_quote(value).text);
+         run_fail(&call->run,
+                  "k must be a whole number from 1 to the number of distinct rows, not %s",
+                  value_quote(value).text);
 }
 
 bool options_read_method(Call *call, sqlite3_value *name, Method *method) {

@@ -26,9 +26,11 @@ typedef enum Option {
 
 #define OPTION(name) FIELD_BIT(OPTION_##name)
 #define CELL_OPTIONS (OPTION(MISSING) | OPTION(DECIMAL) | OPTION(VECTOR))
-#define SPACE_OPTIONS (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(SCALE) | OPTION(METRIC) | OPTION(WEIGHT))
+#define SPACE_OPTIONS                                                                              \
+  (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(SCALE) | OPTION(METRIC) | OPTION(WEIGHT))
 #define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT))
-#define KMEANS_OPTIONS (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
+#define KMEANS_OPTIONS                                                                             \
+  (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
 
 typedef struct Options {
   FieldSet given;
@@ -39,8 +41,8 @@ typedef struct Options {
 } Options;
 
 extern const Field option_fields[OPTION_COUNT];
-extern const Choices method_choices, metric_choices, missing_choices, normalize_choices, scale_choices,
-    decimal_choices, vector_choices;
+extern const Choices method_choices, metric_choices, missing_choices, normalize_choices,
+    scale_choices, decimal_choices, vector_choices;
 
 /* Starts from the defaults. `text` may be NULL, or a missing argument. */
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);

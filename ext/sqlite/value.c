@@ -14,7 +14,8 @@ Value value_of(Call *call, sqlite3_value *source) {
   case SQLITE_FLOAT: value.real = sqlite3_value_double(source); break;
   case SQLITE_NULL: break;
   default:
-    value.bytes = value.type == SQLITE_TEXT ? (const char *)sqlite3_value_text(source) : sqlite3_value_blob(source);
+    value.bytes = value.type == SQLITE_TEXT ? (const char *)sqlite3_value_text(source)
+                                            : sqlite3_value_blob(source);
     value.length = (size_t)sqlite3_value_bytes(source);
     if (value.bytes) break;
     if (value.type == SQLITE_TEXT || value.length > 0) run_stop(&call->run, STATUS_NO_MEMORY);
@@ -25,7 +26,8 @@ Value value_of(Call *call, sqlite3_value *source) {
 }
 
 Value value_simplified(Value value) {
-  if (value.type != SQLITE_FLOAT || !(value.real >= -0x1p63 && value.real < 0x1p63) || value.real != floor(value.real))
+  if (value.type != SQLITE_FLOAT || !(value.real >= -0x1p63 && value.real < 0x1p63) ||
+      value.real != floor(value.real))
     return value;
   return (Value){.type = SQLITE_INTEGER, .integer = (int64_t)value.real};
 }
@@ -33,7 +35,8 @@ Value value_simplified(Value value) {
 static int compare_numbers(Value a, Value b) {
   a = value_simplified(a);
   b = value_simplified(b);
-  if (a.type == SQLITE_INTEGER && b.type == SQLITE_INTEGER) return (a.integer > b.integer) - (a.integer < b.integer);
+  if (a.type == SQLITE_INTEGER && b.type == SQLITE_INTEGER)
+    return (a.integer > b.integer) - (a.integer < b.integer);
   double left = value_double(a);
   double right = value_double(b);
   /* Only the largest integers round to a REAL that was not simplified. */
@@ -69,8 +72,12 @@ void value_return(Value value, sqlite3_context *context) {
   switch (value.type) {
   case SQLITE_INTEGER: sqlite3_result_int64(context, value.integer); break;
   case SQLITE_FLOAT: sqlite3_result_double(context, value.real); break;
-  case SQLITE_TEXT: sqlite3_result_text(context, value.bytes, (int)value.length, SQLITE_TRANSIENT); break;
-  case SQLITE_BLOB: sqlite3_result_blob(context, value.bytes, (int)value.length, SQLITE_TRANSIENT); break;
+  case SQLITE_TEXT:
+    sqlite3_result_text(context, value.bytes, (int)value.length, SQLITE_TRANSIENT);
+    break;
+  case SQLITE_BLOB:
+    sqlite3_result_blob(context, value.bytes, (int)value.length, SQLITE_TRANSIENT);
+    break;
   default: sqlite3_result_null(context);
   }
 }
@@ -83,8 +90,8 @@ Quoted value_quote(Value value) {
   case SQLITE_INTEGER: sqlite3_snprintf(size, text, "%lld", (sqlite3_int64)value.integer); break;
   case SQLITE_FLOAT: sqlite3_snprintf(size, text, "%!.15g", value.real); break;
   case SQLITE_TEXT:
-    sqlite3_snprintf(size, text, "'%.*q%s'", (int)smaller_size(value.length, QUOTED_BYTES), value.bytes,
-                     value.length > QUOTED_BYTES ? "..." : "");
+    sqlite3_snprintf(size, text, "'%.*q%s'", (int)smaller_size(value.length, QUOTED_BYTES),
+                     value.bytes, value.length > QUOTED_BYTES ? "..." : "");
     break;
   case SQLITE_BLOB: sqlite3_snprintf(size, text, "a BLOB of %d bytes", (int)value.length); break;
   default: sqlite3_snprintf(size, text, "NULL");

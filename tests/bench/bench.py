@@ -16,7 +16,11 @@ def main(prefixes):
     if not names:
         sys.exit(f"no such job; the jobs are {', '.join(JOBS)}")
     print(f"scikit-learn {sklearn.__version__}")
-    print(COLUMNS.format("job", "ours s", "peer s", "ratio", "target", "peak MB", "bound", "peer and check"))
+    print(
+        COLUMNS.format(
+            "job", "ours s", "peer s", "ratio", "target", "peak MB", "bound", "peer and check"
+        )
+    )
     disagreements = []
     for name in names:
         target, job = JOBS[name]

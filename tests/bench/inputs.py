@@ -22,7 +22,7 @@ def embeddings(rng, rows, features, groups):
     """Float32 unit vectors around topics, with a decaying spectrum."""
     spectrum = np.arange(1, features + 1) ** -0.5
     topics = rng.standard_normal((groups, features))
-    points = (0.7 * topics[rng.integers(groups, size=rows)] + rng.standard_normal((rows, features)))
+    points = 0.7 * topics[rng.integers(groups, size=rows)] + rng.standard_normal((rows, features))
     points = (points * spectrum) @ np.linalg.qr(rng.standard_normal((features, features)))[0]
     return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
 

@@ -49,9 +49,13 @@ def lloyd(shape, rows, features, k, iterations):
 def search(shape, rows, features, k):
     data = Input(shape, rows, features, k)
     ours, labels = memberships(data, k)
-    seconds, peer, fit = fastest_scikit_learn(data.points, n_clusters=k, n_init=10, random_state=SEED)
+    seconds, peer, fit = fastest_scikit_learn(
+        data.points, n_clusters=k, n_init=10, random_state=SEED
+    )
     ratio = within(data.points, labels) / within(data.points, fit.labels_)
-    return Verdict(ours, peer, seconds, ratio <= 1 + 1e-12, f"inertia x{ratio:.5f}", data.memory_bound)
+    return Verdict(
+        ours, peer, seconds, ratio <= 1 + 1e-12, f"inertia x{ratio:.5f}", data.memory_bound
+    )
 
 
 def against_sum(function, rows, features, k):
@@ -63,9 +67,18 @@ def against_sum(function, rows, features, k):
     labels = 1 + np.argmin((centers**2).sum(axis=1) - 2 * points @ centers.T, axis=1)
     sql, expected = {
         "inertia": (f"SELECT inertia({data.features}) FROM t", within(points, np.zeros(rows))),
-        "centroid": (f"SELECT json_extract(centroid({data.features}), '$[0]') FROM t", points[:, 0].mean()),
-        "predict": (f"SELECT sum(cluster_predict('{model}', {data.features})) FROM t", labels.sum()),
-        "assign": (f"SELECT sum(cluster) FROM cluster_assign({data.source}, '{model}')", labels.sum()),
+        "centroid": (
+            f"SELECT json_extract(centroid({data.features}), '$[0]') FROM t",
+            points[:, 0].mean(),
+        ),
+        "predict": (
+            f"SELECT sum(cluster_predict('{model}', {data.features})) FROM t",
+            labels.sum(),
+        ),
+        "assign": (
+            f"SELECT sum(cluster) FROM cluster_assign({data.source}, '{model}')",
+            labels.sum(),
+        ),
     }[function]
     ours = data.time(sql)
     sums = ", ".join(f"sum({column})" for column in data.columns)
@@ -85,7 +98,10 @@ JOBS = {
 }
 for function in ("inertia", "centroid", "predict", "assign"):
     for rows, features in ((1_000_000, 2), (1_000_000, 8), (200_000, 32)):
-        JOBS[f"{function}-{features}"] = (1 / 1.5, partial(against_sum, function, rows, features, 16))
+        JOBS[f"{function}-{features}"] = (
+            1 / 1.5,
+            partial(against_sum, function, rows, features, 16),
+        )
 for shape in (inputs.uniform, inputs.clumped, inputs.skewed, inputs.duplicates):
     JOBS[f"shape-lloyd-{shape.__name__}"] = (2, partial(lloyd, shape, 300_000, 6, 40, 100))
     JOBS[f"shape-search-{shape.__name__}"] = (2, partial(search, shape, 30_000, 12, 25))

@@ -9,15 +9,18 @@ static bool check_centers(Run *run, const Matrix *centers, size_t k, size_t feat
     return run_fail(run, "\"init\" has %zu centres but k is %zu; give one centre for each cluster",
                     centers->rows, k);
   return centers->columns == features ||
-         run_fail(run, "the centres in \"init\" have %zu values each but the rows have %zu features",
+         run_fail(run,
+                  "the centres in \"init\" have %zu values each but the rows have %zu features",
                   centers->columns, features);
 }
 
-static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
+static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
+                       Partition *partition) {
   Matrix centers = request->start.centers;
   /* With one feature, a flat list is a list of centres. With k = 1 it is the one centre. */
   if (request->k == 1 && centers.columns == 1) centers = (Matrix){centers.values, 1, centers.rows};
-  if (centers.values && !check_centers(run, &centers, request->k, dataset->points.features)) return false;
+  if (centers.values && !check_centers(run, &centers, request->k, dataset->points.features))
+    return false;
   KmeansSettings settings = {.k = request->k,
                              .seed = request->seed,
                              .textbook = request->start.chosen || request->restarts > 0,

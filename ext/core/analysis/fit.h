@@ -9,7 +9,9 @@
 typedef enum Method { METHOD_KMEANS } Method;
 
 /* The metrics under which a mean, or its direction, is the natural centre. */
-#define MEAN_METRICS (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS | 1U << METRIC_CORRELATION | 1U << METRIC_COSINE)
+#define MEAN_METRICS                                                                               \
+  (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS |                  \
+   1U << METRIC_CORRELATION | 1U << METRIC_COSINE)
 #define KMEANS_METRICS (MEAN_METRICS | 1U << METRIC_MANHATTAN)
 
 /* Rows of equal length. */

@@ -42,8 +42,10 @@ static void spread_to_rows(void *context, Chunk chunk) {
   const Spreading *work = context;
   for (size_t row = chunk.first; row < chunk.end; row++) {
     uint32_t point = work->point_of_row[row];
-    work->predictions[row] = point == NO_POINT ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
-        : (Prediction){work->partition->labels[point], ROW_USABLE, work->partition->distances[point]};
+    work->predictions[row] = point == NO_POINT
+                                 ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
+                                 : (Prediction){work->partition->labels[point], ROW_USABLE,
+                                                work->partition->distances[point]};
   }
 }
 
@@ -75,7 +77,8 @@ static void predict_chunk(void *context, Chunk chunk) {
   double *row = scratch_of(&work->buffers, chunk.worker);
   for (size_t i = chunk.first; i < chunk.end; i++) {
     for (size_t f = 0; f < work->model->space.features; f++)
-      row[f] = work->columns[f] == NO_POINT ? MISSING : points_value(work->rows, i, work->columns[f]);
+      row[f] =
+          work->columns[f] == NO_POINT ? MISSING : points_value(work->rows, i, work->columns[f]);
     work->predictions[i] = model_predict(work->model, work->kernels, row);
   }
 }
@@ -83,8 +86,9 @@ static void predict_chunk(void *context, Chunk chunk) {
 bool model_predict_rows(Run *run, const Model *model, const Points *rows, const uint32_t *columns,
                         Prediction *predictions) {
   size_t features = model->space.features;
-  Predicting work = {model, run->resources.kernels, rows, columns, predictions,
-                     scratch_new(run, features, sizeof(double))};
+  Predicting work = {model,       run->resources.kernels,
+                     rows,        columns,
+                     predictions, scratch_new(run, features, sizeof(double))};
   parallel_for(run, rows->count, nearest_cost(model->k, features), predict_chunk, &work);
   run_free(run, work.buffers.memory);
   for (size_t i = 0; i < rows->count && run_ok(run); i++)

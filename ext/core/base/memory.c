@@ -97,8 +97,8 @@ bool run_reserve(Run *run, void *address, size_t count, size_t size) {
   if (memory && count <= capacity) return true;
   /* Near the budget the steps shrink, so that spare room alone never exceeds it. */
   size_t affordable = (run->resources.memory_limit - run->memory_used) / size / 4;
-  memory = run_resize(run, memory, larger_size(count, capacity + smaller_size(capacity, affordable)),
-                      size);
+  memory = run_resize(run, memory,
+                      larger_size(count, capacity + smaller_size(capacity, affordable)), size);
   if (memory) memcpy(address, &memory, sizeof memory);
   return memory != NULL;
 }

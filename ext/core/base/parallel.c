@@ -234,7 +234,8 @@ static void run_child(void *context, Chunk chunk) {
 
 bool parallel_runs(Run *run, size_t count, size_t cost, RunTask *task, void *context) {
   size_t threads = run->resources.threads;
-  Family family = {run, run->resources, task, context, scratch_new(run, 1, sizeof(Child)), 0, count};
+  Family family = {run, run->resources, task, context, scratch_new(run, 1, sizeof(Child)),
+                   0,   count};
   if (!run_ok(run)) return false;
   family.resources.threads = 1;
   family.resources.progress = false;

@@ -9,7 +9,8 @@ enum { BAR_WIDTH = 30, PROGRESS_LINE_WIDTH = 72 };
 static void print_progress(const Progress *progress) {
   char line[PROGRESS_LINE_WIDTH + 1];
   if (progress->total) {
-    double share = progress->done < progress->total ? (double)progress->done / (double)progress->total : 1;
+    double share =
+        progress->done < progress->total ? (double)progress->done / (double)progress->total : 1;
     char bar[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < share * BAR_WIDTH ? '#' : '.';
     (void)snprintf(line, sizeof line, "%s [%s] %d%%", progress->stage, bar, (int)(100 * share));

@@ -8,7 +8,8 @@
 
 #define KERNEL_TABLE(set_name)                                                                     \
   {                                                                                                \
-    .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,                    \
+    .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,            \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
-    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                                                   \
+    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row,                      \
+    .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                   \
   }

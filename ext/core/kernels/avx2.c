@@ -42,7 +42,8 @@ INLINE Floats gather_floats(const float *table, Ints index) {
 
 INLINE Floats look_up_16(const float *table, Ints index) {
   return _mm256_blendv_ps(_mm256_permutevar8x32_ps(load_floats(table), (__m256i)index),
-                          _mm256_permutevar8x32_ps(load_floats(table + 8), (__m256i)index), (__m256)(index > 7));
+                          _mm256_permutevar8x32_ps(load_floats(table + 8), (__m256i)index),
+                          (__m256)(index > 7));
 }
 
 INLINE Floats look_up(const float *table, size_t size, Ints index) {

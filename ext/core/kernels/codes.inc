@@ -13,7 +13,8 @@ static TARGET bool encode_row(const CodeFrame *frame, const double *restrict row
   Doubles squares = all_doubles(0);
   size_t f = 0;
   for (; f + DOUBLE_LANES <= features; f += DOUBLE_LANES)
-    squares = add_difference(squares, load_doubles(row + f) - load_doubles(origin + f), NORM_SQUARED);
+    squares =
+        add_difference(squares, load_doubles(row + f) - load_doubles(origin + f), NORM_SQUARED);
   double square = distance_between(row + f, origin + f, features - f, NORM_SQUARED);
   for (size_t lane = 0; lane < DOUBLE_LANES; lane++) square += squares[lane];
   double length = sqrt(square) * frame->unit;
@@ -50,7 +51,8 @@ INLINE Leaders no_leaders(void) {
 }
 
 INLINE Leaders add_leader(Leaders leaders, Ints keys) {
-  return (Leaders){min_ints(leaders.best, keys), min_ints(leaders.second, max_ints(leaders.best, keys))};
+  return (Leaders){min_ints(leaders.best, keys),
+                   min_ints(leaders.second, max_ints(leaders.best, keys))};
 }
 
 INLINE Floats positive_part(Floats value) {

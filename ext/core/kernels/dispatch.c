@@ -8,7 +8,8 @@ const Kernels *kernels_available(size_t index) {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
     sets[count++] = &kernels_avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets[count++] = &kernels_avx2;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    sets[count++] = &kernels_avx2;
 #elif defined(__aarch64__)
   sets[count++] = &kernels_neon;
 #endif

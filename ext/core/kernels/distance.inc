@@ -53,7 +53,8 @@ static TARGET uint8_t add_gains(const Panels *panel, const double *row, Norm nor
   uint32_t bits = 0;
   UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
     double *lanes = gains + v * DOUBLE_LANES;
-    store_doubles(lanes, load_doubles(lanes) + weight * max_doubles(distance - sums[v], all_doubles(0)));
+    store_doubles(lanes,
+                  load_doubles(lanes) + weight * max_doubles(distance - sums[v], all_doubles(0)));
     bits |= long_mask_bits((Longs)(sums[v] < distance)) << v * DOUBLE_LANES;
   }
   return (uint8_t)bits;
@@ -135,6 +136,6 @@ static TARGET void label_columns(const Columns *columns, size_t first, size_t co
   if (columns->features == 2)
     label_columns_of(columns, 2, first, count, centers, candidates, candidate_count, labels);
   else
-    label_columns_of(columns, columns->features, first, count, centers, candidates,
-                     candidate_count, labels);
+    label_columns_of(columns, columns->features, first, count, centers, candidates, candidate_count,
+                     labels);
 }

@@ -87,12 +87,14 @@ static inline size_t screen_stage_size(size_t k) {
 
 /* In 32-bit words. */
 static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t k) {
-  return 6 * (block_rows + MOST_LANES) + (pairs + 2 + MOST_LANES) * MOST_LANES + 2 * screen_stage_size(k);
+  return 6 * (block_rows + MOST_LANES) + (pairs + 2 + MOST_LANES) * MOST_LANES +
+         2 * screen_stage_size(k);
 }
 
 /* Finds the nearest slot of each row that its bounds do not settle, and renews those bounds.
  * Lists the rows whose slot changed or is unsure, in order, and returns their number. */
-typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch, uint32_t *listed);
+typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch,
+                            uint32_t *listed);
 
 /* The origin comes first; each sum is an array of high parts and then one of low parts. */
 enum { MOMENT_SUMS = 1, MOMENT_SQUARES = 3, MOMENT_ARRAYS = 5 };

@@ -8,10 +8,12 @@ INLINE Ints dots_with_centers(const Screen *screen, const Code *code, const uint
   const int16_t *centers[TILE];
   Ints sums[LANES];
   UNROLLED for (size_t c = 0; c < LANES; c++) sums[c] = all_ints(0);
-  UNROLLED for (size_t c = 0; c < TILE; c++) centers[c] = screen->center_values + slots[c] * screen->center_stride;
+  UNROLLED for (size_t c = 0; c < TILE; c++) centers[c] =
+      screen->center_values + slots[c] * screen->center_stride;
   for (size_t at = 0; at < 2 * screen->pairs; at += 2 * (size_t)LANES) {
     Ints values = load_ints(code->values + at);
-    UNROLLED for (size_t c = 0; c < TILE; c++) sums[c] += multiply_pairs(values, load_ints(centers[c] + at));
+    UNROLLED for (size_t c = 0; c < TILE; c++) sums[c] +=
+        multiply_pairs(values, load_ints(centers[c] + at));
   }
   UNROLLED for (size_t stage = LANES; stage > 1; stage /= 2) {
     UNROLLED for (size_t v = 0; v < stage / 2; v++) {
@@ -23,12 +25,14 @@ INLINE Ints dots_with_centers(const Screen *screen, const Code *code, const uint
   return sums[0];
 }
 
-INLINE size_t list_centers_in_reach(const Screen *screen, const float *lower, float reach, uint32_t *list) {
+INLINE size_t list_centers_in_reach(const Screen *screen, const float *lower, float reach,
+                                    uint32_t *list) {
   size_t count = 0;
   for (size_t first = 0; first < screen->k; first += 64) {
     uint64_t bits = 0;
     UNROLLED for (size_t offset = 0; offset < 64; offset += LANES) {
-      Ints open = load_floats(lower + first + offset) <= reach + load_floats(screen->group_drift + first + offset);
+      Ints open = load_floats(lower + first + offset) <=
+                  reach + load_floats(screen->group_drift + first + offset);
       bits |= (uint64_t)mask_bits(open) << offset;
     }
     if (screen->k - first < 64) bits &= ((uint64_t)1 << (screen->k - first)) - 1;
@@ -38,7 +42,8 @@ INLINE size_t list_centers_in_reach(const Screen *screen, const float *lower, fl
   return count;
 }
 
-/* The work on a few rows goes in stages, each a loop with no long chain and no surprising branch. */
+/* The work on a few rows goes in stages, each a loop with no long chain and no surprising branch.
+ */
 typedef struct CenterWork {
   const Screen *screen;
   const ScreenBlock *block;
@@ -65,7 +70,8 @@ INLINE void stage_row(CenterWork *work, size_t row) {
   work->rows[work->count] = (uint32_t)row;
   work->lengths[work->count] = (uint32_t)length;
   work->tiles += divide_up(length, TILE);
-  for (size_t at = 0; at < screen->code_size; at += 64) __builtin_prefetch((const char *)staged_code(work, work->count) + at);
+  for (size_t at = 0; at < screen->code_size; at += 64)
+    __builtin_prefetch((const char *)staged_code(work, work->count) + at);
   work->count++;
 }
 
@@ -74,11 +80,13 @@ INLINE void multiply_staged(const CenterWork *work) {
   enum { STRIP = 2 * TILE };
   size_t strip = work->tiles > 4 * (size_t)SCREEN_STAGE_ROWS ? STRIP : work->screen->k;
   for (size_t offset = 0; offset < work->screen->k; offset += strip) {
-    for (size_t i = 0, first = 0; i < work->count; first += divide_up(work->lengths[i++], TILE) * TILE) {
+    for (size_t i = 0, first = 0; i < work->count;
+         first += divide_up(work->lengths[i++], TILE) * TILE) {
       size_t end = first + smaller_size(offset + strip, work->lengths[i]);
-      for (size_t at = first + offset; at < end; at += TILE)
-        { Ints dots = dots_with_centers(work->screen, staged_code(work, i), work->slots + at);
- memcpy(work->dots + at, &dots, TILE * sizeof(int32_t)); }
+      for (size_t at = first + offset; at < end; at += TILE) {
+        Ints dots = dots_with_centers(work->screen, staged_code(work, i), work->slots + at);
+        memcpy(work->dots + at, &dots, TILE * sizeof(int32_t));
+      }
     }
   }
 }
@@ -99,10 +107,13 @@ INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) 
       steps[c] = screen->center_steps[slots[c]];
       squares[c] = screen->center_squares[slots[c]];
     }
-    Ints keys = keys_of(screen, load_ints(work->dots + at), steps * (-2 * code->step), squares + code->square, load_ints(slots));
+    Ints keys = keys_of(screen, load_ints(work->dots + at), steps * (-2 * code->step),
+                        squares + code->square, load_ints(slots));
     Floats bounds = least_distance(screen, keys, all_floats(code->step));
-    UNROLLED for (size_t c = 0; c < TILE; c++) lower[slots[c]] = bounds[c] + screen->group_drift[slots[c]];
-    leaders = add_leader(leaders, select_ints(lanes < (int32_t)smaller_size(end - at, TILE), keys, no_leaders().best));
+    UNROLLED for (size_t c = 0; c < TILE; c++) lower[slots[c]] =
+        bounds[c] + screen->group_drift[slots[c]];
+    leaders = add_leader(leaders, select_ints(lanes < (int32_t)smaller_size(end - at, TILE), keys,
+                                              no_leaders().best));
   }
   return leaders;
 }
@@ -111,7 +122,8 @@ INLINE size_t settle_staged(const CenterWork *work, uint32_t *listed) {
   const Screen *screen = work->screen;
   const ScreenBlock *block = work->block;
   size_t changes = 0;
-  for (size_t i = 0, first = 0; i < work->count; first += divide_up(work->lengths[i++], TILE) * TILE) {
+  for (size_t i = 0, first = 0; i < work->count;
+       first += divide_up(work->lengths[i++], TILE) * TILE) {
     Leaders lanes = bound_staged(work, i, first);
     Leaders leaders = no_leaders();
     UNROLLED for (size_t c = 0; c < TILE; c++) {
@@ -131,13 +143,15 @@ INLINE size_t settle_staged(const CenterWork *work, uint32_t *listed) {
   return changes;
 }
 
-static TARGET size_t screen_by_centers(const Screen *shared_screen, const ScreenBlock *block, void *scratch,
-                                       uint32_t *listed) {
+static TARGET size_t screen_by_centers(const Screen *shared_screen, const ScreenBlock *block,
+                                       void *scratch, uint32_t *listed) {
   const Screen screen = *shared_screen;
   size_t changes = 0;
   for (size_t first = 0; first < block->rows; first += SCREEN_STAGE_ROWS) {
-    CenterWork work = {&screen, block, scratch, .dots = (int32_t *)scratch + screen_stage_size(screen.k)};
-    for (size_t row = first; row < smaller_size(first + SCREEN_STAGE_ROWS, block->rows); row++) stage_row(&work, row);
+    CenterWork work = {&screen, block, scratch,
+                       .dots = (int32_t *)scratch + screen_stage_size(screen.k)};
+    for (size_t row = first; row < smaller_size(first + SCREEN_STAGE_ROWS, block->rows); row++)
+      stage_row(&work, row);
     multiply_staged(&work);
     changes += settle_staged(&work, listed + changes);
   }

@@ -31,9 +31,11 @@ INLINE size_t list_unsettled(const GroupWork *work, size_t groups) {
     UNROLLED for (size_t offset = 0; offset < 64; offset += LANES) {
       size_t row = first + offset;
       Ints slots = load_ints(work->block->slots + row);
-      Floats reach = load_floats(work->block->upper + row) + look_up(screen->center_drift, screen->k, slots);
+      Floats reach =
+          load_floats(work->block->upper + row) + look_up(screen->center_drift, screen->k, slots);
       Ints open = all_ints(0);
-      for (size_t group = 0; group < groups; group++) open |= group_in_reach(work, group, row, reach);
+      for (size_t group = 0; group < groups; group++)
+        open |= group_in_reach(work, group, row, reach);
       bits |= (uint64_t)mask_bits(open) << offset;
       if (groups == 1) continue;
       store_ints(work->reach + row, select_ints(open, (Ints)reach, (Ints)all_floats(-INFINITY)));
@@ -73,13 +75,17 @@ INLINE void transpose_codes(const GroupWork *work, const uint32_t *rows, const u
   }
   for (size_t word = 0; word < CODE_HEADER_WORDS + work->screen->pairs; word += LANES) {
     Ints vectors[LANES];
-    UNROLLED for (size_t r = 0; r < LANES; r++) vectors[r] = load_ints(code_of(work, rows[r]) + 4 * word);
+    UNROLLED for (size_t r = 0; r < LANES; r++) vectors[r] =
+        load_ints(code_of(work, rows[r]) + 4 * word);
     UNROLLED for (size_t stage = LANES; stage > 1; stage /= 2) {
       Ints halves[LANES / 2][2];
-      UNROLLED for (size_t v = 0; v < LANES / 2; v++) fold_lanes(vectors[2 * v], vectors[2 * v + 1], stage, halves[v]);
-      UNROLLED for (size_t v = 0; v < LANES; v++) vectors[v] = halves[v % (LANES / 2)][v / (LANES / 2)];
+      UNROLLED for (size_t v = 0; v < LANES / 2; v++)
+          fold_lanes(vectors[2 * v], vectors[2 * v + 1], stage, halves[v]);
+      UNROLLED for (size_t v = 0; v < LANES; v++) vectors[v] =
+          halves[v % (LANES / 2)][v / (LANES / 2)];
     }
-    UNROLLED for (size_t v = 0; v < LANES; v++) store_ints(work->words + (word + v) * LANES, vectors[v]);
+    UNROLLED for (size_t v = 0; v < LANES; v++)
+        store_ints(work->words + (word + v) * LANES, vectors[v]);
   }
 }
 
@@ -89,8 +95,10 @@ INLINE Floats transposed_steps(const GroupWork *work) {
 
 INLINE Ints pair_products(const GroupWork *work, size_t slot, size_t pair) {
   int32_t center;
-  memcpy(&center, work->screen->center_values + slot * work->screen->center_stride + 2 * pair, sizeof center);
-  return multiply_pairs(load_ints(work->words + (CODE_HEADER_WORDS + pair) * LANES), all_ints(center));
+  memcpy(&center, work->screen->center_values + slot * work->screen->center_stride + 2 * pair,
+         sizeof center);
+  return multiply_pairs(load_ints(work->words + (CODE_HEADER_WORDS + pair) * LANES),
+                        all_ints(center));
 }
 
 INLINE Leaders group_leaders(const GroupWork *work, size_t group) {
@@ -100,11 +108,13 @@ INLINE Leaders group_leaders(const GroupWork *work, size_t group) {
   Leaders leaders = no_leaders();
   size_t slot = group << screen->group_shift;
   size_t end = smaller_size((group + 1) << screen->group_shift, screen->k);
-  for (Ints slots = all_ints((int32_t)slot); slot < end; slot += TILE_CENTERS, slots += TILE_CENTERS) {
+  for (Ints slots = all_ints((int32_t)slot); slot < end;
+       slot += TILE_CENTERS, slots += TILE_CENTERS) {
     Ints dots[TILE_CENTERS];
     UNROLLED for (size_t c = 0; c < TILE_CENTERS; c++) dots[c] = pair_products(work, slot + c, 0);
     for (size_t pair = 1; pair < screen->pairs; pair++) {
-      UNROLLED for (size_t c = 0; c < TILE_CENTERS; c++) dots[c] += pair_products(work, slot + c, pair);
+      UNROLLED for (size_t c = 0; c < TILE_CENTERS; c++) dots[c] +=
+          pair_products(work, slot + c, pair);
     }
     UNROLLED for (size_t c = 0; c < TILE_CENTERS; c++) {
       Ints keys = keys_of(screen, dots[c], steps * screen->center_steps[slot + c],
@@ -132,7 +142,8 @@ INLINE void screen_group(const GroupWork *work, size_t group) {
   for (const uint32_t *rows = work->batch; rows < work->batch + count; rows += LANES) {
     transpose_codes(work, rows, work->batch + count);
     Leaders own = group_leaders(work, group);
-    Floats bounds = least_distance(screen, own.best, transposed_steps(work)) + screen->group_drift[group];
+    Floats bounds =
+        least_distance(screen, own.best, transposed_steps(work)) + screen->group_drift[group];
     Leaders leaders = add_leader(add_leader(leaders_of_rows(work, rows), own.best), own.second);
     UNROLLED for (size_t r = 0; r < LANES; r++) {
       lower[rows[r]] = bounds[r];
@@ -144,7 +155,8 @@ INLINE void screen_group(const GroupWork *work, size_t group) {
 
 /* The winner's group gets the runner-up as its bound. An unsure row gets 0, which holds whichever
  * centre the exact check then picks. Returns a bit for each row that must be listed. */
-INLINE uint32_t settle_rows(const GroupWork *work, size_t groups, const uint32_t *rows, Leaders leaders, Floats steps) {
+INLINE uint32_t settle_rows(const GroupWork *work, size_t groups, const uint32_t *rows,
+                            Leaders leaders, Floats steps) {
   const Screen *screen = work->screen;
   const ScreenBlock *block = work->block;
   Floats upper = greatest_distance(screen, leaders.best, steps);
@@ -153,7 +165,8 @@ INLINE uint32_t settle_rows(const GroupWork *work, size_t groups, const uint32_t
   Ints unsure = lower <= upper;
   Ints group = slots >> screen->group_shift;
   upper -= look_up(screen->center_drift, screen->k, slots);
-  lower += groups == 1 ? all_floats(screen->group_drift[0]) : look_up(screen->group_drift, groups, group);
+  lower += groups == 1 ? all_floats(screen->group_drift[0])
+                       : look_up(screen->group_drift, groups, group);
   lower = (Floats)((Ints)lower & ~unsure);
   Ints before = {0};
   UNROLLED for (size_t r = 0; r < LANES; r++) before[r] = block->slots[rows[r]];
@@ -167,14 +180,16 @@ INLINE uint32_t settle_rows(const GroupWork *work, size_t groups, const uint32_t
 
 INLINE size_t screen_groups_of(const GroupWork *work, size_t groups, uint32_t *listed) {
   size_t count = list_unsettled(work, groups);
-  for (size_t group = 0; groups > 1 && count > 0 && group < groups; group++) screen_group(work, group);
+  for (size_t group = 0; groups > 1 && count > 0 && group < groups; group++)
+    screen_group(work, group);
   size_t changes = 0;
   for (size_t i = 0; i < count; i += LANES) {
     const uint32_t *rows = work->unsettled + i;
     if (groups == 1) transpose_codes(work, rows, work->unsettled + count);
     Leaders leaders = groups == 1 ? group_leaders(work, 0) : leaders_of_rows(work, rows);
     Floats steps = transposed_steps(work);
-    UNROLLED for (size_t r = 0; groups > 1 && r < LANES; r++) steps[r] = ((const Code *)code_of(work, rows[r]))->step;
+    UNROLLED for (size_t r = 0; groups > 1 && r < LANES; r++) steps[r] =
+        ((const Code *)code_of(work, rows[r]))->step;
     uint32_t bits = settle_rows(work, groups, rows, leaders, steps);
     for (bits &= (1U << smaller_size(count - i, LANES)) - 1; bits; bits &= bits - 1) {
       size_t r = (size_t)__builtin_ctz(bits);
@@ -201,5 +216,6 @@ static TARGET size_t screen_by_groups(const Screen *shared_screen, const ScreenB
                           .best = arrays + 4 * length,
                           .second = arrays + 5 * length,
                           .words = arrays + 6 * length};
-  return screen.groups == 1 ? screen_groups_of(&work, 1, listed) : screen_groups_of(&work, screen.groups, listed);
+  return screen.groups == 1 ? screen_groups_of(&work, 1, listed)
+                            : screen_groups_of(&work, screen.groups, listed);
 }

@@ -54,9 +54,11 @@ bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assign
                           size_t capacity, size_t batch_rows);
 bool assign_directly(Run *run, Assigner *assigner, bool fresh);
 
-static inline void relabel(const Assignment *assignment, Batch *batch, size_t point, uint32_t label) {
+static inline void relabel(const Assignment *assignment, Batch *batch, size_t point,
+                           uint32_t label) {
   if (assignment->labels[point] == label) return;
-  assignment->moves[batch->first + batch->moves++] = (Move){(uint32_t)point, assignment->labels[point]};
+  assignment->moves[batch->first + batch->moves++] =
+      (Move){(uint32_t)point, assignment->labels[point]};
   assignment->labels[point] = label;
 }
 

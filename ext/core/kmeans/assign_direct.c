@@ -44,5 +44,7 @@ bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assign
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
   Assigner *assigner = RUN_NEW(run, Assigner, 1);
   size_t batch_rows = parallel_grain(nearest_cost(capacity, assignment->points->features));
-  return assigner && direct_assigner_open(run, assigner, assignment, capacity, batch_rows) ? assigner : NULL;
+  return assigner && direct_assigner_open(run, assigner, assignment, capacity, batch_rows)
+             ? assigner
+             : NULL;
 }

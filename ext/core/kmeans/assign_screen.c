@@ -69,7 +69,8 @@ static void group_centers(Run *run, const Assignment *assignment, uint32_t *cent
   uint32_t *order = RUN_NEW(run, uint32_t, count);
   uint32_t *unsorted = run_copy(run, centers, count, sizeof *centers);
   if (!run_ok(run)) return;
-  const double *a = farthest_center(assignment, centers, count, assignment->centers + centers[0] * features);
+  const double *a =
+      farthest_center(assignment, centers, count, assignment->centers + centers[0] * features);
   const double *b = farthest_center(assignment, centers, count, a);
   for (size_t i = 0; i < count; i++) {
     const double *center = assignment->centers + centers[i] * features;
@@ -105,8 +106,11 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
 
 static bool encode_center(ScreenAssigner *assigner, size_t slot, const double *center) {
   const Code *code = assigner->center_code;
-  if (!assigner->base.assignment->kernels->encode(&assigner->codes.frame, center, assigner->center_code)) return false;
-  memcpy(assigner->center_values + slot * assigner->screen.center_stride, code->values, assigner->codes.size - sizeof *code);
+  if (!assigner->base.assignment->kernels->encode(&assigner->codes.frame, center,
+                                                  assigner->center_code))
+    return false;
+  memcpy(assigner->center_values + slot * assigner->screen.center_stride, code->values,
+         assigner->codes.size - sizeof *code);
   assigner->center_steps[slot] = code->step;
   assigner->center_squares[slot] = code->square;
   return true;
@@ -130,7 +134,8 @@ static bool follow_centers(ScreenAssigner *assigner) {
     double drift = 0;
     if (assigner->stale || memcmp(center, previous, features * sizeof *center) != 0) {
       if (!encode_center(assigner, slot, center)) return false;
-      if (!assigner->stale) drift = sqrt(distance_between(center, previous, features, NORM_SQUARED));
+      if (!assigner->stale)
+        drift = sqrt(distance_between(center, previous, features, NORM_SQUARED));
       memcpy(previous, center, features * sizeof *center);
     }
     drift *= assigner->codes.frame.unit;
@@ -143,13 +148,16 @@ static bool follow_centers(ScreenAssigner *assigner) {
   return true;
 }
 
-static void measure_group(const ScreenAssigner *assigner, size_t first, size_t end, const double *row, double *distances) {
+static void measure_group(const ScreenAssigner *assigner, size_t first, size_t end,
+                          const double *row, double *distances) {
   const Assignment *assignment = assigner->base.assignment;
   size_t features = assignment->points->features;
   if (assigner->bound_per_center)
-    distances[0] = distance_between(row, assignment->centers + first * features, features, NORM_SQUARED);
+    distances[0] =
+        distance_between(row, assignment->centers + first * features, features, NORM_SQUARED);
   else
-    assignment->kernels->distances(&assigner->base.panels, first / PANEL, divide_up(end - first, PANEL), row, NORM_SQUARED, distances);
+    assignment->kernels->distances(&assigner->base.panels, first / PANEL,
+                                   divide_up(end - first, PANEL), row, NORM_SQUARED, distances);
 }
 
 /* Compares the point exactly with every group that its bounds leave open. */
@@ -165,7 +173,8 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
   double least = INFINITY;
   double reach = block->upper[row] + screen->center_drift[best] * (1 + 1e-6);
   for (size_t group = 0; group < screen->groups; group++) {
-    size_t bound = assigner->bound_per_center ? row * screen->k + group : group * screen->block_rows + row;
+    size_t bound =
+        assigner->bound_per_center ? row * screen->k + group : group * screen->block_rows + row;
     if (block->lower[bound] > (reach + screen->group_drift[group]) * (1 + 1e-6)) continue;
     size_t first = group << screen->group_shift;
     size_t end = smaller_size((group + 1) << screen->group_shift, assignment->k);
@@ -173,7 +182,8 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
     for (size_t slot = first; slot < end; slot++) {
       double distance = distances[slot - first];
       if (distance > least) continue;
-      if (distance < least || assigner->ranks[centers[slot]] < assigner->ranks[centers[best]]) best = slot;
+      if (distance < least || assigner->ranks[centers[slot]] < assigner->ranks[centers[best]])
+        best = slot;
       least = distance;
     }
   }
@@ -183,8 +193,10 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
 
 static void clear_bounds(const Screen *screen, const ScreenBlock *block) {
   memset(block->slots, 0, screen->block_rows * sizeof *block->slots);
-  memset(block->lower, 0, (screen->groups * screen->block_rows + SCREEN_PADDING) * sizeof *block->lower);
-  for (size_t row = 0; row < screen->block_rows; row++) block->upper[row] = row < block->rows ? INFINITY : -INFINITY;
+  memset(block->lower, 0,
+         (screen->groups * screen->block_rows + SCREEN_PADDING) * sizeof *block->lower);
+  for (size_t row = 0; row < screen->block_rows; row++)
+    block->upper[row] = row < block->rows ? INFINITY : -INFINITY;
 }
 
 static void label_block(void *context, Chunk chunk) {
@@ -195,19 +207,23 @@ static void label_block(void *context, Chunk chunk) {
   size_t rows = batch.end - batch.first;
   ScreenBlock block = {rows, assigner->codes.rows + batch.first * screen->code_size,
                        assigner->slots + batch.first, assigner->upper + batch.first,
-                       assigner->lower + batch.first * screen->groups + chunk.index * SCREEN_PADDING};
+                       assigner->lower + batch.first * screen->groups +
+                           chunk.index * SCREEN_PADDING};
   if (assigner->stale) clear_bounds(screen, &block);
   uint32_t *listed = scratch_of(&assigner->lists, chunk.worker);
   const Kernels *kernels = assignment->kernels;
-  ScreenKernel *kernel = assigner->bound_per_center ? kernels->screen_by_centers : kernels->screen_by_groups;
+  ScreenKernel *kernel =
+      assigner->bound_per_center ? kernels->screen_by_centers : kernels->screen_by_groups;
   size_t count = kernel(screen, &block, listed + screen->block_rows, listed);
   batch.moves = 0;
   for (size_t i = 0; i < count; i++) {
     size_t row = listed[i] & ~SCREEN_UNSURE;
-    if (i + 1 < count && listed[i + 1] & SCREEN_UNSURE) points_prefetch(assignment->points, batch.first + (listed[i + 1] & ~SCREEN_UNSURE));
+    if (i + 1 < count && listed[i + 1] & SCREEN_UNSURE)
+      points_prefetch(assignment->points, batch.first + (listed[i + 1] & ~SCREEN_UNSURE));
     if (listed[i] & SCREEN_UNSURE)
       block.slots[row] = decide_exactly(assigner, &block, row, batch.first + row, chunk.worker);
-    if (!assigner->stale) relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
+    if (!assigner->stale)
+      relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
   }
   for (size_t row = 0; assigner->stale && row < rows; row++)
     relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
@@ -224,7 +240,8 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
     return assign_directly(run, base, true);
   }
   for (size_t i = 0; i < assignment->k; i++) assigner->ranks[assignment->order[i]] = (uint32_t)i;
-  if (!assigner->bound_per_center) panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
+  if (!assigner->bound_per_center)
+    panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
   size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
   parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
   assigner->stale = false;
@@ -241,7 +258,8 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   Screen *screen = &assigner->screen;
   screen->pairs = pairs;
   screen->center_stride = 2 * divide_up(pairs, MOST_LANES) * MOST_LANES;
-  screen->center_values = assigner->center_values = run_alloc_zeroed(run, slots, screen->center_stride * sizeof(int16_t));
+  screen->center_values = assigner->center_values =
+      run_alloc_zeroed(run, slots, screen->center_stride * sizeof(int16_t));
   screen->center_steps = assigner->center_steps = RUN_NEW(run, float, slots);
   screen->center_squares = assigner->center_squares = RUN_NEW(run, float, slots);
   screen->center_drift = assigner->center_drift = RUN_NEW(run, float, slots);
@@ -252,7 +270,8 @@ Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t cap
   size_t features = assignment->points->features;
   ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
   if (!assigner || !codes_build(run, assignment->points, &assigner->codes)) return NULL;
-  size_t block_rows = smaller_size(BLOCK_BYTES / assigner->codes.size, assignment->points->count / 8) / 64 * 64;
+  size_t block_rows =
+      smaller_size(BLOCK_BYTES / assigner->codes.size, assignment->points->count / 8) / 64 * 64;
   block_rows = larger_size(FEWEST_BLOCK_ROWS, smaller_size(block_rows, MOST_BLOCK_ROWS));
   if (!direct_assigner_open(run, &assigner->base, assignment, capacity, block_rows)) return NULL;
   assigner->base.assign = assign_by_screen;
@@ -261,13 +280,17 @@ Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t cap
                               .code_size = assigner->codes.size,
                               .block_rows = block_rows};
   assigner->bound_per_center = suits_bound_per_center(capacity, features);
-  size_t groups = assigner->bound_per_center ? capacity : smaller_size(most_groups(features), divide_up(capacity, PANEL));
+  size_t groups = assigner->bound_per_center
+                      ? capacity
+                      : smaller_size(most_groups(features), divide_up(capacity, PANEL));
   size_t blocks = assigner->base.batch_count;
   allocate_slots(run, assigner, capacity + SCREEN_PADDING);
   assigner->slots = RUN_NEW(run, int32_t, blocks * block_rows);
-  assigner->upper = RUN_NEW(run, float, blocks * block_rows);
+  assigner->upper = RUN_NEW(run, float, blocks *block_rows);
   assigner->lower = run_alloc(run, blocks, (groups * block_rows + SCREEN_PADDING) * sizeof(float));
-  assigner->lists = scratch_new(run, block_rows + screen_scratch_size(block_rows, assigner->screen.pairs, capacity), sizeof(uint32_t));
+  assigner->lists = scratch_new(
+      run, block_rows + screen_scratch_size(block_rows, assigner->screen.pairs, capacity),
+      sizeof(uint32_t));
   assigner->distances = scratch_new(run, capacity + PANEL, sizeof(double));
   return run_ok(run) ? &assigner->base : NULL;
 }

@@ -122,7 +122,8 @@ static void label_subtree(void *context, Chunk chunk) {
 
 static bool assign_by_tree(Run *run, Assigner *base, bool fresh) {
   TreeAssigner *assigner = (TreeAssigner *)base;
-  for (size_t node = 0; fresh && node < assigner->tree.node_count; node++) assigner->owners[node] = MIXED;
+  for (size_t node = 0; fresh && node < assigner->tree.node_count; node++)
+    assigner->owners[node] = MIXED;
   size_t cost = 4 * base->assignment->points->count / base->batch_count + 100 * base->assignment->k;
   return parallel_chunks(run, base->batch_count, 1, cost, label_subtree, assigner);
 }

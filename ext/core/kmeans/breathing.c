@@ -18,6 +18,7 @@ typedef struct Breather {
   size_t k;
   size_t center_size; /* in bytes */
   Solution *best;
+  double noise; /* a cost that may be rounding alone */
   /* Of the best solution. */
   uint32_t *labels;
   double *point_costs; /* running totals within each cluster */
@@ -39,9 +40,11 @@ static void adopt_solution(Breather *breather, double cost) {
   memcpy(breather->best->centers, state->centers, breather->k * breather->center_size);
   memcpy(breather->labels, state->labels, points->count * sizeof(uint32_t));
   memset(breather->cluster_costs, 0, breather->k * sizeof(double));
-  measure_to_centers(breather->run, points, state->labels, state->centers, state->norm, breather->point_costs);
+  measure_to_centers(breather->run, points, state->labels, state->centers, state->norm,
+                     breather->point_costs);
   for (size_t i = 0; i < points->count && run_ok(breather->run); i++)
-    breather->point_costs[i] = breather->cluster_costs[state->labels[i]] += points_weight(points, i) * breather->point_costs[i];
+    breather->point_costs[i] = breather->cluster_costs[state->labels[i]] +=
+        points_weight(points, i) * breather->point_costs[i];
 }
 
 /* Costly clusters get a second centre, at one of their points drawn by its share of the cost. The
@@ -50,11 +53,13 @@ static size_t breathe_in(Breather *breather, size_t depth) {
   const Points *points = breather->lloyd->state.points;
   size_t k = breather->k;
   double *targets = breather->scores;
-  for (size_t j = 0; j < k; j++) breather->scores[j] = -breather->cluster_costs[j] * (0.3 + random_uniform(breather->random));
+  for (size_t j = 0; j < k; j++)
+    breather->scores[j] = -breather->cluster_costs[j] * (0.3 + random_uniform(breather->random));
   if (!sort_by_value(breather->run, breather->order, k, breather->scores)) return k;
   for (size_t i = 0; i < k; i++) {
     size_t j = breather->order[i];
-    targets[j] = i < depth ? breather->cluster_costs[j] * random_uniform(breather->random) : INFINITY;
+    bool splits = i < depth && breather->cluster_costs[j] > breather->noise;
+    targets[j] = splits ? breather->cluster_costs[j] * random_uniform(breather->random) : INFINITY;
   }
   memcpy(center_at(breather, 0), breather->best->centers, k * breather->center_size);
   size_t count = k;
@@ -73,7 +78,8 @@ static void protect_neighbor(Breather *breather, size_t cluster) {
   size_t neighbor = cluster;
   double least = INFINITY;
   for (size_t j = 0; j < state->k; j++) {
-    double distance = distance_between(center_at(breather, j), center_at(breather, cluster), state->points->features, state->norm);
+    double distance = distance_between(center_at(breather, j), center_at(breather, cluster),
+                                       state->points->features, state->norm);
     if (breather->fates[j] == REMOVED || distance >= least) continue;
     neighbor = j;
     least = distance;
@@ -90,7 +96,8 @@ static void breathe_out(Breather *breather) {
   if (!survey_take(&breather->survey)) return;
   memset(breather->scores, 0, count * sizeof(double));
   for (size_t i = 0; i < state->points->count; i++)
-    breather->scores[state->labels[i]] += points_weight(state->points, i) * (survey->second[i] - survey->nearest[i]);
+    breather->scores[state->labels[i]] +=
+        points_weight(state->points, i) * (survey->second[i] - survey->nearest[i]);
   if (!sort_by_value(breather->run, breather->order, count, breather->scores)) return;
   memset(breather->fates, KEPT, count);
   for (size_t i = 0, removed = 0; removed < count - breather->k; i++) {
@@ -115,14 +122,16 @@ static double settle(Breather *breather, double tol) {
   lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, EXHALED_TOLS * tol});
   if (lloyd_cost(lloyd) > breather->best->cost * (1 + HOPELESS_TOLS * tol)) return INFINITY;
   lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, tol});
-  if (lloyd->state.points->count < SMALL_CLUSTER_SIZE * breather->k) transfer_points(&breather->survey);
+  if (lloyd->state.points->count < SMALL_CLUSTER_SIZE * breather->k)
+    transfer_points(&breather->survey);
   return lloyd_cost(lloyd);
 }
 
 static void take_breaths(Breather *breather, Effort effort, size_t depth) {
   Lloyd *lloyd = breather->lloyd;
   size_t failures = 0;
-  for (size_t breath = 0; breath < effort.breaths && failures < effort.patience && run_ok(breather->run); breath++) {
+  for (size_t breath = 0;
+       breath < effort.breaths && failures < effort.patience && run_ok(breather->run); breath++) {
     progress_note(&breather->run->progress, "searching", breath, effort.breaths);
     lloyd_start(lloyd, center_at(breather, 0), breathe_in(breather, depth - failures % depth));
     lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, INHALED_TOLS * effort.tol});
@@ -133,7 +142,8 @@ static void take_breaths(Breather *breather, Effort effort, size_t depth) {
   }
 }
 
-bool breathe(Run *run, const Space *space, const Points *points, size_t k, Effort effort, Random *random, Solution *best) {
+bool breathe(Run *run, const Space *space, const Points *points, size_t k, Effort effort,
+             Random *random, Solution *best) {
   size_t mark = run_mark(run);
   size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);
   Breather breather = {.run = run,
@@ -142,6 +152,9 @@ bool breathe(Run *run, const Space *space, const Points *points, size_t k, Effor
                        .k = k,
                        .center_size = points->features * sizeof(double),
                        .best = best,
+                       .noise = metric_is_spherical(space->rules.metric)
+                                    ? SHAPE_NOISE * SHAPE_NOISE * points_total_weight(points)
+                                    : 0,
                        .labels = RUN_NEW(run, uint32_t, points->count),
                        .point_costs = RUN_NEW(run, double, points->count),
                        .cluster_costs = RUN_NEW(run, double, k),

@@ -58,7 +58,8 @@ static void run_restart(void *context, Run *run, size_t index) {
   outcome->partition.iterations = lloyd->iterations;
   outcome->partition.converged = lloyd->converged;
   memcpy(outcome->partition.labels, lloyd->state.labels, job->points->count * sizeof(uint32_t));
-  memcpy(outcome->partition.centers, lloyd->reported, settings->k * job->points->features * sizeof(double));
+  memcpy(outcome->partition.centers, lloyd->reported,
+         settings->k * job->points->features * sizeof(double));
   run_release(run, mark);
 }
 
@@ -95,7 +96,8 @@ static Partition best_of_restarts(Run *run, Job *job) {
 
 bool kmeans_fit(Run *run, const Space *space, const Points *points, const KmeansSettings *settings,
                 Partition *partition) {
-  bool random_start = settings->textbook && !settings->centers && settings->seeding != SEEDING_EXTREME;
+  bool random_start =
+      settings->textbook && !settings->centers && settings->seeding != SEEDING_EXTREME;
   Job job = {space, points, settings, .restarts = random_start ? settings->restarts : 1};
   *partition = best_of_restarts(run, &job);
   if (!settings->centers) partition_sort(run, partition, points);

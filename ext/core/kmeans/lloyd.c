@@ -46,7 +46,8 @@ Lloyd *lloyd_new(Run *run, const Space *space, const Points *points, size_t capa
 static void place_center(Lloyd *lloyd, size_t cluster, double *center) {
   size_t features = lloyd->space->features;
   size_t size = features * sizeof *center;
-  if (metric_is_spherical(lloyd->space->rules.metric) && !make_unit_length(center, features)) return;
+  if (metric_is_spherical(lloyd->space->rules.metric) && !make_unit_length(center, features))
+    return;
   if (lloyd->reported) {
     double *reported = center + features;
     space_restore(lloyd->space, memcpy(reported, center, size));
@@ -76,7 +77,8 @@ static void tally_lane(void *context, Chunk chunk) {
   double *buffer = scratch_of(&work->lloyd->buffers, chunk.worker);
   size_t mask = work->lanes - 1;
   for (size_t m = 0; m < work->moves; m++) {
-    if (m + LOOK_AHEAD < work->moves) points_prefetch(state->points, state->moves[m + LOOK_AHEAD].point);
+    if (m + LOOK_AHEAD < work->moves)
+      points_prefetch(state->points, state->moves[m + LOOK_AHEAD].point);
     Move move = state->moves[m];
     uint32_t to = state->labels[move.point];
     bool leaves = move.from != NO_POINT && (move.from & mask) == chunk.index;
@@ -105,7 +107,8 @@ static size_t label_points(Lloyd *lloyd) {
     work.moves += batch.moves;
   }
   size_t cost = work.moves * (40 + 2 * features);
-  while (2 * work.lanes <= run->resources.threads && parallel_grain(cost / work.lanes) == 1) work.lanes *= 2;
+  while (2 * work.lanes <= run->resources.threads && parallel_grain(cost / work.lanes) == 1)
+    work.lanes *= 2;
   parallel_chunks(run, work.lanes, 1, cost / work.lanes, tally_lane, &work);
   return work.moves;
 }
@@ -131,14 +134,17 @@ static void relocate_empty_centers(Lloyd *lloyd) {
     points_copy_row(points, index_of_greatest(distances, points->count), center);
     place_center(lloyd, j, center);
     lloyd->changed[j] = true;
-    measure_to_centers(run, points, NULL, state->centers + j * points->features, state->norm, to_new);
-    for (size_t i = 0; i < points->count && run_ok(run); i++) distances[i] = smaller(distances[i], to_new[i]);
+    measure_to_centers(run, points, NULL, state->centers + j * points->features, state->norm,
+                       to_new);
+    for (size_t i = 0; i < points->count && run_ok(run); i++)
+      distances[i] = smaller(distances[i], to_new[i]);
   }
   run_release(run, mark);
   lloyd->stale = true;
 }
 
-/* A relocated centre sits on a point and keeps it, so k rounds are enough unless distances vanish. */
+/* A relocated centre sits on a point and keeps it, so k rounds are enough unless distances vanish.
+ */
 static size_t assign_points(Lloyd *lloyd) {
   size_t moves = label_points(lloyd);
   for (size_t round = 0; run_ok(lloyd->run) && has_empty_cluster(lloyd); round++) {
@@ -188,7 +194,8 @@ static void move_to_medians(Lloyd *lloyd) {
   size_t features = state->points->features;
   double *medians = run_alloc(lloyd->run, state->k, features * sizeof(double));
   double *center = scratch_of(&lloyd->buffers, 0);
-  if (!cluster_medians(lloyd->run, state->points, state->labels, state->k, lloyd->changed, medians)) return;
+  if (!cluster_medians(lloyd->run, state->points, state->labels, state->k, lloyd->changed, medians))
+    return;
   for (size_t j = 0; j < state->k; j++)
     if (lloyd->changed[j])
       place_center(lloyd, j, memcpy(center, medians + j * features, features * sizeof(double)));
@@ -228,7 +235,8 @@ static double cost_from_sums(Lloyd *lloyd) {
   size_t features = state->points->features;
   if (lloyd->scatter < 0) {
     sums_mean(&lloyd->sums, state->labels[state->points->count / 2], lloyd->origin, NULL);
-    lloyd->scatter = measure_to_centers(lloyd->run, state->points, NULL, lloyd->origin, NORM_SQUARED, NULL);
+    lloyd->scatter =
+        measure_to_centers(lloyd->run, state->points, NULL, lloyd->origin, NORM_SQUARED, NULL);
   }
   double *mean = scratch_of(&lloyd->buffers, 0);
   double cost = lloyd->scatter;
@@ -249,12 +257,14 @@ double lloyd_cost(Lloyd *lloyd) {
     /* Below this, too many digits have cancelled. */
     if (cost > 1e-6 * lloyd->scatter) return cost;
   }
-  return measure_to_centers(lloyd->run, state->points, state->labels, state->centers, state->norm, NULL);
+  return measure_to_centers(lloyd->run, state->points, state->labels, state->centers, state->norm,
+                            NULL);
 }
 
 void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label) {
   const Assignment *state = &lloyd->state;
-  const double *row = points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
+  const double *row =
+      points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
   double weight = points_weight(state->points, point);
   uint32_t from = state->labels[point];
   tally_move(lloyd, from, row, -weight);

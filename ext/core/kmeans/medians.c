@@ -23,7 +23,8 @@ static void select_medians(void *context, Chunk chunk) {
     Weighted *items = work->items + first;
     for (size_t f = 0; f < points->features; f++) {
       for (size_t i = 0; i < count; i++)
-        items[i] = (Weighted){points_value(points, members[i], f), points_weight(points, members[i])};
+        items[i] =
+            (Weighted){points_value(points, members[i], f), points_weight(points, members[i])};
       work->medians[j * points->features + f] = weighted_median(items, count);
     }
   }

@@ -27,9 +27,9 @@ typedef struct Line {
   double origin;
   Prefix *prefixes;
   double price;
-  double *best;     /* the cheapest path to each place */
-  uint32_t *before; /* where its last interval starts */
-  uint32_t *starts; /* the queue of starts that may yet be best ... */
+  double *best;        /* the cheapest path to each place */
+  uint32_t *before;    /* where its last interval starts */
+  uint32_t *starts;    /* the queue of starts that may yet be best ... */
   uint32_t *takeovers; /* ... and the end from which each is */
 } Line;
 
@@ -46,8 +46,10 @@ static void add_up_prefixes(Line *line) {
   size_t middle = count / 2;
   line->origin = points_value(line->points, middle, 0);
   line->prefixes[middle] = (Prefix){0};
-  for (size_t i = middle; i < count; i++) line->prefixes[i + 1] = extend_prefix(line, line->prefixes[i], i, 1);
-  for (size_t i = middle; i-- > 0;) line->prefixes[i] = extend_prefix(line, line->prefixes[i + 1], i, -1);
+  for (size_t i = middle; i < count; i++)
+    line->prefixes[i + 1] = extend_prefix(line, line->prefixes[i], i, 1);
+  for (size_t i = middle; i-- > 0;)
+    line->prefixes[i] = extend_prefix(line, line->prefixes[i + 1], i, -1);
 }
 
 static double difference_of(Wide a, Wide b) {
@@ -131,8 +133,10 @@ static void find_cheapest_paths(Line *line) {
     size_t start = line->before[end] = line->starts[head];
     line->best[end] = line->best[start] + interval_cost(line, start, end) + line->price;
     if (end == count) break;
-    while (tail > head && later_start_wins(line, end, line->starts[tail], line->takeovers[tail])) tail--;
-    size_t takeover = find_takeover(line, end, line->starts[tail], larger_size(line->takeovers[tail], end));
+    while (tail > head && later_start_wins(line, end, line->starts[tail], line->takeovers[tail]))
+      tail--;
+    size_t takeover =
+        find_takeover(line, end, line->starts[tail], larger_size(line->takeovers[tail], end));
     if (takeover > count) continue;
     line->starts[++tail] = (uint32_t)end;
     line->takeovers[tail] = (uint32_t)takeover;
@@ -194,12 +198,14 @@ static void close_in(Line *line, Path *few, Path *many, Path *trial, size_t k) {
 }
 
 static double interval_center(const Line *line, size_t first, size_t end) {
-  if (line->norm == NORM_MANHATTAN) return points_value(line->points, median_point(line, first, end), 0);
+  if (line->norm == NORM_MANHATTAN)
+    return points_value(line->points, median_point(line, first, end), 0);
   Wide weight = {0};
   Wide sum = {0};
   for (size_t i = first; i < end; i++) {
     weight = wide_add_double(weight, points_weight(line->points, i));
-    sum = wide_add(sum, exact_product(points_weight(line->points, i), points_value(line->points, i, 0)));
+    sum = wide_add(sum,
+                   exact_product(points_weight(line->points, i), points_value(line->points, i, 0)));
   }
   return wide_divide(sum, weight).high;
 }
@@ -225,7 +231,8 @@ bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double
   few.cost = interval_cost(&line, 0, points->count);
   for (size_t i = 0; i < places; i++) many.ends[i] = (uint32_t)i;
   close_in(&line, &few, &many, &trial, k);
-  for (size_t j = 0; j < k && run_ok(run); j++) centers[j] = interval_center(&line, many.ends[j], many.ends[j + 1]);
+  for (size_t j = 0; j < k && run_ok(run); j++)
+    centers[j] = interval_center(&line, many.ends[j], many.ends[j + 1]);
   run_release(run, mark);
   return run_ok(run);
 }

@@ -49,9 +49,12 @@ static void start_chain(void *context, Run *run, size_t chain) {
   Solution *solution = &search->solutions[chain];
   Random random = random_stream(search->seed, chain);
   Points summary = {0};
-  if (search->importance && !summarize_points(run, search->points, search->importance, search->summary_size, &random, &summary)) return;
+  if (search->importance && !summarize_points(run, search->points, search->importance,
+                                              search->summary_size, &random, &summary))
+    return;
   const Points *level = summary.count > search->k ? &summary : search->points;
-  seed_centers(run, level, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k, solution->centers);
+  seed_centers(run, level, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k,
+               solution->centers);
   breathe(run, search->space, level, search->k, search->effort, &random, solution);
   points_free(run, &summary);
 }
@@ -59,7 +62,8 @@ static void start_chain(void *context, Run *run, size_t chain) {
 static void continue_chain(void *context, Run *run, size_t chain) {
   Search *search = context;
   Random random = random_stream(search->seed, chain);
-  breathe(run, search->space, search->level, search->k, search->effort, &random, &search->solutions[chain]);
+  breathe(run, search->space, search->level, search->k, search->effort, &random,
+          &search->solutions[chain]);
 }
 
 static void run_round(Run *run, Search *search, RunTask *task, size_t points, Effort effort) {
@@ -67,9 +71,12 @@ static void run_round(Run *run, Search *search, RunTask *task, size_t points, Ef
   search->effort = effort;
   search->seed = random_bits(search->random);
   for (size_t i = 0; i < search->chains; i++)
-    if (!search->solutions[i].centers) search->solutions[i].centers = run_alloc(run, search->k, search->points->features * sizeof(double));
+    if (!search->solutions[i].centers)
+      search->solutions[i].centers =
+          run_alloc(run, search->k, search->points->features * sizeof(double));
   if (cells <= SMALL_LEVEL_CELLS && search->chains > 1)
-    parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points), task, search);
+    parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points), task,
+                  search);
   else
     for (size_t chain = 0; chain < search->chains && run_ok(run); chain++) task(search, run, chain);
 }
@@ -85,12 +92,14 @@ static void keep_best(Search *search, size_t count) {
       solutions[other] = solutions[i];
       solutions[i] = better;
     }
-    if (kept == 0 || solutions[i].cost > solutions[kept - 1].cost * (1 + search->effort.tol)) solutions[kept++] = solutions[i];
+    if (kept == 0 || solutions[i].cost > solutions[kept - 1].cost * (1 + search->effort.tol))
+      solutions[kept++] = solutions[i];
   }
   search->chains = kept;
 }
 
-static void settle_on(Run *run, Search *search, const Points *level, Effort effort, size_t survivors) {
+static void settle_on(Run *run, Search *search, const Points *level, Effort effort,
+                      size_t survivors) {
   search->level = level;
   run_round(run, search, continue_chain, level->count, effort);
   if (run_ok(run)) keep_best(search, survivors);
@@ -103,7 +112,8 @@ static size_t affordable(const Search *search, size_t points, size_t wanted) {
 }
 
 static Effort long_effort(const Search *search, double tol) {
-  size_t breaths = affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
+  size_t breaths =
+      affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
   return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
 }
 
@@ -117,12 +127,14 @@ static void search_by_summaries(Run *run, Search *search) {
   size_t size = search->summary_size;
   Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, ROUGH_TOL};
   Effort settling = {.tol = FINE_TOL};
-  size_t chains = larger_size(FEWEST_CHAINS, smaller_size(points->count / size / 2 * 2, MOST_CHAINS));
+  size_t chains =
+      larger_size(FEWEST_CHAINS, smaller_size(points->count / size / 2 * 2, MOST_CHAINS));
   search->chains = affordable(search, exploring.breaths * size, chains);
   run_round(run, search, start_chain, size, exploring);
   for (size *= SUMMARY_GROWTH; size < points->count / 3 && run_ok(run); size *= SUMMARY_GROWTH) {
     Points summary;
-    if (summarize_points(run, points, search->importance, size, search->random, &summary) && summary.count > search->k)
+    if (summarize_points(run, points, search->importance, size, search->random, &summary) &&
+        summary.count > search->k)
       settle_on(run, search, &summary, settling, larger_size(2, search->chains / 3));
     points_free(run, &summary);
   }
@@ -134,18 +146,27 @@ static void search_by_summaries(Run *run, Search *search) {
 static void polish(Run *run, const Search *search, double *centers) {
   Lloyd *lloyd = lloyd_new(run, search->space, search->points, search->k);
   Survey survey;
-  if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) || !lloyd_iterate(lloyd, (Limits){100, 0})) return;
+  if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) ||
+      !lloyd_iterate(lloyd, (Limits){100, 0}))
+    return;
   transfer_points(&survey);
   memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
 }
 
-bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k, double *centers) {
+bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k,
+                    double *centers) {
   size_t mark = run_mark(run);
   size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);
   size = larger_size(size, smaller_size(points->count / 40, 4 * size));
   bool summarizes = points->count > 2 * size;
-  Search search = {.space = space, .points = points, .norm = metric_norm(space->rules.metric), .k = k, .random = random, .summary_size = size};
-  if (summarizes && seed_centers(run, points, search.norm, SEEDING_KMEANS_PLUS_PLUS, random, k, centers))
+  Search search = {.space = space,
+                   .points = points,
+                   .norm = metric_norm(space->rules.metric),
+                   .k = k,
+                   .random = random,
+                   .summary_size = size};
+  if (summarizes &&
+      seed_centers(run, points, search.norm, SEEDING_KMEANS_PLUS_PLUS, random, k, centers))
     search.importance = point_importance(run, points, search.norm, centers, k);
   if (search.importance)
     search_by_summaries(run, &search);

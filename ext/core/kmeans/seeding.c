@@ -90,7 +90,8 @@ static void adopt_winner(void *context, Chunk chunk) {
   for (size_t i = chunk.first; i < chunk.end; i++) {
     if (!(seeder->takers[i] >> seeder->winner & 1)) continue;
     const double *row = points_row(seeder->points, i, seeder->kernels, buffer);
-    seeder->distances[i] = distance_between(row, seeder->centers + seeder->chosen * features, features, seeder->norm);
+    seeder->distances[i] =
+        distance_between(row, seeder->centers + seeder->chosen * features, features, seeder->norm);
     seeder->owners[i] = (uint32_t)seeder->chosen;
   }
   add_up_potential(seeder, chunk);
@@ -105,7 +106,8 @@ static void add_best_candidate(Seeder *seeder, size_t count) {
   size_t features = seeder->points->features;
   panels_fill(&seeder->panel, seeder->candidates, NULL, count);
   for (size_t j = 0; j < seeder->chosen; j++) {
-    Nearest nearest = seeder->kernels->nearest(&seeder->panel, seeder->centers + j * features, seeder->norm);
+    Nearest nearest =
+        seeder->kernels->nearest(&seeder->panel, seeder->centers + j * features, seeder->norm);
     seeder->safe_radii[j] = nearest.distance / (seeder->norm == NORM_SQUARED ? 4 : 2);
   }
   if (!over_chunks(seeder, 10 + 2 * features, weigh_candidates)) return;
@@ -113,8 +115,8 @@ static void add_best_candidate(Seeder *seeder, size_t count) {
   for (size_t c = 0; c < seeder->chunk_count; c++)
     for (size_t i = 0; i < count; i++) gains[i] += seeder->chunks[c].gains[i];
   seeder->winner = index_of_greatest(gains, count);
-  memcpy(seeder->centers + seeder->chosen * features, seeder->candidates + seeder->winner * features,
-         features * sizeof(double));
+  memcpy(seeder->centers + seeder->chosen * features,
+         seeder->candidates + seeder->winner * features, features * sizeof(double));
   over_chunks(seeder, 4, adopt_winner);
 }
 
@@ -148,7 +150,8 @@ static void seed_spread_out(Seeder *seeder, Random *random, size_t k) {
     /* A whole panel of candidates costs no more than one. */
     size_t count = random && seeder->chosen > 0 ? PANEL : 1;
     for (size_t i = 0; i < count; i++) {
-      size_t point = random ? draw_point(seeder, random) : index_of_greatest(seeder->distances, points->count);
+      size_t point =
+          random ? draw_point(seeder, random) : index_of_greatest(seeder->distances, points->count);
       points_copy_row(points, point, seeder->candidates + i * features);
     }
     if (seeder->chosen > 0)

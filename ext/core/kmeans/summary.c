@@ -16,21 +16,28 @@ static void rate_chunk(void *context, Chunk chunk) {
   const Rating *work = context;
   double *buffer = scratch_of(&work->buffers, chunk.worker);
   for (size_t i = chunk.first; i < chunk.end; i++) {
-    Nearest nearest = work->kernels->nearest(&work->panels, points_row(work->points, i, work->kernels, buffer), work->norm);
+    Nearest nearest = work->kernels->nearest(
+        &work->panels, points_row(work->points, i, work->kernels, buffer), work->norm);
     work->distances[i] = nearest.distance;
     work->labels[i] = (uint32_t)nearest.index;
   }
 }
 
-double *point_importance(Run *run, const Points *points, Norm norm, const double *centers, size_t k) {
+double *point_importance(Run *run, const Points *points, Norm norm, const double *centers,
+                         size_t k) {
   double *importance = RUN_NEW(run, double, points->count);
   size_t mark = run_mark(run);
-  Rating work = {run->resources.kernels, points, norm, .distances = importance,
-                 .labels = RUN_NEW(run, uint32_t, points->count), .buffers = scratch_new(run, points->features, sizeof(double))};
+  Rating work = {run->resources.kernels,
+                 points,
+                 norm,
+                 .distances = importance,
+                 .labels = RUN_NEW(run, uint32_t, points->count),
+                 .buffers = scratch_new(run, points->features, sizeof(double))};
   double *sizes = RUN_ZEROED(run, double, k);
   if (!panels_new(run, &work.panels, k, points->features)) return NULL;
   panels_fill(&work.panels, centers, NULL, k);
-  if (!parallel_for(run, points->count, nearest_cost(k, points->features), rate_chunk, &work)) return NULL;
+  if (!parallel_for(run, points->count, nearest_cost(k, points->features), rate_chunk, &work))
+    return NULL;
   double cost = 0;
   for (size_t i = 0; i < points->count; i++) {
     cost += points_weight(points, i) * importance[i];
@@ -44,7 +51,8 @@ double *point_importance(Run *run, const Points *points, Norm norm, const double
   return importance;
 }
 
-/* Points that would be drawn more than once leave draws unused, so the rate is raised a few times. */
+/* Points that would be drawn more than once leave draws unused, so the rate is raised a few times.
+ */
 static double drawing_rate(const double *importance, size_t count, size_t size) {
   double rate = (double)size / 2;
   for (int round = 0; round < 4; round++) {
@@ -56,7 +64,8 @@ static double drawing_rate(const double *importance, size_t count, size_t size) 
   return rate;
 }
 
-bool summarize_points(Run *run, const Points *points, const double *importance, size_t size, Random *random, Points *summary) {
+bool summarize_points(Run *run, const Points *points, const double *importance, size_t size,
+                      Random *random, Points *summary) {
   size_t features = points->features;
   size_t room = size + 2;
   *summary = (Points){.features = features,
@@ -73,7 +82,7 @@ bool summarize_points(Run *run, const Points *points, const double *importance, 
     points_copy_row(points, i, summary->doubles + summary->count * features);
     summary->weights[summary->count++] = points_weight(points, i) / chance;
   }
-  uint32_t *map = points_collapse(run, summary);
+  uint32_t *map = points_collapse(run, summary, 0);
   run_free(run, map);
   return run_ok(run);
 }

@@ -8,10 +8,12 @@
 /* How much each point matters, given rough centres: its share of their cost, plus its share of its
  * own cluster (Bachem, Lucic and Krause, 2017). That keeps outliers and small groups in the sample.
  * NULL on failure. */
-double *point_importance(Run *run, const Points *points, Norm norm, const double *centers, size_t k);
+double *point_importance(Run *run, const Points *points, Norm norm, const double *centers,
+                         size_t k);
 
 /* About `size` of the points, collapsed. They are drawn at even steps along the points' order, so
  * they cover the space more evenly than independent draws would. */
-bool summarize_points(Run *run, const Points *points, const double *importance, size_t size, Random *random, Points *summary);
+bool summarize_points(Run *run, const Points *points, const double *importance, size_t size,
+                      Random *random, Points *summary);
 
 #endif

@@ -17,7 +17,8 @@ static void survey_chunk(void *context, Chunk chunk) {
   const Assignment *state = &survey->lloyd->state;
   double *buffer = scratch_of(&survey->lloyd->buffers, chunk.worker);
   for (size_t i = chunk.first; i < chunk.end; i++) {
-    Nearest nearest = state->kernels->nearest(&survey->panels, points_row(state->points, i, state->kernels, buffer), state->norm);
+    Nearest nearest = state->kernels->nearest(
+        &survey->panels, points_row(state->points, i, state->kernels, buffer), state->norm);
     survey->nearest[i] = nearest.distance;
     survey->second[i] = nearest.second;
   }
@@ -26,7 +27,8 @@ static void survey_chunk(void *context, Chunk chunk) {
 bool survey_take(Survey *survey) {
   const Assignment *state = &survey->lloyd->state;
   panels_fill(&survey->panels, state->centers, NULL, state->k);
-  return parallel_for(survey->lloyd->run, state->points->count, nearest_cost(state->k, state->points->features), survey_chunk, survey);
+  return parallel_for(survey->lloyd->run, state->points->count,
+                      nearest_cost(state->k, state->points->features), survey_chunk, survey);
 }
 
 /* Returns whether the point moved. `distances` has room for a distance to each centre. */
@@ -37,8 +39,10 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
   double weight = points_weight(state->points, point);
   double size = sums_weight(&lloyd->sums, from);
   if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight) return false;
-  const double *row = points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
-  state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED, distances);
+  const double *row =
+      points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
+  state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED,
+                            distances);
   double least = distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
   size_t to = from;
   for (size_t j = 0; j < state->k; j++) {
@@ -70,7 +74,8 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
 bool transfer_points(Survey *survey) {
   Lloyd *lloyd = survey->lloyd;
   Run *run = lloyd->run;
-  if (lloyd->state.norm != NORM_SQUARED || metric_is_spherical(lloyd->space->rules.metric)) return run_ok(run);
+  if (lloyd->state.norm != NORM_SQUARED || metric_is_spherical(lloyd->space->rules.metric))
+    return run_ok(run);
   size_t mark = run_mark(run);
   size_t cost = 4 * lloyd->state.k + nearest_cost(lloyd->state.k, lloyd->space->features);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
@@ -82,7 +87,8 @@ bool transfer_points(Survey *survey) {
     bool moved = true;
     for (sweeps = 0; sweeps < MOST_SWEEPS && moved; sweeps++) {
       moved = false;
-      for (size_t i = 0; i < count && run_poll(run, cost); i++) moved |= transfer_point(survey, border[i], distances);
+      for (size_t i = 0; i < count && run_poll(run, cost); i++)
+        moved |= transfer_point(survey, border[i], distances);
     }
   }
   run_release(run, mark);

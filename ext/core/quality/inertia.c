@@ -50,7 +50,8 @@ bool inertia_decompose(Run *run, const Points *points, const uint32_t *labels, s
   size_t mark = run_mark(run);
   double *remainders = run_alloc(run, k, features * sizeof(double));
   Sums sums;
-  if (!sums_new(run, &sums, k, features) || !sums_add_points(run, &sums, points, labels)) return false;
+  if (!sums_new(run, &sums, k, features) || !sums_add_points(run, &sums, points, labels))
+    return false;
   for (size_t j = 0; j < k; j++) {
     inertia->sizes[j] = sums_weight(&sums, j);
     sums_mean(&sums, j, inertia->means + j * features, remainders + j * features);

@@ -41,7 +41,8 @@ void moments_remove(Moments *moments, const double *row) {
 }
 
 double moments_mean(const Moments *moments, size_t feature) {
-  Wide shift = wide_divide(moment_of(moments, MOMENT_SUMS, feature), (Wide){(double)moments->count, 0});
+  Wide shift =
+      wide_divide(moment_of(moments, MOMENT_SUMS, feature), (Wide){(double)moments->count, 0});
   return wide_value(wide_add_double(shift, moments->values[feature]));
 }
 
@@ -49,6 +50,7 @@ double moments_inertia(const Moments *moments) {
   Wide count = {(double)moments->count, 0};
   double inertia = 0;
   for (size_t f = 0; f < moments->features && moments->count > 1; f++)
-    inertia += wide_scatter(count, moment_of(moments, MOMENT_SUMS, f), moment_of(moments, MOMENT_SQUARES, f));
+    inertia += wide_scatter(count, moment_of(moments, MOMENT_SUMS, f),
+                            moment_of(moments, MOMENT_SQUARES, f));
   return inertia;
 }

@@ -28,7 +28,8 @@ static CodeFrame choose_frame(const Points *points, double *origin) {
       sample[s] = (Weighted){points_value(points, index, f), 1};
     }
     origin[f] = weighted_median(sample, FRAME_SAMPLE);
-    for (size_t s = 0; s < FRAME_SAMPLE; s++) extent = larger(extent, fabs(sample[s].value - origin[f]));
+    for (size_t s = 0; s < FRAME_SAMPLE; s++)
+      extent = larger(extent, fabs(sample[s].value - origin[f]));
   }
   return (CodeFrame){origin, 1 / extent, points->features};
 }
@@ -52,7 +53,8 @@ bool codes_build(Run *run, const Points *points, Codes *codes) {
   /* Vectors may run past the last code. */
   size_t padding = divide_up(MOST_LANES * sizeof(int32_t), codes->size);
   codes->rows = run_alloc(run, points->count + padding, codes->size);
-  Encoding work = {run->resources.kernels, points, codes, scratch_new(run, features, sizeof(double)), true};
+  Encoding work = {run->resources.kernels, points, codes,
+                   scratch_new(run, features, sizeof(double)), true};
   if (!run_ok(run)) return false;
   memset(codes->rows + points->count * codes->size, 0, padding * codes->size);
   codes->frame = choose_frame(points, origin);

@@ -44,9 +44,11 @@ static bool row_precedes(const void *context, size_t a, size_t b) {
 
 static void order_by_comparing(Ordering *ordering, size_t first, size_t end) {
   Entry *entries = ordering->entries;
-  sort_by_rule(entries + first, ordering->spare + first, end - first, row_precedes, ordering->points);
+  sort_by_rule(entries + first, ordering->spare + first, end - first, row_precedes,
+               ordering->points);
   for (size_t i = first + 1; i < end; i++) {
-    int order = points_compare(ordering->points, entry_index(entries[i - 1]), entry_index(entries[i]));
+    int order =
+        points_compare(ordering->points, entry_index(entries[i - 1]), entry_index(entries[i]));
     ordering->cuts[i] = order ? CUT_UNSPLIT : CUT_DUPLICATE;
   }
 }
@@ -79,12 +81,17 @@ static bool plan_grid(Grid *grid, const double *box, size_t features, size_t row
 static void load_batch(const Ordering *ordering, size_t first, size_t end, double values[][BATCH]) {
   const Points *points = ordering->points;
   for (size_t i = 0; i < BATCH; i++) {
-    size_t offset = points_offset(points, entry_index(ordering->entries[smaller_size(first + i, end - 1)]));
-    if (first + BATCH + i < end) points_prefetch_start(points, entry_index(ordering->entries[first + BATCH + i]), ordering->key_features);
+    size_t offset =
+        points_offset(points, entry_index(ordering->entries[smaller_size(first + i, end - 1)]));
+    if (first + BATCH + i < end)
+      points_prefetch_start(points, entry_index(ordering->entries[first + BATCH + i]),
+                            ordering->key_features);
     if (points->doubles) {
-      for (size_t f = 0; f < ordering->key_features; f++) values[f][i] = points->doubles[offset + f];
+      for (size_t f = 0; f < ordering->key_features; f++)
+        values[f][i] = points->doubles[offset + f];
     } else {
-      for (size_t f = 0; f < ordering->key_features; f++) values[f][i] = points_float_at(points, offset, f);
+      for (size_t f = 0; f < ordering->key_features; f++)
+        values[f][i] = points_float_at(points, offset, f);
     }
   }
 }
@@ -105,7 +112,8 @@ static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t 
       for (size_t i = 0; i < BATCH; i++)
         keys[i] = keys[i] << 1 | (cells[grid->bit_feature[bit]][i] >> grid->bit_shift[bit] & 1);
     Entry *entries = ordering->entries + first;
-    for (size_t i = 0; i < smaller_size(BATCH, end - first); i++) entries[i] = entry_of(keys[i], entry_index(entries[i]));
+    for (size_t i = 0; i < smaller_size(BATCH, end - first); i++)
+      entries[i] = entry_of(keys[i], entry_index(entries[i]));
   }
 }
 
@@ -226,12 +234,28 @@ static bool order_all(Run *run, Ordering *ordering) {
   return parallel_chunks(run, count, grain, cost, refine_chunk, ordering);
 }
 
+static bool within_noise(const Points *points, size_t a, size_t b, double noise) {
+  for (size_t f = 0; f < points->features; f++)
+    if (fabs(points_value(points, a, f) - points_value(points, b, f)) > noise) return false;
+  return !points->groups || points->groups[a] == points->groups[b];
+}
+
+static void mark_near_duplicates(Ordering *ordering, double noise) {
+  const Entry *entries = ordering->entries;
+  for (size_t i = 1, kept = 0; i < ordering->count; i++) {
+    if (within_noise(ordering->points, entry_index(entries[kept]), entry_index(entries[i]), noise))
+      ordering->cuts[i] = CUT_DUPLICATE;
+    if (ordering->cuts[i] != CUT_DUPLICATE) kept = i;
+  }
+}
+
 /* Numbers the distinct rows. Afterwards `entries` starts with one row of each, and `cuts` with
  * their cuts. */
 static void merge_duplicates(Run *run, Ordering *ordering, Points *distinct, uint32_t *map) {
   const Points *points = ordering->points;
   distinct->count = 0;
-  for (size_t i = 0; i < ordering->count; i++) distinct->count += ordering->cuts[i] != CUT_DUPLICATE;
+  for (size_t i = 0; i < ordering->count; i++)
+    distinct->count += ordering->cuts[i] != CUT_DUPLICATE;
   if (points->weights || distinct->count < ordering->count)
     distinct->weights = RUN_ZEROED(run, double, distinct->count);
   if (points->groups) distinct->groups = RUN_NEW(run, uint32_t, distinct->count);
@@ -263,7 +287,8 @@ static void gather_chunk(void *context, Chunk chunk) {
   char *target = from->doubles ? (char *)gathering->to->doubles : (char *)gathering->to->floats;
   size_t size = from->features * (from->doubles ? sizeof(double) : sizeof(float));
   for (size_t i = chunk.first; i < chunk.end; i++) {
-    if (i + LOOK_AHEAD < chunk.end) __builtin_prefetch(source + gathering->entries[i + LOOK_AHEAD] * size);
+    if (i + LOOK_AHEAD < chunk.end)
+      __builtin_prefetch(source + gathering->entries[i + LOOK_AHEAD] * size);
     memcpy(target + i * size, source + gathering->entries[i] * size, size);
   }
 }
@@ -290,9 +315,10 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
   parallel_for(run, distinct->count, 30 + 2 * points->features, gather_chunk, &gathering);
 }
 
-uint32_t *points_collapse(Run *run, Points *points) {
+uint32_t *points_collapse(Run *run, Points *points, double noise) {
   progress_note(&run->progress, "ordering rows", points->count, 0);
-  Ordering ordering = {.points = points, .key_features = smaller_size(points->features, KEY_FEATURES)};
+  Ordering ordering = {.points = points,
+                       .key_features = smaller_size(points->features, KEY_FEATURES)};
   ordering.entries = RUN_NEW(run, Entry, points->count);
   ordering.cuts = RUN_ZEROED(run, uint8_t, points->count);
   size_t mark = run_mark(run);
@@ -302,6 +328,7 @@ uint32_t *points_collapse(Run *run, Points *points) {
     if (points_weight(points, i) > 0) ordering.entries[ordering.count++] = i;
   order_all(run, &ordering);
   run_release(run, mark);
+  if (noise > 0 && run_ok(run)) mark_near_duplicates(&ordering, noise);
 
   uint32_t *map = RUN_NEW(run, uint32_t, points->count);
   if (!map) return NULL;

@@ -20,7 +20,8 @@ static RowFate set_direction(const Transforming *work, size_t index, double *buf
   const Points *points = &work->dataset->points;
   size_t offset = points_offset(points, index);
   work->kernels->widen(points->floats + offset, points->features, buffer);
-  Direction direction = points->directions[offset / points->features] = direction_of(buffer, points->features);
+  Direction direction = points->directions[offset / points->features] =
+      direction_of(buffer, points->features);
   return direction.largest > 0 ? ROW_USABLE : ROW_ZERO;
 }
 
@@ -29,15 +30,18 @@ static void transform_chunk(void *context, Chunk chunk) {
   const Points *points = &work->dataset->points;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     if (points_weight(points, i) == 0) continue;
-    work->fates[i] = (uint8_t)(work->step ? work->step(&work->dataset->space, points->doubles + points_offset(points, i))
- : set_direction(work, i, scratch_of(&work->buffers, chunk.worker)));
+    work->fates[i] =
+        (uint8_t)(work->step ? work->step(&work->dataset->space,
+                                          points->doubles + points_offset(points, i))
+                             : set_direction(work, i, scratch_of(&work->buffers, chunk.worker)));
   }
 }
 
 static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   Points *points = &dataset->points;
   size_t features = points->features;
-  Transforming work = {dataset, step, RUN_ZEROED(run, uint8_t, points->count), run->resources.kernels, scratch_new(run, features, sizeof(double))};
+  Transforming work = {dataset, step, RUN_ZEROED(run, uint8_t, points->count),
+                       run->resources.kernels, scratch_new(run, features, sizeof(double))};
   size_t cost = 20 + features * (dataset->space.cholesky ? 8 + features : 8);
   if (!parallel_for(run, points->count, cost, transform_chunk, &work)) return false;
   bool troubled = false;
@@ -45,7 +49,8 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   for (size_t row = 0; troubled && row < dataset->rows; row++) {
     size_t point = point_of(dataset, row);
     if (point == NO_POINT || work.fates[point] == ROW_USABLE) continue;
-    if (work.fates[point] != ROW_SKIPPED) return run_fail_row(run, row, row_problem(work.fates[point]));
+    if (work.fates[point] != ROW_SKIPPED)
+      return run_fail_row(run, row, row_problem(work.fates[point]));
     if (!points_add_weights(run, points)) return false;
     points->weights[point] = 0;
   }
@@ -54,8 +59,8 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   return true;
 }
 
-static bool collapse_dataset(Run *run, Dataset *dataset) {
-  uint32_t *map = points_collapse(run, &dataset->points);
+static bool collapse_dataset(Run *run, Dataset *dataset, bool holds_shapes) {
+  uint32_t *map = points_collapse(run, &dataset->points, holds_shapes ? SHAPE_NOISE : 0);
   if (!map) return false;
   if (dataset->point_of_row) {
     for (size_t row = 0; row < dataset->rows; row++)
@@ -67,7 +72,24 @@ static bool collapse_dataset(Run *run, Dataset *dataset) {
   }
   dataset->empty = dataset->points.count == 0;
   return !dataset->empty ||
-         run_fail(run, "no row is left: each one has a missing value or weight 0, or can't be normalized");
+         run_fail(
+             run,
+             "no row is left: each one has a missing value or weight 0, or can't be normalized");
+}
+
+static bool refuse_empty_feature(Run *run, Dataset *dataset, size_t feature) {
+  dataset->empty = true;
+  return run_fail(run, "no row is left: feature \"%.100s\" is missing in every row; leave it out",
+                  dataset->names[feature]);
+}
+
+static bool learn_fill(Run *run, Dataset *dataset) {
+  Space *space = &dataset->space;
+  if (!collapse_dataset(run, dataset, false) || !space_learn_fill(run, space, &dataset->points))
+    return false;
+  for (size_t f = 0; f < space->features; f++)
+    if (space->fill[f] == MISSING) return refuse_empty_feature(run, dataset, f);
+  return true;
 }
 
 static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
@@ -81,12 +103,8 @@ static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
       gaps[f]++;
     }
   }
-  for (size_t f = 0; f < points->features; f++) {
-    if (gaps[f] < points->count) continue;
-    dataset->empty = true;
-    return run_fail(run, "no row is left: feature \"%.100s\" is missing in every row; leave it out",
-                    dataset->names[f]);
-  }
+  for (size_t f = 0; f < points->features; f++)
+    if (gaps[f] == points->count) return refuse_empty_feature(run, dataset, f);
   run_free(run, gaps);
   return run_ok(run);
 }
@@ -94,8 +112,8 @@ static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
 /* Embeddings under cosine stay floats, which halves their memory. */
 static bool directs_floats(const Dataset *dataset) {
   const SpaceRules *rules = &dataset->space.rules;
-  return dataset->points.floats && dataset->points.features > LONGEST_MOVED_ROW && rules->metric == METRIC_COSINE &&
-         rules->scale == SCALE_NONE;
+  return dataset->points.floats && dataset->points.features > LONGEST_MOVED_ROW &&
+         rules->metric == METRIC_COSINE && rules->scale == SCALE_NONE;
 }
 
 /* Statistics are taken from collapsed points, so that they do not depend on the rows' order. */
@@ -105,17 +123,16 @@ static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   bool changes = (fills && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
   if (has_gaps && !fills && !drop_rows_with_gaps(run, dataset)) return false;
   bool embeds = space_rescales(&space->rules) || metric_is_spherical(space->rules.metric);
-  if ((changes || (embeds && !directs_floats(dataset))) && !points_widen(run, &dataset->points)) return false;
-  if (fills && !(collapse_dataset(run, dataset) &&
-                 space_learn_fill(run, space, &dataset->points, dataset->names)))
+  if ((changes || (embeds && !directs_floats(dataset))) && !points_widen(run, &dataset->points))
     return false;
+  if (fills && !learn_fill(run, dataset)) return false;
   return !changes || transform_points(run, dataset, space_clean);
 }
 
 static bool embed_dataset(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
   if (space_rescales(&space->rules)) {
-    if (!collapse_dataset(run, dataset)) return false;
+    if (!collapse_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE)) return false;
     if (!space_learn_scale(run, space, &dataset->points, dataset->names)) return false;
   } else if (!metric_is_spherical(space->rules.metric)) {
     return true;
@@ -132,7 +149,8 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
                        .names = table->names};
   table->rows = (Points){0};
   if (!clean_dataset(run, dataset, table->has_gaps) || !embed_dataset(run, dataset) ||
-      !collapse_dataset(run, dataset))
+      !collapse_dataset(run, dataset,
+                        rules->normalize != NORMALIZE_NONE || metric_is_spherical(rules->metric)))
     return false;
   for (size_t row = 0; row < dataset->rows; row++)
     dataset->skipped += dataset->point_of_row[row] == NO_POINT;

@@ -55,7 +55,8 @@ bool kdtree_build(Run *run, const Points *points, size_t leaf_size, KdTree *tree
   size_t features = points->features;
   size_t stride = points->count + PANEL;
   TreeBuilder builder = {run, points, leaf_size, tree};
-  *tree = (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
+  *tree =
+      (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
   add_subtree(&builder, 0, points->count, 0);
   tree->boxes = run_alloc(run, tree->node_count, 2 * features * sizeof(double));
   if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fill_leaves, &builder))

@@ -21,7 +21,10 @@ typedef struct Learning {
 static Learning learning_of(Space *space, const Points *points) {
   double weight = points_total_weight(points);
   /* Weights that add up to less than two rows are shares, and have no degree of freedom to give. */
-  return (Learning){.space = space, .points = points, .weight = weight, .freedom = weight >= 2 ? weight - 1 : weight};
+  return (Learning){.space = space,
+                    .points = points,
+                    .weight = weight,
+                    .freedom = weight >= 2 ? weight - 1 : weight};
 }
 
 /* MISSING if the feature has no value. */
@@ -40,7 +43,8 @@ static double feature_mean(const Points *points, size_t feature) {
 
 static void learn_means(void *context, Chunk chunk) {
   const Learning *learning = context;
-  for (size_t f = chunk.first; f < chunk.end; f++) learning->means[f] = feature_mean(learning->points, f);
+  for (size_t f = chunk.first; f < chunk.end; f++)
+    learning->means[f] = feature_mean(learning->points, f);
 }
 
 static double *feature_means(Run *run, Learning *learning) {
@@ -50,13 +54,9 @@ static double *feature_means(Run *run, Learning *learning) {
   return learning->means;
 }
 
-bool space_learn_fill(Run *run, Space *space, const Points *points, char *const *names) {
+bool space_learn_fill(Run *run, Space *space, const Points *points) {
   Learning learning = learning_of(space, points);
   space->fill = feature_means(run, &learning);
-  for (size_t f = 0; f < space->features && run_ok(run); f++)
-    if (space->fill[f] == MISSING)
-      run_fail(run, "feature \"%.100s\" is missing in every row, so it has no mean; leave it out",
-               names[f]);
   return run_ok(run);
 }
 
@@ -103,7 +103,8 @@ static void learn_feature_scale(const Learning *learning, size_t f, Weighted *it
     offset = weighted_median(items, points->count);
     spread = quantile(learning, items, 0.75) - quantile(learning, items, 0.25);
   }
-  if (spread == 0) spread = standard_deviation(learning, items, learning->means[f], greatest - least);
+  if (spread == 0)
+    spread = standard_deviation(learning, items, learning->means[f], greatest - least);
   learning->space->offsets[f] = offset;
   learning->space->spreads[f] = spread;
 }

@@ -29,7 +29,8 @@ bool partition_sort(Run *run, Partition *partition, const Points *points) {
   if (!order_centers(run, centers, partition->k, features, order)) return false;
   for (size_t j = 0; j < partition->k; j++) {
     numbers[order[j]] = (uint32_t)j;
-    memcpy(partition->centers + j * features, centers + order[j] * features, features * sizeof(double));
+    memcpy(partition->centers + j * features, centers + order[j] * features,
+           features * sizeof(double));
   }
   for (size_t i = 0; i < points->count; i++) partition->labels[i] = numbers[partition->labels[i]];
   run_release(run, mark);
@@ -78,7 +79,8 @@ static void measure_chunk(void *context, Chunk chunk) {
     double distances[ROWS_AT_ONCE];
     for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
       size_t i = smaller_size(first + r, chunk.end - 1);
-      if (work->points->places && i + ROWS_AT_ONCE < chunk.end) points_prefetch(work->points, i + ROWS_AT_ONCE);
+      if (work->points->places && i + ROWS_AT_ONCE < chunk.end)
+        points_prefetch(work->points, i + ROWS_AT_ONCE);
       rows[r] = points_row(work->points, i, work->kernels, buffer + r * features);
       centers[r] = work->centers + (work->labels ? work->labels[i] * features : 0);
     }
@@ -96,7 +98,12 @@ double measure_to_centers(Run *run, const Points *points, const uint32_t *labels
   size_t mark = run_mark(run);
   size_t cost = 8 + 2 * points->features;
   size_t chunks = divide_up(points->count, parallel_grain(cost));
-  Measuring work = {run->resources.kernels, points, labels, centers, norm, distances,
+  Measuring work = {run->resources.kernels,
+                    points,
+                    labels,
+                    centers,
+                    norm,
+                    distances,
                     RUN_NEW(run, double, chunks),
                     scratch_new(run, ROWS_AT_ONCE * points->features, sizeof(double))};
   if (!parallel_for(run, points->count, cost, measure_chunk, &work)) return 0;
@@ -110,7 +117,8 @@ bool partition_measure(Run *run, Partition *partition, const Space *space, const
   Metric metric = space->rules.metric;
   partition->distances = RUN_NEW(run, double, points->count);
   double *centers = space_embed_centers(run, space, partition->centers, partition->k);
-  measure_to_centers(run, points, partition->labels, centers, metric_norm(metric), partition->distances);
+  measure_to_centers(run, points, partition->labels, centers, metric_norm(metric),
+                     partition->distances);
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < points->count; i++)
     partition->distances[i] = metric_distance(metric, partition->distances[i]);

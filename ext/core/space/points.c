@@ -16,14 +16,16 @@ Direction direction_of(const double *row, size_t features) {
   if (largest == 0) return (Direction){0, 0};
   double squares[CHAINS] = {0};
   for (size_t f = 0; f < whole; f += CHAINS)
-    for (size_t c = 0; c < CHAINS; c++) squares[c] += (row[f + c] / largest) * (row[f + c] / largest);
+    for (size_t c = 0; c < CHAINS; c++)
+      squares[c] += (row[f + c] / largest) * (row[f + c] / largest);
   double square = (squares[0] + squares[1]) + (squares[2] + squares[3]);
   for (size_t f = whole; f < features; f++) square += (row[f] / largest) * (row[f] / largest);
   return (Direction){largest, 1 / sqrt(square)};
 }
 
 void points_free(Run *run, Points *points) {
-  void *arrays[] = {points->doubles, points->floats, points->directions, points->places, points->weights, points->groups, points->cuts};
+  void *arrays[] = {points->doubles, points->floats, points->directions, points->places,
+                    points->weights, points->groups, points->cuts};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) run_free(run, arrays[i]);
   *points = (Points){.features = points->features};
 }

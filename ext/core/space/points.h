@@ -36,10 +36,10 @@ typedef struct Points {
   double *doubles; /* row by row; NULL if the values are floats */
   float *floats;
   Direction *directions; /* NULL, or one for each stored row of floats, applied as it is read */
-  uint32_t *places; /* where each row is stored; NULL if they are in order */
-  double *weights;  /* NULL if all are 1 */
-  uint32_t *groups; /* NULL, or a label that keeps equal rows apart */
-  uint8_t *cuts;    /* see `points_collapse` */
+  uint32_t *places;      /* where each row is stored; NULL if they are in order */
+  double *weights;       /* NULL if all are 1 */
+  uint32_t *groups;      /* NULL, or a label that keeps equal rows apart */
+  uint8_t *cuts;         /* see `points_collapse` */
 } Points;
 
 static inline size_t points_offset(const Points *points, size_t index) {
@@ -48,12 +48,14 @@ static inline size_t points_offset(const Points *points, size_t index) {
 
 static inline double points_float_at(const Points *points, size_t offset, size_t feature) {
   double value = points->floats[offset + feature];
-  return points->directions ? direct_value(points->directions[offset / points->features], value) : value;
+  return points->directions ? direct_value(points->directions[offset / points->features], value)
+                            : value;
 }
 
 static inline double points_value(const Points *points, size_t index, size_t feature) {
   size_t offset = points_offset(points, index);
-  return points->doubles ? points->doubles[offset + feature] : points_float_at(points, offset, feature);
+  return points->doubles ? points->doubles[offset + feature]
+                         : points_float_at(points, offset, feature);
 }
 
 static inline double points_weight(const Points *points, size_t index) {
@@ -74,14 +76,17 @@ static inline const double *points_row(const Points *points, size_t index, const
 }
 
 /* GCC drops a call to a function that only prefetches, unless it must inline it. */
-static inline __attribute__((always_inline)) void points_prefetch_start(const Points *points, size_t index, size_t features) {
+static inline __attribute__((always_inline)) void
+points_prefetch_start(const Points *points, size_t index, size_t features) {
   size_t offset = points_offset(points, index);
-  const char *row = points->doubles ? (char *)(points->doubles + offset) : (char *)(points->floats + offset);
+  const char *row =
+      points->doubles ? (char *)(points->doubles + offset) : (char *)(points->floats + offset);
   size_t size = smaller_size(features * (points->doubles ? sizeof(double) : sizeof(float)), 2048);
   for (size_t at = 0; at < size; at += 64) __builtin_prefetch(row + at);
 }
 
-static inline __attribute__((always_inline)) void points_prefetch(const Points *points, size_t index) {
+static inline __attribute__((always_inline)) void points_prefetch(const Points *points,
+                                                                  size_t index) {
   points_prefetch_start(points, index, points->features);
 }
 
@@ -113,8 +118,10 @@ void box_merge(double *box, const double *other, size_t features);
  *
  * The order is that of the leaves of a kd-tree, and ascending if there is one feature. `cuts[i]` is
  * the depth of the split between rows i - 1 and i, or CUT_UNSPLIT. Returns each old row's new
- * index or NO_POINT; NULL on failure. */
-uint32_t *points_collapse(Run *run, Points *points);
+ * index or NO_POINT; NULL on failure.
+ *
+ * Neighbours that differ by at most `noise` in every feature count as equal. */
+uint32_t *points_collapse(Run *run, Points *points, double noise);
 enum { CUT_UNSPLIT = 254 };
 
 bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features);

@@ -116,6 +116,7 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
   double *embedded = run_copy(run, centers, k, space->features * sizeof *centers);
   for (size_t j = 0; j < k && run_ok(run); j++) {
     RowFate fate = space_embed(space, embedded + j * space->features);
+    if (fate == ROW_USABLE) fate = check_magnitude(embedded + j * space->features, space->features);
     if (fate != ROW_USABLE) run_fail(run, "centre %zu: %s", j + 1, row_problem(fate));
   }
   return run_ok(run) ? embedded : NULL;
@@ -134,7 +135,8 @@ void space_restore(const Space *space, double *row) {
   if (space->cholesky) multiply_lower(space->cholesky, space->features, row);
   for (size_t f = 0; space->offsets && f < space->features; f++) {
     double deviation = row[f] * space->spreads[f];
-    row[f] = without_noise(space->offsets[f] + deviation, fabs(space->offsets[f]) + fabs(deviation));
+    row[f] =
+        without_noise(space->offsets[f] + deviation, fabs(space->offsets[f]) + fabs(deviation));
   }
 }
 

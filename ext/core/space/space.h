@@ -8,7 +8,12 @@
 
 #include "core/space/points.h"
 
-typedef enum Normalize { NORMALIZE_NONE, NORMALIZE_MEAN, NORMALIZE_MAX, NORMALIZE_ZSCORE } Normalize;
+typedef enum Normalize {
+  NORMALIZE_NONE,
+  NORMALIZE_MEAN,
+  NORMALIZE_MAX,
+  NORMALIZE_ZSCORE
+} Normalize;
 typedef enum Scale { SCALE_NONE, SCALE_ZSCORE, SCALE_RANGE, SCALE_ROBUST } Scale;
 typedef enum Missing { MISSING_SKIP, MISSING_ERROR, MISSING_MEAN } Missing;
 
@@ -23,6 +28,10 @@ typedef enum Metric {
   METRIC_GOWER,
   METRIC_PRECOMPUTED
 } Metric;
+
+/* Rows of one shape, such as (1, 3) and (0.1, 0.3), differ by rounding once they are normalized or
+ * made unit vectors. No metric can tell them apart. */
+#define SHAPE_NOISE 1e-12
 
 /* What the user chooses. */
 typedef struct SpaceRules {
@@ -85,8 +94,8 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
 /* Scales a row to length 1. False if it is all zeros. */
 bool make_unit_length(double *row, size_t features);
 
-/* These learn from collapsed points, and name the feature that is at fault. */
-bool space_learn_fill(Run *run, Space *space, const Points *points, char *const *names);
+/* These learn from collapsed points. A feature with no value gets MISSING as its fill. */
+bool space_learn_fill(Run *run, Space *space, const Points *points);
 bool space_learn_scale(Run *run, Space *space, const Points *points, char *const *names);
 
 #endif

@@ -41,7 +41,8 @@ void sums_mean(const Sums *sums, size_t cluster, double *mean, double *remainder
   const double *high = high_parts(sums, cluster);
   const double *low = high + sums->features;
   Wide weight = sums_tally(sums, cluster)->weight;
-  for (size_t f = 0; f < sums->features; f++) mean[f] = wide_divide((Wide){high[f], low[f]}, weight).high;
+  for (size_t f = 0; f < sums->features; f++)
+    mean[f] = wide_divide((Wide){high[f], low[f]}, weight).high;
   for (size_t f = 0; remainder && f < sums->features; f++)
     remainder[f] = wide_divide((Wide){high[f], low[f]}, weight).low;
 }

@@ -24,7 +24,8 @@ static Value folded_name(Run *run, const char *name) {
   return folded ? value_of_text(fold_case(folded), strlen(folded)) : value_of_text("", 0);
 }
 
-/* Returns how many of the model's features the source names. Those that it does not get NO_POINT. */
+/* Returns how many of the model's features the source names. Those that it does not get NO_POINT.
+ */
 static size_t match_by_name(Assigning *assigning, char *const *names, size_t count) {
   Run *run = &assigning->call->run;
   const Model *model = &assigning->model;
@@ -33,7 +34,8 @@ static size_t match_by_name(Assigning *assigning, char *const *names, size_t cou
   bool *taken = RUN_ZEROED(run, bool, count);
   size_t matched = 0;
   for (size_t f = 0; f < model->space.features && known.count == count && run_ok(run); f++) {
-    uint32_t place = assigning->places[f] = keys_find(run, &known, folded_name(run, model->names[f]));
+    uint32_t place = assigning->places[f] =
+        keys_find(run, &known, folded_name(run, model->names[f]));
     if (place == NO_KEY || taken[place]) continue;
     taken[place] = true;
     matched++;
@@ -43,7 +45,8 @@ static size_t match_by_name(Assigning *assigning, char *const *names, size_t cou
 
 static bool match_by_position(Assigning *assigning, size_t count) {
   size_t features = assigning->model.space.features;
-  if (assigning->source.rules.layout == LAYOUT_WIDE) return cells_align(&assigning->source.collector.cells, features, assigning->places);
+  if (assigning->source.rules.layout == LAYOUT_WIDE)
+    return cells_align(&assigning->source.collector.cells, features, assigning->places);
   for (size_t f = 0; f < features; f++) assigning->places[f] = (uint32_t)f;
   return count == features;
 }
@@ -55,16 +58,21 @@ static bool match_features(Assigning *assigning) {
   const Collector *collector = &assigning->source.collector;
   size_t count = collector->table.rows.features;
   size_t features = model->space.features;
-  bool may_lack = assigning->source.rules.layout == LAYOUT_LONG && model->space.rules.missing != MISSING_ERROR;
+  bool may_lack =
+      assigning->source.rules.layout == LAYOUT_LONG && model->space.rules.missing != MISSING_ERROR;
   if (count == assigning->matched_width) return true;
   assigning->matched_width = count;
   size_t mark = run_mark(run);
-  char **names = collector->table.names ? collector->table.names : collector_feature_names(collector, run);
+  char **names =
+      collector->table.names ? collector->table.names : collector_feature_names(collector, run);
   if (!names) return false;
   bool named = match_by_name(assigning, names, count) == count && (count == features || may_lack);
   if (!named && !match_by_position(assigning, count))
-    run_fail(run, "the model has %zu feature%s (%s) but the source has %zu after its id (%s); select the same ones",
-             features, features == 1 ? "" : "s", list_names(model->names, features).text, count, list_names(names, count).text);
+    run_fail(run,
+             "the model has %zu feature%s (%s) but the source has %zu after its id (%s); select "
+             "the same ones",
+             features, features == 1 ? "" : "s", list_names(model->names, features).text, count,
+             list_names(names, count).text);
   run_release(run, mark);
   return run_ok(run);
 }
@@ -74,14 +82,16 @@ static bool predict_batch(Assigning *assigning) {
   Source *source = &assigning->source;
   const Points *rows = &source->collector.table.rows;
   size_t first = source->ids.count - rows->count;
-  if (!match_features(assigning) || !run_reserve(run, &assigning->memberships.predictions, source->ids.count, sizeof(Prediction)))
+  if (!match_features(assigning) ||
+      !run_reserve(run, &assigning->memberships.predictions, source->ids.count, sizeof(Prediction)))
     return false;
   Prediction *predictions = assigning->memberships.predictions + first;
   if (!model_predict_rows(run, &assigning->model, rows, assigning->places, predictions)) {
     source_blame(source, first);
     return false;
   }
-  for (size_t i = 0; i < rows->count && !assigning->any_usable; i++) assigning->any_usable = predictions[i].fate == ROW_USABLE;
+  for (size_t i = 0; i < rows->count && !assigning->any_usable; i++)
+    assigning->any_usable = predictions[i].fate == ROW_USABLE;
   return true;
 }
 
@@ -90,13 +100,16 @@ static void assign_batch(Rows *rows) {
   Source *source = &assigning->source;
   if (assigning->streams) keys_clear(&source->ids);
   collector_clear(&source->collector);
-  if (!source_advance(source) || (source->collector.table.rows.count > 0 && !predict_batch(assigning))) return;
+  if (!source_advance(source) ||
+      (source->collector.table.rows.count > 0 && !predict_batch(assigning)))
+    return;
   rows->count = source->ids.count;
   if (!source->query.done) return;
   rows->advance = NULL;
   source_close(source);
   if (assigning->matched_width > 0 && !assigning->any_usable)
-    run_fail(&assigning->call->run, "no row is left: each one has a missing value or can't be normalized");
+    run_fail(&assigning->call->run,
+             "no row is left: each one has a missing value or can't be normalized");
 }
 
 static void close_assigning(Rows *rows) {
@@ -114,7 +127,8 @@ static bool apply_options(Assigning *assigning, Options *options) {
   if (options->given & OPTION(VECTOR)) cells.vector = options->source.cells.vector;
   if (options->given & OPTION(MISSING)) {
     if (options->space.missing == MISSING_MEAN && !space->fill)
-      return run_fail(&assigning->call->run, "the model has no means to fill gaps with; fit it with \"missing\":\"mean\"");
+      return run_fail(&assigning->call->run,
+                      "the model has no means to fill gaps with; fit it with \"missing\":\"mean\"");
     space->rules.missing = options->space.missing;
     if (space->rules.missing != MISSING_MEAN) space->fill = NULL;
     cells.refuse_missing = options->source.cells.refuse_missing;
@@ -135,12 +149,16 @@ static Rows *assign_rows(Call *call, const Function *function, const Arguments *
   assigning->cached = model_cache_get(call, value_of(call, arguments->values[1]));
   if (!assigning->cached) return NULL;
   Rows *rows = &assigning->memberships.rows;
-  *rows = (Rows){.ids = &assigning->source.ids, .column = membership_column, .advance = assign_batch, .close = close_assigning};
+  *rows = (Rows){.ids = &assigning->source.ids,
+                 .column = membership_column,
+                 .advance = assign_batch,
+                 .close = close_assigning};
   assigning->call = call;
   assigning->model = assigning->cached->stored.model;
   assigning->streams = arguments->may_stream;
   assigning->places = RUN_NEW(run, uint32_t, assigning->model.space.features);
-  if (!run_ok(run) || !apply_options(assigning, &options) || !source_open(&assigning->source, call, &arguments->source, &options.source))
+  if (!run_ok(run) || !apply_options(assigning, &options) ||
+      !source_open(&assigning->source, call, &arguments->source, &options.source))
     return rows;
   do assign_batch(rows);
   while (!assigning->streams && rows->advance && run_ok(run));
@@ -155,7 +173,8 @@ const Function cluster_assign_function = {
     .takes_source = true,
     .options = CELL_OPTIONS | OPTION(LAYOUT),
     .description = "Assigns every row of a source to a model's nearest cluster.",
-    .example = "SELECT * FROM cluster_assign('VALUES (7, 2), (8, 6)', cluster_model('VALUES (1, 0), (2, 9)', 'kmeans', 2))",
+    .example = "SELECT * FROM cluster_assign('VALUES (7, 2), (8, 6)', cluster_model('VALUES (1, "
+               "0), (2, 9)', 'kmeans', 2))",
     .columns = MEMBERSHIP_COLUMNS,
     .has_ids = true,
     .can_stream = true,

@@ -30,20 +30,26 @@ static char **numbered_names(Run *run, size_t count) {
   return run_ok(run) ? names : NULL;
 }
 
-static bool start_fit(FitState *state, const Function *function, size_t count, sqlite3_value **values) {
+static bool start_fit(FitState *state, const Function *function, size_t count,
+                      sqlite3_value **values) {
   Call *call = &state->call;
   Run *run = &call->run;
   Options *options = &state->options;
   if (!check_argument_count(call, function, count)) return false;
   bool is_object = json_opens_with(value_of(call, values[0]), '{');
-  if (!read_request(call, function->method, is_object ? NULL : values[0], is_object ? values[0] : NULL, function->options, options))
+  if (!read_request(call, function->method, is_object ? NULL : values[0],
+                    is_object ? values[0] : NULL, function->options, options))
     return false;
-  if (!(options->given & OPTION(K))) return run_fail(run, "the options must have k among them, as in '{\"k\":3}'");
+  if (!(options->given & OPTION(K)))
+    return run_fail(run, "the options must have k among them, as in '{\"k\":3}'");
   state->spec = spec_digest(call, values[0]);
-  if (state->spec.bytes) state->spec.bytes = run_copy_text(run, state->spec.bytes, state->spec.length);
+  if (state->spec.bytes)
+    state->spec.bytes = run_copy_text(run, state->spec.bytes, state->spec.length);
   size_t columns = count - 1;
-  char **names = options->names.count == columns ? options->names.items : numbered_names(run, columns);
-  return run_ok(run) && collector_open(&state->collector, call, &options->source.cells, names, columns, options->source.weight);
+  char **names =
+      options->names.count == columns ? options->names.items : numbered_names(run, columns);
+  return run_ok(run) && collector_open(&state->collector, call, &options->source.cells, names,
+                                       columns, options->source.weight);
 }
 
 void fit_step(sqlite3_context *context, int count, sqlite3_value **values) {
@@ -55,10 +61,13 @@ void fit_step(sqlite3_context *context, int count, sqlite3_value **values) {
     call_open_for(call, context);
     start_fit(state, ((Binding *)sqlite3_user_data(context))->function, (size_t)count, values);
   } else if (!value_identical(state->spec, spec_digest(call, values[0]))) {
-    run_fail(&call->run, "the first argument is k or the options, and must be the same in every row of a group");
+    run_fail(
+        &call->run,
+        "the first argument is k or the options, and must be the same in every row of a group");
   }
   state->fitted = false;
-  if (!run_ok(&call->run) || !collector_add(&state->collector, values + 1)) call_report(call, context);
+  if (!run_ok(&call->run) || !collector_add(&state->collector, values + 1))
+    call_report(call, context);
 }
 
 /* Rows leave a window in the order in which they joined. */
@@ -79,7 +88,9 @@ static char **name_features(FitState *state, Run *run) {
   if (names->count == columns) return collector_feature_names(&state->collector, run);
   if (names->count == features) return names->items;
   if (names->count == 0) return numbered_names(run, features);
-  run_fail(run, "the option \"names\" has %zu names for %zu arguments after the spec; give one for each", names->count, columns);
+  run_fail(run,
+           "the option \"names\" has %zu names for %zu arguments after the spec; give one for each",
+           names->count, columns);
   return NULL;
 }
 
@@ -105,13 +116,15 @@ void fit_value(sqlite3_context *context) {
   state->is_window = true;
   Call call;
   call_open(&call, state->call.connection, state->call.name, state->call.services);
-  call.run.resources.memory_limit -= smaller_size(state->call.run.memory_used, call.run.resources.memory_limit);
+  call.run.resources.memory_limit -=
+      smaller_size(state->call.run.memory_used, call.run.resources.memory_limit);
   if (!state->fitted) {
     sqlite3_free(state->model);
     state->model = NULL;
     state->fitted = state->first_row == state->collector.table.rows.count;
     Table table;
-    if (!state->fitted && collector_copy(&state->collector, state->first_row, &call.run, &table)) fit_table(state, &call, &table);
+    if (!state->fitted && collector_copy(&state->collector, state->first_row, &call.run, &table))
+      fit_table(state, &call, &table);
   }
   return_model(state, &call, context);
   call_close(&call);

@@ -25,7 +25,8 @@ void membership_column(Rows *rows, size_t row, int column, sqlite3_context *cont
 Rows *fit_memberships(Call *call, const SourceText *text, const Options *options);
 
 /* Reads the options of a method, and k unless it is NULL. */
-bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text, FieldSet accepted, Options *options);
+bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
+                  FieldSet accepted, Options *options);
 /* Fits the dataset, and returns the model's text from sqlite3_malloc; NULL on failure. */
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal);
 

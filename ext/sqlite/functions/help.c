@@ -3,7 +3,15 @@
 
 #include "clustering.h"
 
-enum { HELP_NAME, HELP_KIND, HELP_SIGNATURE, HELP_COLUMNS, HELP_DESCRIPTION, HELP_OPTIONS, HELP_EXAMPLE };
+enum {
+  HELP_NAME,
+  HELP_KIND,
+  HELP_SIGNATURE,
+  HELP_COLUMNS,
+  HELP_DESCRIPTION,
+  HELP_OPTIONS,
+  HELP_EXAMPLE
+};
 enum { MOST_METRICS = 16 };
 
 /* The metric lists only what the function takes. */
@@ -22,8 +30,9 @@ static void return_options(sqlite3_context *context, const Function *function) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   for (size_t i = 0; i < OPTION_COUNT; i++)
     if (function->options & FIELD_BIT(i))
-      sqlite3_str_appendf(text, "%s%s: %s (%s)", sqlite3_str_length(text) ? "\n" : "", option_fields[i].name,
-                          accepted_values(function, i).text, option_fields[i].help);
+      sqlite3_str_appendf(text, "%s%s: %s (%s)", sqlite3_str_length(text) ? "\n" : "",
+                          option_fields[i].name, accepted_values(function, i).text,
+                          option_fields[i].help);
   char *finished = sqlite3_str_finish(text);
   if (finished)
     sqlite3_result_text(context, finished, -1, sqlite3_free);
@@ -36,7 +45,9 @@ static void help_column(Rows *rows, size_t row, int column, sqlite3_context *con
   const Function *function = function_at(row);
   Listing signature = function_signature(function);
   const char *texts[] = {[HELP_NAME] = function->name,
-                         [HELP_KIND] = function->rows ? "table" : function->step ? "aggregate" : "scalar",
+                         [HELP_KIND] = function->rows   ? "table"
+                                       : function->step ? "aggregate"
+                                                        : "scalar",
                          [HELP_SIGNATURE] = signature.text,
                          [HELP_COLUMNS] = function->columns,
                          [HELP_DESCRIPTION] = function->description,
@@ -61,7 +72,8 @@ const Function cluster_help_function = {
     .name = "cluster_help",
     .description = "Lists every function with its options and an example.",
     .example = "SELECT signature, description FROM cluster_help",
-    .columns = "name TEXT, kind TEXT, signature TEXT, columns TEXT, description TEXT, options TEXT, example TEXT",
+    .columns = "name TEXT, kind TEXT, signature TEXT, columns TEXT, description TEXT, options "
+               "TEXT, example TEXT",
     .rows = help_rows};
 
 static void cluster_version(sqlite3_context *context, int count, sqlite3_value **values) {
@@ -69,7 +81,8 @@ static void cluster_version(sqlite3_context *context, int count, sqlite3_value *
   Call call;
   call_open_for(&call, context);
   check_argument_count(&call, &cluster_version_function, (size_t)count);
-  if (call_report(&call, context)) sqlite3_result_text(context, SQLITE_CLUSTERING_VERSION, -1, SQLITE_STATIC);
+  if (call_report(&call, context))
+    sqlite3_result_text(context, SQLITE_CLUSTERING_VERSION, -1, SQLITE_STATIC);
   call_close(&call);
 }
 

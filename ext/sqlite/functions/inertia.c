@@ -18,7 +18,9 @@ static void inertia_column(Rows *base, size_t row, int column, sqlite3_context *
   switch (column) {
   case INERTIA_CLUSTER: value_return(keys_at(&rows->labels, row), context); break;
   case INERTIA_SIZE: return_size(context, inertia->sizes[row]); break;
-  case INERTIA_CENTER: json_return_numbers(rows->call, context, inertia->means + row * rows->features, rows->features); break;
+  case INERTIA_CENTER:
+    json_return_numbers(rows->call, context, inertia->means + row * rows->features, rows->features);
+    break;
   case INERTIA_WITHIN: sqlite3_result_double(context, inertia->within[row]); break;
   default: sqlite3_result_double(context, inertia->between[row]);
   }
@@ -33,13 +35,20 @@ static Rows *inertia_rows(Call *call, const Function *function, const Arguments 
   options.source.labelled = true;
   Source source;
   Dataset dataset;
-  if (!source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) || dataset.rows == 0) return NULL;
+  if (!source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
+      dataset.rows == 0)
+    return NULL;
   InertiaRows *rows = RUN_NEW(run, InertiaRows, 1);
   size_t k = source.labels.count;
   if (!rows) return NULL;
-  *rows = (InertiaRows){{.count = k, .column = inertia_column}, call, source.labels, .features = dataset.points.features};
-  if (!inertia_decompose(run, &dataset.points, dataset.points.groups, k, &rows->inertia)) return NULL;
-  for (size_t j = 0; j < k; j++) space_report_mean(&dataset.space, rows->inertia.means + j * rows->features);
+  *rows = (InertiaRows){{.count = k, .column = inertia_column},
+                        call,
+                        source.labels,
+                        .features = dataset.points.features};
+  if (!inertia_decompose(run, &dataset.points, dataset.points.groups, k, &rows->inertia))
+    return NULL;
+  for (size_t j = 0; j < k; j++)
+    space_report_mean(&dataset.space, rows->inertia.means + j * rows->features);
   dataset_free(run, &dataset);
   keys_free(run, &source.ids);
   return &rows->rows;

@@ -3,7 +3,8 @@
 
 static Rows *kmeans_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
-  if (!read_request(call, function->method, arguments->values[1], arguments->values[2], function->options, &options))
+  if (!read_request(call, function->method, arguments->values[1], arguments->values[2],
+                    function->options, &options))
     return NULL;
   return fit_memberships(call, &arguments->source, &options);
 }
@@ -32,7 +33,8 @@ const Function kmeans_fit_function = {
     .metrics = KMEANS_METRICS,
     .method = METHOD_KMEANS,
     .description = "The k-means model of each group. The spec is k, or options with k among them.",
-    .example = "SELECT kmeans_fit(2, column1, column2) FROM (VALUES (0, 0), (0, 1), (9, 9), (9, 8))",
+    .example =
+        "SELECT kmeans_fit(2, column1, column2) FROM (VALUES (0, 0), (0, 1), (9, 9), (9, 8))",
     .step = fit_step,
     .inverse = fit_inverse,
     .value = fit_value,

@@ -13,8 +13,10 @@ void membership_column(Rows *rows, size_t row, int column, sqlite3_context *cont
     sqlite3_result_double(context, prediction->distance);
 }
 
-bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text, FieldSet accepted, Options *options) {
-  if (!options_read(call, text, accepted, options) || (k && !options_read_k(call, k, options))) return false;
+bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
+                  FieldSet accepted, Options *options) {
+  if (!options_read(call, text, accepted, options) || (k && !options_read_k(call, k, options)))
+    return false;
   options->request.method = method;
   return options_check_metric(call, options, method_metrics(method));
 }
@@ -28,7 +30,9 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
   Run *run = &call->run;
   Source source;
   Dataset dataset;
-  if (!source_load(&source, call, text, &options->source, &options->space, &dataset) || dataset.rows == 0) return NULL;
+  if (!source_load(&source, call, text, &options->source, &options->space, &dataset) ||
+      dataset.rows == 0)
+    return NULL;
   FittedRows *fitted = RUN_NEW(run, FittedRows, 1);
   Partition partition;
   if (!fitted || !fit_partition(run, &dataset, &options->request, &partition)) return NULL;
@@ -41,7 +45,8 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
 }
 
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal) {
-  StoredModel stored = {.decimal = decimal, .vector = options->source.cells.vector, .weight = options->source.weight};
+  StoredModel stored = {
+      .decimal = decimal, .vector = options->source.cells.vector, .weight = options->source.weight};
   bool fitted = model_fit(&call->run, dataset, &options->request, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;

@@ -9,8 +9,10 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
   Source source;
   Dataset dataset;
   if (!options_read_method(call, arguments->values[1], &method) ||
-      !read_request(call, method, arguments->values[2], arguments->values[3], SOURCE_OPTIONS | method_options(method), &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) || dataset.rows == 0)
+      !read_request(call, method, arguments->values[2], arguments->values[3],
+                    SOURCE_OPTIONS | method_options(method), &options) ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
+      dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
   return fit_model_text(call, &dataset, &options, source.collector.decimal);
@@ -20,7 +22,9 @@ static void cluster_model(sqlite3_context *context, int count, sqlite3_value **v
   Call call;
   call_open_for(&call, context);
   Arguments arguments = arguments_of(&cluster_model_function, (size_t)count, values);
-  char *text = check_argument_count(&call, &cluster_model_function, (size_t)count) ? model_of_source(&call, &arguments) : NULL;
+  char *text = check_argument_count(&call, &cluster_model_function, (size_t)count)
+                   ? model_of_source(&call, &arguments)
+                   : NULL;
   if (call_report(&call, context) && text) json_return(context, text, sqlite3_free);
   call_close(&call);
 }
@@ -50,7 +54,9 @@ static void centers_column(Rows *rows, size_t row, int column, sqlite3_context *
   switch (column) {
   case CENTERS_CLUSTER: sqlite3_result_int64(context, (sqlite3_int64)cluster + 1); break;
   case CENTERS_SIZE: return_size(context, model->sizes[cluster]); break;
-  case CENTERS_FEATURE: sqlite3_result_text(context, model->names[row % model->space.features], -1, SQLITE_TRANSIENT); break;
+  case CENTERS_FEATURE:
+    sqlite3_result_text(context, model->names[row % model->space.features], -1, SQLITE_TRANSIENT);
+    break;
   default: sqlite3_result_double(context, model->centers[row]);
   }
 }
@@ -60,7 +66,8 @@ static Rows *center_rows(Call *call, const Function *function, const Arguments *
   Value text = value_of(call, arguments->values[0]);
   CenterRows *rows = text.type == SQLITE_NULL ? NULL : RUN_NEW(&call->run, CenterRows, 1);
   if (!rows || !model_read(call, text, &rows->stored)) return NULL;
-  rows->rows = (Rows){.count = rows->stored.model.k * rows->stored.model.space.features, .column = centers_column};
+  rows->rows = (Rows){.count = rows->stored.model.k * rows->stored.model.space.features,
+                      .column = centers_column};
   return &rows->rows;
 }
 
@@ -69,6 +76,7 @@ const Function cluster_centers_function = {
     .arguments = {"model"},
     .required = 1,
     .description = "A model's centres in the data's own units, one row per cluster and feature.",
-    .example = "SELECT * FROM cluster_centers(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2))",
+    .example = "SELECT * FROM cluster_centers(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', "
+               "'kmeans', 2))",
     .columns = "cluster INTEGER, size NUMERIC, feature TEXT, value REAL",
     .rows = center_rows};

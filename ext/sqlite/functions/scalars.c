@@ -29,10 +29,11 @@ static Workspace *new_workspace(sqlite3_context *context) {
   return workspace;
 }
 
-typedef void ScalarBody(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values);
+typedef void ScalarBody(Workspace *workspace, sqlite3_context *context, size_t count,
+                        sqlite3_value **values);
 
-static inline void run_scalar(sqlite3_context *context, const Function *function, ScalarBody *body, int count,
-                              sqlite3_value **values) {
+static inline void run_scalar(sqlite3_context *context, const Function *function, ScalarBody *body,
+                              int count, sqlite3_value **values) {
   Workspace *kept = sqlite3_get_auxdata(context, WORKSPACE_SLOT);
   Workspace *workspace = kept ? kept : new_workspace(context);
   if (!workspace) {
@@ -40,13 +41,15 @@ static inline void run_scalar(sqlite3_context *context, const Function *function
     return;
   }
   workspace->call.name = function->name;
-  if (check_argument_count(&workspace->call, function, (size_t)count)) body(workspace, context, (size_t)count, values);
+  if (check_argument_count(&workspace->call, function, (size_t)count))
+    body(workspace, context, (size_t)count, values);
   if (!run_ok(&workspace->call.run)) call_report(&workspace->call, context);
   if (!kept) sqlite3_set_auxdata(context, WORKSPACE_SLOT, workspace, free_workspace);
 }
 
 /* Each call is judged on its own cells, so that its result depends on its arguments alone. */
-static inline bool read_case(Workspace *workspace, CellRules rules, size_t first, size_t count, sqlite3_value **values) {
+static inline bool read_case(Workspace *workspace, CellRules rules, size_t first, size_t count,
+                             sqlite3_value **values) {
   CellReader *cells = &workspace->cells;
   cells->rules = rules;
   cells->column_count = count;
@@ -60,7 +63,8 @@ static inline bool read_case(Workspace *workspace, CellRules rules, size_t first
 }
 
 /* NULL for a NULL model, and on failure. */
-static const StoredModel *find_model(Workspace *workspace, sqlite3_context *context, sqlite3_value *argument) {
+static const StoredModel *find_model(Workspace *workspace, sqlite3_context *context,
+                                     sqlite3_value *argument) {
   CachedModel *model = sqlite3_get_auxdata(context, MODEL_ARGUMENT);
   if (model) return &model->stored;
   Value text = value_of(&workspace->call, argument);
@@ -88,34 +92,42 @@ static bool predict_misshapen(Workspace *workspace, const Model *model, Predicti
   return run_ok(run) && prediction->fate == ROW_USABLE;
 }
 
-static inline bool predict_case(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values,
-                         Prediction *prediction) {
+static inline bool predict_case(Workspace *workspace, sqlite3_context *context, size_t count,
+                                sqlite3_value **values, Prediction *prediction) {
   Run *run = &workspace->call.run;
   const StoredModel *stored = find_model(workspace, context, values[MODEL_ARGUMENT]);
-  if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values)) return false;
-  if (workspace->cells.width != stored->model.space.features) return predict_misshapen(workspace, &stored->model, prediction);
+  if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values))
+    return false;
+  if (workspace->cells.width != stored->model.space.features)
+    return predict_misshapen(workspace, &stored->model, prediction);
   *prediction = model_predict(&stored->model, run->resources.kernels, workspace->cells.row);
   if (prediction->fate > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->fate));
   return prediction->fate == ROW_USABLE;
 }
 
-static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
+static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count,
+                           sqlite3_value **values) {
   Prediction prediction;
   if (predict_case(workspace, context, count, values, &prediction))
     sqlite3_result_int64(context, (sqlite3_int64)prediction.label + 1);
 }
 
-static void return_distance(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
+static void return_distance(Workspace *workspace, sqlite3_context *context, size_t count,
+                            sqlite3_value **values) {
   Prediction prediction;
-  if (predict_case(workspace, context, count, values, &prediction)) sqlite3_result_double(context, prediction.distance);
+  if (predict_case(workspace, context, count, values, &prediction))
+    sqlite3_result_double(context, prediction.distance);
 }
 
-static void return_number(Workspace *workspace, sqlite3_context *context, size_t count, sqlite3_value **values) {
-  static const Field mark_field = {"mark", &choice_field, offsetof(CellRules, decimal), &decimal_choices, NULL};
+static void return_number(Workspace *workspace, sqlite3_context *context, size_t count,
+                          sqlite3_value **values) {
+  static const Field mark_field = {"mark", &choice_field, offsetof(CellRules, decimal),
+                                   &decimal_choices, NULL};
   Call *call = &workspace->call;
   CellRules rules = {.any_magnitude = true};
   Value mark = value_of(call, count > 1 ? values[1] : NULL);
-  if (mark.type != SQLITE_NULL && !field_read(call, &mark_field, "the argument ", mark, &rules)) return;
+  if (mark.type != SQLITE_NULL && !field_read(call, &mark_field, "the argument ", mark, &rules))
+    return;
   if (!read_case(workspace, rules, 0, 1, values)) return;
   if (workspace->cells.columns[0].is_vector)
     run_fail(&call->run, "%s is a vector, not one number", quote_argument(call, values[0]).text);
@@ -143,7 +155,8 @@ const Function cluster_predict_function = {
     .required = 1,
     .takes_features = true,
     .description = "The cluster of a new case.",
-    .example = "SELECT cluster_predict(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
+    .example =
+        "SELECT cluster_predict(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
     .scalar = cluster_predict};
 
 const Function cluster_distance_function = {
@@ -152,7 +165,8 @@ const Function cluster_distance_function = {
     .required = 1,
     .takes_features = true,
     .description = "The distance from a new case to its cluster.",
-    .example = "SELECT cluster_distance(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
+    .example =
+        "SELECT cluster_distance(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
     .scalar = cluster_distance};
 
 const Function cluster_number_function = {

@@ -22,15 +22,17 @@ static Description describe_column(const CellReader *reader, size_t column) {
   if (reader->names)
     sqlite3_snprintf(sizeof name.text, name.text, "column \"%.100s\"", reader->names[column]);
   else
-    sqlite3_snprintf(sizeof name.text, name.text, "argument %d", (int)(reader->first_argument + column));
+    sqlite3_snprintf(sizeof name.text, name.text, "argument %d",
+                     (int)(reader->first_argument + column));
   return name;
 }
 
 static Description describe_cell(const Cell *cell) {
   const CellReader *reader = cell->reader;
   Description place;
-  sqlite3_snprintf(sizeof place.text, place.text, "%s%s%s: %s", describe_column(reader, cell->column).text,
-                   reader->id ? ", id " : "", reader->id ? quote_argument(reader->call, reader->id).text : "",
+  sqlite3_snprintf(sizeof place.text, place.text, "%s%s%s: %s",
+                   describe_column(reader, cell->column).text, reader->id ? ", id " : "",
+                   reader->id ? quote_argument(reader->call, reader->id).text : "",
                    value_quote(cell->value).text);
   return place;
 }
@@ -45,14 +47,16 @@ static bool is_weight(const Cell *cell) {
 
 static bool reserve_row(CellReader *reader, size_t width) {
   Run *run = &reader->call->run;
-  return run_reserve(run, &reader->row, width, sizeof(double)) && run_reserve(run, &reader->doubts, width, 1);
+  return run_reserve(run, &reader->row, width, sizeof(double)) &&
+         run_reserve(run, &reader->doubts, width, 1);
 }
 
 bool cells_start(CellReader *reader) {
   Run *run = &reader->call->run;
   size_t count = reader->column_count;
   if (count > reader->capacity) {
-    if (!run_reserve(run, &reader->columns, count, sizeof(Column)) || !reserve_row(reader, count)) return false;
+    if (!run_reserve(run, &reader->columns, count, sizeof(Column)) || !reserve_row(reader, count))
+      return false;
     reader->capacity = count;
   }
   memset(reader->columns, 0, count * sizeof(Column));
@@ -69,10 +73,11 @@ static bool claim_width(const Cell *cell, size_t width) {
   CellReader *reader = cell->reader;
   Run *run = &reader->call->run;
   Column *column = &reader->columns[cell->column];
-  if (column->width == width) return true;
   if (width == 0) return refuse_cell(cell, "is an empty vector; use NULL for a missing one");
+  if (column->width == width) return true;
   if (column->width != 0)
-    return run_fail(run, "%s has %zu value%s but earlier rows have %u; vectors must be of equal length",
+    return run_fail(run,
+                    "%s has %zu value%s but earlier rows have %u; vectors must be of equal length",
                     describe_cell(cell).text, width, width == 1 ? "" : "s", column->width);
   if (reader->width + width - 1 - reader->ends_with_weight > MAX_FEATURES)
     return refuse_cell(cell, "makes more than 65536 features, which is the limit");
@@ -86,20 +91,23 @@ static bool claim_width(const Cell *cell, size_t width) {
 static bool accept_gap(const Cell *cell) {
   cell->reader->has_gaps = true;
   return !cell->reader->rules.refuse_missing ||
-         refuse_cell(cell, "is a missing value, and the option \"missing\" is \"error\"; fill it in, or "
-                           "choose \"skip\" or \"mean\"");
+         refuse_cell(cell,
+                     "is a missing value, and the option \"missing\" is \"error\"; fill it in, or "
+                     "choose \"skip\" or \"mean\"");
 }
 
 static bool read_gap(const Cell *cell) {
   CellReader *reader = cell->reader;
-  for (size_t i = 0; i < column_places(&reader->columns[cell->column]); i++) reader->row[cell->place + i] = MISSING;
+  for (size_t i = 0; i < column_places(&reader->columns[cell->column]); i++)
+    reader->row[cell->place + i] = MISSING;
   return accept_gap(cell);
 }
 
 static bool check_number(const Cell *cell, double number) {
   if (isinf(number)) return refuse_cell(cell, "is infinite; correct it, or make it NULL");
   if (fabs(number) > LARGEST_VALUE && !cell->reader->rules.any_magnitude)
-    return refuse_cell(cell, "is too large to square: the limit is 1e100; divide the column by a constant");
+    return refuse_cell(
+        cell, "is too large to square: the limit is 1e100; divide the column by a constant");
   if (!is_weight(cell)) return true;
   if (number < 0) return refuse_cell(cell, "is a negative weight; weights must be 0 or more");
   return number <= LARGEST_WEIGHT || refuse_cell(cell, "is too large a weight: the limit is 1e30");
@@ -126,8 +134,9 @@ static bool note_doubt(const Cell *cell, Numeral numeral) {
 static bool note_mark(const Cell *cell, Mark mark) {
   Column *column = &cell->reader->columns[cell->column];
   if (column->certain_mark && column->certain_mark != mark)
-    return refuse_cell(cell, "has a different decimal mark from earlier rows; make them agree, and name "
-                             "the right one with the option \"decimal\"");
+    return refuse_cell(cell,
+                       "has a different decimal mark from earlier rows; make them agree, and name "
+                       "the right one with the option \"decimal\"");
   column->certain_mark = (uint8_t)mark;
   cell->reader->certain_marks |= 1U << mark;
   return true;
@@ -148,7 +157,8 @@ static bool check_elements(const Cell *cell, size_t width) {
 }
 
 /* A BLOB's bytes may be misaligned. */
-static void decode_vector(const char *restrict bytes, VectorType type, size_t width, double *restrict out) {
+static void decode_vector(const char *restrict bytes, VectorType type, size_t width,
+                          double *restrict out) {
   if (type == VECTOR_FLOAT64) {
     memcpy(out, bytes, width * sizeof *out);
   } else if (type == VECTOR_INT8) {
@@ -165,10 +175,13 @@ static void decode_vector(const char *restrict bytes, VectorType type, size_t wi
 static bool read_blob(const Cell *cell) {
   CellReader *reader = cell->reader;
   VectorType type = reader->rules.vector;
-  size_t size = type == VECTOR_FLOAT32 ? sizeof(float) : type == VECTOR_FLOAT64 ? sizeof(double) : 1;
+  size_t size = type == VECTOR_FLOAT32   ? sizeof(float)
+                : type == VECTOR_FLOAT64 ? sizeof(double)
+                                         : 1;
   size_t width = cell->value.length / size;
   if (cell->value.length % size)
-    return refuse_cell(cell, "is not a whole number of elements; name their type with the option \"vector\"");
+    return refuse_cell(
+        cell, "is not a whole number of elements; name their type with the option \"vector\"");
   if (!claim_width(cell, width)) return false;
   reader->has_doubles |= type == VECTOR_FLOAT64;
   decode_vector(cell->value.bytes, type, width, reader->row + cell->place);
@@ -202,9 +215,11 @@ static bool read_array(const Cell *cell) {
 
 static bool refuse_text(const Cell *cell, Numeral numeral) {
   if (numeral.mark && cell->reader->rules.decimal)
-    return refuse_cell(cell, "is not a number with the decimal mark that was named; correct it, or the "
-                             "option \"decimal\"");
-  return refuse_cell(cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
+    return refuse_cell(cell,
+                       "is not a number with the decimal mark that was named; correct it, or the "
+                       "option \"decimal\"");
+  return refuse_cell(
+      cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
 }
 
 static bool read_text(const Cell *cell) {
@@ -216,18 +231,21 @@ static bool read_text(const Cell *cell) {
     reader->columns[cell->column].has_plain_text = true;
     return read_number(cell, numeral.number);
   case NUMERAL_CERTAIN: return note_mark(cell, numeral.mark) && read_number(cell, numeral.number);
-  case NUMERAL_DOUBTFUL: return note_doubt(cell, numeral) && read_number(cell, numeral.number);
+  case NUMERAL_DOUBTFUL: return read_number(cell, numeral.number) && note_doubt(cell, numeral);
   default:
-    return json_opens_with(cell->value, '[') && !is_weight(cell) ? read_array(cell) : refuse_text(cell, numeral);
+    return json_opens_with(cell->value, '[') && !is_weight(cell) ? read_array(cell)
+                                                                 : refuse_text(cell, numeral);
   }
 }
 
-static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place, sqlite3_value *origin) {
+static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place,
+                                                sqlite3_value *origin) {
   Cell cell = {reader, column, place, origin, value_of(reader->call, origin)};
   switch (cell.value.type) {
   case SQLITE_NULL: return read_gap(&cell);
   case SQLITE_TEXT: return read_text(&cell) && run_ok(&reader->call->run);
-  case SQLITE_BLOB: return is_weight(&cell) ? refuse_cell(&cell, "is not a weight") : read_blob(&cell);
+  case SQLITE_BLOB:
+    return is_weight(&cell) ? refuse_cell(&cell, "is not a weight") : read_blob(&cell);
   default: return read_number(&cell, value_double(cell.value));
   }
 }
@@ -255,21 +273,26 @@ bool cells_read(CellReader *reader, sqlite3_value **cells) {
   return true;
 }
 
-#define SAY_WHICH_MARK "; say which mark is decimal with the option \"decimal\", or with cluster_number(x, mark)"
+#define SAY_WHICH_MARK                                                                             \
+  "; say which mark is decimal with the option \"decimal\", or with cluster_number(x, mark)"
 
-/* With no other sign, 1.234 is what SQLite reads it as, unless its column looks like 12.000, 870. */
+/* With no other sign, 1.234 is what SQLite reads it as, unless its column looks like 12.000, 870.
+ */
 static bool check_unsettled(CellReader *reader) {
   Run *run = &reader->call->run;
   if (reader->doubtful_comma)
-    return run_fail(run, "%s is ambiguous, as its comma may mark decimals or thousands" SAY_WHICH_MARK,
+    return run_fail(run,
+                    "%s is ambiguous, as its comma may mark decimals or thousands" SAY_WHICH_MARK,
                     reader->doubtful_comma);
   for (size_t c = 0; c < reader->column_count; c++) {
     const Column *column = &reader->columns[c];
     if (!column->has_plain_text || column->doubtful_point == 0) continue;
     char digits[16];
     sqlite3_snprintf(sizeof digits, digits, "%.3f", column->doubtful_point);
-    return run_fail(run, "%s: '%s' is ambiguous, as every point in the column may mark thousands" SAY_WHICH_MARK,
-                    describe_column(reader, c).text, digits);
+    return run_fail(
+        run,
+        "%s: '%s' is ambiguous, as every point in the column may mark thousands" SAY_WHICH_MARK,
+        describe_column(reader, c).text, digits);
   }
   return true;
 }
@@ -286,14 +309,16 @@ bool cells_decimal(CellReader *reader, Mark *decimal) {
   default:
     *decimal = MARK_UNKNOWN;
     return !reader->any_doubts ||
-           run_fail(&reader->call->run, "some columns have decimal points and others decimal commas, so "
-                                        "numbers such as 1.234 are ambiguous" SAY_WHICH_MARK);
+           run_fail(&reader->call->run,
+                    "some columns have decimal points and others decimal commas, so "
+                    "numbers such as 1.234 are ambiguous" SAY_WHICH_MARK);
   }
 }
 
 void cells_settle_row(CellReader *reader, Mark decimal, double *out) {
   for (size_t i = 0; i < reader->width; i++)
-    out[i] = reader->has_doubts ? settle_doubt(reader->row[i], reader->doubts[i], decimal) : reader->row[i];
+    out[i] = reader->has_doubts ? settle_doubt(reader->row[i], reader->doubts[i], decimal)
+                                : reader->row[i];
 }
 
 bool cells_align(const CellReader *reader, size_t features, uint32_t *places) {
@@ -303,7 +328,8 @@ bool cells_align(const CellReader *reader, size_t features, uint32_t *places) {
   size_t feature = 0;
   size_t place = 0;
   for (size_t c = 0; c + reader->ends_with_weight < reader->column_count; c++) {
-    for (size_t i = 0; i < column_places(&reader->columns[c]); i++) places[feature++] = (uint32_t)place++;
+    for (size_t i = 0; i < column_places(&reader->columns[c]); i++)
+      places[feature++] = (uint32_t)place++;
     for (; reader->columns[c].width == 0 && hidden > 0; hidden--) places[feature++] = NO_POINT;
   }
   return hidden == 0;

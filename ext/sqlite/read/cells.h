@@ -29,7 +29,7 @@ typedef struct CellReader {
   Call *call;
   CellRules rules;
   size_t column_count;
-  char *const *names; /* NULL for the arguments of a function ... */
+  char *const *names;    /* NULL for the arguments of a function ... */
   size_t first_argument; /* ... of which the first column is this one, counting from 1 */
   bool ends_with_weight;
 
@@ -43,7 +43,7 @@ typedef struct CellReader {
   size_t width;
   bool has_gaps, has_doubts;
 
-  bool has_doubles; /* some feature has come from other than a float32 or int8 vector */
+  bool has_doubles;       /* some feature has come from other than a float32 or int8 vector */
   unsigned certain_marks; /* a bit for each Mark */
   bool any_doubts;
   char *doubtful_comma; /* the first such cell and its place */

@@ -4,14 +4,17 @@
 
 #include <string.h>
 
-static bool find_weight(Collector *collector, char *const *names, size_t count, const char *weight) {
+static bool find_weight(Collector *collector, char *const *names, size_t count,
+                        const char *weight) {
   Run *run = &collector->cells.call->run;
   collector->weight_column = weight ? find_name(names, count, weight) : NO_NAME;
   if (!weight) return true;
   if (collector->weight_column == NO_NAME)
-    return run_fail(run, "the option \"weight\" names \"%.100s\", which is not one of the columns: %s", weight,
-                    list_names(names, count).text);
-  if (count == 1) return run_fail(run, "there is no feature beside the weight \"%.100s\"; add one", weight);
+    return run_fail(run,
+                    "the option \"weight\" names \"%.100s\", which is not one of the columns: %s",
+                    weight, list_names(names, count).text);
+  if (count == 1)
+    return run_fail(run, "there is no feature beside the weight \"%.100s\"; add one", weight);
   collector->arranged = RUN_NEW(run, sqlite3_value *, count);
   return run_ok(run);
 }
@@ -44,10 +47,12 @@ static size_t stored_width(const Collector *collector) {
 static bool reserve_rows(Collector *collector, size_t count) {
   Run *run = &collector->cells.call->run;
   Points *rows = &collector->table.rows;
-  if (count > MAX_ROWS) return run_fail(run, "there are more than %d rows, which is the limit", MAX_ROWS);
+  if (count > MAX_ROWS)
+    return run_fail(run, "there are more than %d rows, which is the limit", MAX_ROWS);
   bool as_floats = !rows->doubles && !collector->cells.has_doubles;
   size_t size = rows->features * (as_floats ? sizeof(float) : sizeof(double));
-  if (!run_reserve(run, as_floats ? (void *)&rows->floats : (void *)&rows->doubles, count, size)) return false;
+  if (!run_reserve(run, as_floats ? (void *)&rows->floats : (void *)&rows->doubles, count, size))
+    return false;
   size_t capacity = run_capacity(as_floats ? (void *)rows->floats : (void *)rows->doubles, size);
   collector->capacity = capacity = smaller_size(capacity, MAX_ROWS);
   if (collector->cells.ends_with_weight) run_reserve(run, &rows->weights, capacity, sizeof(double));
@@ -103,7 +108,8 @@ static bool adapt_storage(Collector *collector) {
 
 static sqlite3_value **weight_last(Collector *collector, sqlite3_value **cells) {
   size_t last = collector->cells.column_count - 1;
-  for (size_t c = 0; c < last; c++) collector->arranged[c] = cells[c + (c >= collector->weight_column)];
+  for (size_t c = 0; c < last; c++)
+    collector->arranged[c] = cells[c + (c >= collector->weight_column)];
   collector->arranged[last] = cells[collector->weight_column];
   return collector->arranged;
 }
@@ -126,7 +132,9 @@ static void store_extras(Collector *collector) {
 bool collector_add(Collector *collector, sqlite3_value **values) {
   const CellReader *cells = &collector->cells;
   Points *rows = &collector->table.rows;
-  if (!cells_read(&collector->cells, cells->ends_with_weight ? weight_last(collector, values) : values)) return false;
+  if (!cells_read(&collector->cells,
+                  cells->ends_with_weight ? weight_last(collector, values) : values))
+    return false;
   if (rows->count == collector->capacity || cells->width != stored_width(collector) ||
       (rows->floats && cells->has_doubles) || (cells->has_doubts && !collector->doubts)) {
     if (!adapt_storage(collector)) return false;
@@ -153,7 +161,8 @@ static void settle_rows_from(const Collector *collector, size_t first, Points *r
     const uint8_t *doubts = collector->doubts + (first + row) * width;
     for (size_t f = 0; f < width; f++) {
       if (!doubts[f]) continue;
-      double *cell = f < rows->features ? &rows->doubles[row * rows->features + f] : &rows->weights[row];
+      double *cell =
+          f < rows->features ? &rows->doubles[row * rows->features + f] : &rows->weights[row];
       *cell = settle_doubt(*cell, doubts[f], collector->decimal);
     }
   }
@@ -164,8 +173,9 @@ bool collector_settle(Collector *collector) {
   Mark assumed = collector->settled_doubts ? collector->decimal : MARK_UNKNOWN;
   if (!cells_decimal(cells, &collector->decimal)) return false;
   if (assumed && assumed != collector->decimal)
-    return run_fail(&cells->call->run, "later rows show that earlier numbers such as 1.234 were read with the "
-                                       "wrong decimal mark; name it with the option \"decimal\"");
+    return run_fail(&cells->call->run,
+                    "later rows show that earlier numbers such as 1.234 were read with the "
+                    "wrong decimal mark; name it with the option \"decimal\"");
   settle_rows_from(collector, 0, &collector->table.rows);
   collector->settled_doubts = cells->any_doubts;
   run_free(&cells->call->run, collector->doubts);
@@ -184,7 +194,9 @@ char **collector_feature_names(const Collector *collector, Run *run) {
   size_t feature = 0;
   for (size_t c = 0; c + cells->ends_with_weight < cells->column_count && run_ok(run); c++) {
     for (size_t i = 0; i < column_places(&cells->columns[c]); i++)
-      names[feature++] = cells->columns[c].is_vector ? format_name(run, "%s[%d]", cells->names[c], (int)i) : cells->names[c];
+      names[feature++] = cells->columns[c].is_vector
+                             ? format_name(run, "%s[%d]", cells->names[c], (int)i)
+                             : cells->names[c];
   }
   return run_ok(run) ? names : NULL;
 }
@@ -195,8 +207,10 @@ bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) 
   const Points *all = &collector->table.rows;
   Points rows = {.count = all->count - first, .features = all->features};
   size_t start = first * rows.features;
-  if (all->doubles) rows.doubles = run_copy(run, all->doubles + start, rows.count, rows.features * sizeof(double));
-  if (all->floats) rows.floats = run_copy(run, all->floats + start, rows.count, rows.features * sizeof(float));
+  if (all->doubles)
+    rows.doubles = run_copy(run, all->doubles + start, rows.count, rows.features * sizeof(double));
+  if (all->floats)
+    rows.floats = run_copy(run, all->floats + start, rows.count, rows.features * sizeof(float));
   if (all->weights) rows.weights = run_copy(run, all->weights + first, rows.count, sizeof(double));
   if (!run_ok(run)) return false;
   settle_rows_from(collector, first, &rows);

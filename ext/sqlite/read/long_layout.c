@@ -49,13 +49,15 @@ static bool place_cell(Source *source, size_t index, const uint32_t *columns, Ta
   LongCell cell = source->long_cells[index];
   double *value = &table->rows.doubles[cell.row * table->rows.features + columns[cell.feature]];
   if (!isnan(*value))
-    return run_fail(run, "id %s has feature \"%.100s\" more than once; combine the rows with GROUP BY",
-                    value_quote(keys_at(&source->ids, cell.row)).text, table->names[columns[cell.feature]]);
+    return run_fail(
+        run, "id %s has feature \"%.100s\" more than once; combine the rows with GROUP BY",
+        value_quote(keys_at(&source->ids, cell.row)).text, table->names[columns[cell.feature]]);
   *value = points_value(list, index, 0);
   if (!list->weights) return true;
   double *weight = &table->rows.weights[cell.row];
   if (!isnan(*weight) && *weight != list->weights[index])
-    return run_fail(run, "id %s has more than one weight", value_quote(keys_at(&source->ids, cell.row)).text);
+    return run_fail(run, "id %s has more than one weight",
+                    value_quote(keys_at(&source->ids, cell.row)).text);
   *weight = list->weights[index];
   return true;
 }
@@ -66,9 +68,11 @@ static bool mark_absent_cells(Source *source, Table *table) {
     if (!isnan(rows->doubles[i])) continue;
     if (source->rules.cells.refuse_missing)
       return run_fail(&source->query.call->run,
-                      "id %s has no row for feature \"%.100s\", and the option \"missing\" is \"error\"; add one, or "
+                      "id %s has no row for feature \"%.100s\", and the option \"missing\" is "
+                      "\"error\"; add one, or "
                       "choose \"skip\" or \"mean\"",
-                      value_quote(keys_at(&source->ids, i / rows->features)).text, table->names[i % rows->features]);
+                      value_quote(keys_at(&source->ids, i / rows->features)).text,
+                      table->names[i % rows->features]);
     rows->doubles[i] = MISSING;
     table->has_gaps = true;
   }
@@ -78,14 +82,17 @@ static bool mark_absent_cells(Source *source, Table *table) {
 bool pivot_long_layout(Source *source) {
   Run *run = &source->query.call->run;
   Table *list = &source->collector.table;
-  if (list->rows.features != 1) return run_fail(run, "in the long layout each value must be one number, not a vector");
+  if (list->rows.features != 1)
+    return run_fail(run, "in the long layout each value must be one number, not a vector");
   size_t count = source->ids.count;
   size_t features = source->feature_names.count;
-  Table table = {.rows = {.count = count, .features = features, .doubles = unfilled(run, count, features)},
-                 .has_gaps = list->has_gaps};
+  Table table = {
+      .rows = {.count = count, .features = features, .doubles = unfilled(run, count, features)},
+      .has_gaps = list->has_gaps};
   if (list->rows.weights) table.rows.weights = unfilled(run, count, 1);
   uint32_t *columns = order_features(source, &table);
-  for (size_t i = 0; i < list->rows.count && run_poll(run, 10); i++) place_cell(source, i, columns, &table);
+  for (size_t i = 0; i < list->rows.count && run_poll(run, 10); i++)
+    place_cell(source, i, columns, &table);
   if (!run_ok(run) || !mark_absent_cells(source, &table)) return false;
   points_free(run, &list->rows);
   run_free(run, source->long_cells);

@@ -22,7 +22,8 @@ bool is_blank(Value value) {
 static bool means_missing(Value text) {
   static const char *const words[] = {"", "NA", "N/A", "NaN", "NULL"};
   for (size_t i = 0; i < COUNT_OF(words); i++)
-    if (text.length == strlen(words[i]) && sqlite3_strnicmp(text.bytes, words[i], (int)text.length) == 0)
+    if (text.length == strlen(words[i]) &&
+        sqlite3_strnicmp(text.bytes, words[i], (int)text.length) == 0)
       return true;
   return false;
 }
@@ -112,25 +113,31 @@ static double convert_rewritten(Call *call, Value text, Mark decimal) {
 }
 
 static Numeral classify(Form form) {
-  if (form.decimal) return (Numeral){NUMERAL_CERTAIN, form.decimal == '.' ? MARK_POINT : MARK_COMMA, 0};
-  if (form.groups > 1) return (Numeral){NUMERAL_CERTAIN, form.grouping == '.' ? MARK_COMMA : MARK_POINT, 0};
-  if (form.groups == 1) return (Numeral){NUMERAL_DOUBTFUL, form.grouping == '.' ? MARK_POINT : MARK_COMMA, 0};
+  if (form.decimal)
+    return (Numeral){NUMERAL_CERTAIN, form.decimal == '.' ? MARK_POINT : MARK_COMMA, 0};
+  if (form.groups > 1)
+    return (Numeral){NUMERAL_CERTAIN, form.grouping == '.' ? MARK_COMMA : MARK_POINT, 0};
+  if (form.groups == 1)
+    return (Numeral){NUMERAL_DOUBTFUL, form.grouping == '.' ? MARK_POINT : MARK_COMMA, 0};
   return (Numeral){NUMERAL_PLAIN, MARK_UNKNOWN, 0};
 }
 
 Numeral read_numeral(Call *call, Value text, sqlite3_value *origin, Mark decimal) {
   text = trimmed(text);
   Form form = form_of(text);
-  if (!form.valid) return (Numeral){means_missing(text) ? NUMERAL_MISSING : NUMERAL_INVALID, MARK_UNKNOWN, 0};
+  if (!form.valid)
+    return (Numeral){means_missing(text) ? NUMERAL_MISSING : NUMERAL_INVALID, MARK_UNKNOWN, 0};
   Numeral numeral = classify(form);
   if (decimal && numeral.kind == NUMERAL_DOUBTFUL) numeral = (Numeral){NUMERAL_CERTAIN, decimal, 0};
   bool as_sqlite_writes = numeral.mark != MARK_COMMA && form.grouping != ',';
-  if ((decimal && numeral.mark && numeral.mark != decimal) || (!as_sqlite_writes && text.length > LONGEST_REWRITTEN))
+  if ((decimal && numeral.mark && numeral.mark != decimal) ||
+      (!as_sqlite_writes && text.length > LONGEST_REWRITTEN))
     numeral.kind = NUMERAL_INVALID;
   else if (!as_sqlite_writes)
     numeral.number = convert_rewritten(call, text, numeral.mark);
   else
-    numeral.number = origin ? sqlite3_value_double(origin) : text_to_double(call, text.bytes, text.length);
+    numeral.number =
+        origin ? sqlite3_value_double(origin) : text_to_double(call, text.bytes, text.length);
   return numeral;
 }
 

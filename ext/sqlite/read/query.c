@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define QUERY_POINTER "sqlite-clustering query"
-#define SOURCE_RULE "a source is one SELECT, WITH or VALUES statement, or the name of a table or view"
+#define SOURCE_RULE                                                                                \
+  "a source is one SELECT, WITH or VALUES statement, or the name of a table or view"
 
 enum { ROWS_BETWEEN_POLLS = 1024 };
 
@@ -44,9 +45,11 @@ static void feed_one(sqlite3_context *context, int count, sqlite3_value **argume
 
 int query_register(sqlite3 *db) {
   int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-  int code = sqlite3_create_function(db, "clustering_internal_rows", -1, flags, NULL, NULL, feed_step, feed_final);
+  int code = sqlite3_create_function(db, "clustering_internal_rows", -1, flags, NULL, NULL,
+                                     feed_step, feed_final);
   if (code != SQLITE_OK) return code;
-  return sqlite3_create_function(db, "clustering_internal_row", -1, flags, NULL, feed_one, NULL, NULL);
+  return sqlite3_create_function(db, "clustering_internal_row", -1, flags, NULL, feed_one, NULL,
+                                 NULL);
 }
 
 static int prepare_query(Query *query, const char *sql, const char **tail) {
@@ -59,7 +62,7 @@ static char *open_table(Query *query, Value name) {
   Run *run = &query->call->run;
   char *sql = format_name(run, "SELECT * FROM \"%w\"", name.bytes);
   int code = sql ? prepare_query(query, sql, NULL) : SQLITE_NOMEM;
-  if (code == SQLITE_ERROR && sql_is_table_name(name.bytes)) {
+  if (code == SQLITE_ERROR && strpbrk(name.bytes, ".\"`[") && sql_is_table_name(name.bytes)) {
     sql = format_name(run, "SELECT * FROM %s", name.bytes);
     code = sql ? prepare_query(query, sql, NULL) : SQLITE_NOMEM;
   }
@@ -100,16 +103,19 @@ static bool copy_column_names(Query *query) {
 static bool wrap_query(Query *query, const char *sql, int pointer, bool pausable) {
   Call *call = query->call;
   sqlite3_str *text = sqlite3_str_new(call->connection->db);
-  for (size_t c = 0; c < query->columns.count; c++) sqlite3_str_appendf(text, c ? ",c%d" : "c%d", (int)c);
+  for (size_t c = 0; c < query->columns.count; c++)
+    sqlite3_str_appendf(text, c ? ",c%d" : "c%d", (int)c);
   char *columns = call_finish_text(call, text);
   if (!columns) return false;
-  char *wrapped = sqlite3_mprintf(
-      pausable ? "WITH \"the source\"(%s) AS (%s\n/**/) SELECT 1 FROM (SELECT clustering_internal_row(?%d,%s) "
-                 "AS pause FROM \"the source\" LIMIT -1) WHERE pause"
-               : "WITH \"the source\"(%s) AS (%s\n/**/) SELECT clustering_internal_rows(?%d,%s) FROM \"the source\"",
-      columns, sql, pointer, columns);
+  char *wrapped = sqlite3_mprintf(pausable ? "WITH \"the source\"(%s) AS (%s\n/**/) SELECT 1 FROM "
+                                             "(SELECT clustering_internal_row(?%d,%s) "
+                                             "AS pause FROM \"the source\" LIMIT -1) WHERE pause"
+                                           : "WITH \"the source\"(%s) AS (%s\n/**/) SELECT "
+                                             "clustering_internal_rows(?%d,%s) FROM \"the source\"",
+                                  columns, sql, pointer, columns);
   int code = wrapped ? prepare_query(query, wrapped, NULL) : SQLITE_NOMEM;
-  if (code == SQLITE_OK) code = sqlite3_bind_pointer(query->statement, pointer, query, QUERY_POINTER, NULL);
+  if (code == SQLITE_OK)
+    code = sqlite3_bind_pointer(query->statement, pointer, query, QUERY_POINTER, NULL);
   sqlite3_free(columns);
   sqlite3_free(wrapped);
   return code == SQLITE_OK || call_fail_sqlite(call, code, "in the source: ");
@@ -128,15 +134,19 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
   *query = (Query){.call = call};
   Value text = value_of(call, source->text);
   if (text.type != SQLITE_TEXT || strlen(text.bytes) != text.length)
-    return run_fail(run, "the source is %s; " SOURCE_RULE ", as text in single quotes", value_quote(text).text);
+    return run_fail(run, "the source is %s; " SOURCE_RULE ", as text in single quotes",
+                    value_quote(text).text);
   char *sql = sql_is_query(text.bytes) ? open_statement(query, text) : open_table(query, text);
   if (!sql || !copy_column_names(query)) return false;
   int parameters = sqlite3_bind_parameter_count(query->statement);
   if ((size_t)parameters != source->parameter_count || parameters > MAX_PARAMETERS)
-    return run_fail(run, "the source has %d parameter%s but got %zu value%s; give one after the options for each ?, up to %d",
+    return run_fail(run,
+                    "the source has %d parameter%s but got %zu value%s; give one after the options "
+                    "for each ?, up to %d",
                     parameters, parameters == 1 ? "" : "s", source->parameter_count,
                     source->parameter_count == 1 ? "" : "s", MAX_PARAMETERS);
-  if (query->columns.count < (size_t)sqlite3_limit(call->connection->db, SQLITE_LIMIT_FUNCTION_ARG, -1))
+  if (query->columns.count <
+      (size_t)sqlite3_limit(call->connection->db, SQLITE_LIMIT_FUNCTION_ARG, -1))
     wrap_query(query, sql, parameters + 1, pausable);
   else
     query->cells = RUN_NEW(run, sqlite3_value *, query->columns.count);
@@ -147,7 +157,8 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
 /* Returns whether to pause. */
 static bool take_result_row(Query *query) {
   if (!query->cells) return query->pausable;
-  for (size_t c = 0; c < query->columns.count; c++) query->cells[c] = sqlite3_column_value(query->statement, (int)c);
+  for (size_t c = 0; c < query->columns.count; c++)
+    query->cells[c] = sqlite3_column_value(query->statement, (int)c);
   return take_row(query, query->cells) || !run_ok(&query->call->run);
 }
 
@@ -155,7 +166,8 @@ bool query_run(Query *query, RowSink *sink, void *context) {
   Call *call = query->call;
   /* A TEMP view can name itself in a source, which would recurse until the stack overflows. */
   if (call->connection->source_depth == MAX_SOURCE_DEPTH)
-    return run_fail(&call->run, "sources are nested more than %d deep, which is the limit", MAX_SOURCE_DEPTH);
+    return run_fail(&call->run, "sources are nested more than %d deep, which is the limit",
+                    MAX_SOURCE_DEPTH);
   query->sink = sink;
   query->context = context;
   call->connection->source_depth++;

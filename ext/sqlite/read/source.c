@@ -10,7 +10,8 @@ static Run *run_of(const Source *source) {
 
 static const char *expected_columns(const Source *source) {
   if (source->rules.layout == LAYOUT_LONG)
-    return source->rules.labelled ? "SELECT id, label, feature, value FROM t" : "SELECT id, feature, value FROM t";
+    return source->rules.labelled ? "SELECT id, label, feature, value FROM t"
+                                  : "SELECT id, feature, value FROM t";
   return source->rules.labelled ? "SELECT rowid, label, x, y FROM t" : "SELECT rowid, x, y FROM t";
 }
 
@@ -28,7 +29,8 @@ static const char *suspect_role(const char *name, const char *id_name) {
   fold_case(sqlite3_snprintf(sizeof lower, lower, "%s", name));
   size_t length = strlen(id_name);
   if (matches_any(ids, COUNT_OF(ids), lower) ||
-      (sqlite3_strnicmp(name, id_name, (int)length) == 0 && (!name[length] || sqlite3_strglob(":[0-9]*", name + length) == 0)))
+      (sqlite3_strnicmp(name, id_name, (int)length) == 0 &&
+       (!name[length] || sqlite3_strglob(":[0-9]*", name + length) == 0)))
     return "an id";
   return matches_any(memberships, COUNT_OF(memberships), lower) ? "a saved membership" : NULL;
 }
@@ -39,8 +41,9 @@ static bool check_feature_names(Source *source) {
   for (size_t f = 0; f < features && features > 1; f++) {
     const char *role = suspect_role(cells->names[f], source->query.columns.items[0]);
     if (role)
-      return run_fail(run_of(source), "column \"%.100s\" looks like %s, not a feature; list the features after the "
-                                      "id, as in %s, or rename it with AS if it is one",
+      return run_fail(run_of(source),
+                      "column \"%.100s\" looks like %s, not a feature; list the features after the "
+                      "id, as in %s, or rename it with AS if it is one",
                       cells->names[f], role, expected_columns(source));
   }
   return true;
@@ -53,16 +56,20 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
   if (!query_open(&source->query, call, text, source->rules.batch_cells > 0)) return false;
   Names columns = source->query.columns;
   if (columns.count <= source->first_feature)
-    return run_fail(&call->run, "the source has only %zu column%s; the first is the row's id, so write it as in %s",
-                    columns.count, columns.count == 1 ? "" : "s", expected_columns(source));
+    return run_fail(
+        &call->run,
+        "the source has only %zu column%s; the first is the row's id, so write it as in %s",
+        columns.count, columns.count == 1 ? "" : "s", expected_columns(source));
   char **names = columns.items + source->first_feature;
   size_t count = columns.count - source->first_feature;
   const char *weight = rules->weight;
-  if (weight && rules->weight_is_optional && find_name(names, count, weight) == NO_NAME) weight = NULL;
+  if (weight && rules->weight_is_optional && find_name(names, count, weight) == NO_NAME)
+    weight = NULL;
   if (!collector_open(&source->collector, call, &rules->cells, names, count, weight)) return false;
   if (!is_long) return check_feature_names(source);
   return count == 1U + (weight != NULL) ||
-         run_fail(&call->run, "the source has %zu columns, too many for the long layout; write it as in %s",
+         run_fail(&call->run,
+                  "the source has %zu columns, too many for the long layout; write it as in %s",
                   columns.count, expected_columns(source));
 }
 
@@ -71,20 +78,25 @@ static bool is_fractional(Source *source, Value value, sqlite3_value *origin) {
   if (value.type != SQLITE_TEXT || !strpbrk(value.bytes, ".,")) return false;
   Numeral numeral = read_numeral(source->query.call, value, origin, MARK_UNKNOWN);
   Mark decimal = source->rules.cells.decimal;
-  if (numeral.kind == NUMERAL_DOUBTFUL && decimal) numeral.number = settle_doubt(numeral.number, numeral.mark, decimal);
+  if (numeral.kind == NUMERAL_DOUBTFUL && decimal)
+    numeral.number = settle_doubt(numeral.number, numeral.mark, decimal);
   return numeral.number != floor(numeral.number);
 }
 
 static bool refuse_id(Source *source, Value id, const char *problem) {
-  return run_fail(run_of(source), "the first column, \"%.100s\", is the row's id, but %s %s; start the source with a "
-                                  "unique key, as in %s",
-                  source->query.columns.items[0], value_quote(id).text, problem, expected_columns(source));
+  return run_fail(
+      run_of(source),
+      "the first column, \"%.100s\", is the row's id, but %s %s; start the source with a "
+      "unique key, as in %s",
+      source->query.columns.items[0], value_quote(id).text, problem, expected_columns(source));
 }
 
 static bool refuse_label(Source *source, const char *subject, const char *problem) {
-  return run_fail(run_of(source), "the second column, \"%.100s\", is the cluster label, but %s %s; put the label after "
-                                  "the id, as in %s",
-                  source->query.columns.items[1], subject, problem, expected_columns(source));
+  return run_fail(
+      run_of(source),
+      "the second column, \"%.100s\", is the cluster label, but %s %s; put the label after "
+      "the id, as in %s",
+      source->query.columns.items[1], subject, problem, expected_columns(source));
 }
 
 /* The empty lines of a CSV file are not rows. */
@@ -104,11 +116,13 @@ static bool take_label(Source *source, size_t row, sqlite3_value *origin) {
   Value label = value_of(source->query.call, origin);
   size_t known = source->labels.count;
   uint32_t index = keys_intern(run, &source->labels, value_simplified(label));
-  if (index == NO_KEY || !run_reserve(run, &source->label_of_row, row + 1, sizeof index)) return false;
+  if (index == NO_KEY || !run_reserve(run, &source->label_of_row, row + 1, sizeof index))
+    return false;
   if (index == known && is_fractional(source, label, origin))
     return refuse_label(source, value_quote(label).text, "is fractional");
   if (row < source->labelled_rows && source->label_of_row[row] != index)
-    return run_fail(run, "id %s has more than one label", value_quote(keys_at(&source->ids, row)).text);
+    return run_fail(run, "id %s has more than one label",
+                    value_quote(keys_at(&source->ids, row)).text);
   source->label_of_row[row] = index;
   source->labelled_rows = source->ids.count;
   return true;
@@ -123,9 +137,12 @@ static uint32_t take_long_cell(Source *source, Value id, sqlite3_value *name) {
   }
   const char *text = (const char *)sqlite3_value_text(name);
   if (!text) run_stop(run, STATUS_NO_MEMORY);
-  if (!run_ok(run) || !run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell))) return NO_KEY;
-  LongCell cell = {keys_intern(run, &source->ids, id), keys_intern(run, &source->feature_names, value_of_text(text, strlen(text)))};
-  if (source->feature_names.count > MAX_FEATURES) run_fail(run, "there are more than %d features, which is the limit", MAX_FEATURES);
+  if (!run_ok(run) || !run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell)))
+    return NO_KEY;
+  LongCell cell = {keys_intern(run, &source->ids, id),
+                   keys_intern(run, &source->feature_names, value_of_text(text, strlen(text)))};
+  if (source->feature_names.count > MAX_FEATURES)
+    run_fail(run, "there are more than %d features, which is the limit", MAX_FEATURES);
   source->long_cells[count] = cell;
   return cell.row;
 }
@@ -135,13 +152,15 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
   Call *call = source->query.call;
   Value id = value_of(call, cells[0]);
   if (source->rules.labelled && is_blank(value_of(call, cells[1]))) return false;
-  if (id.type != SQLITE_INTEGER && (is_blank_row(source, cells) || !check_id(source, id, cells[0]))) return false;
+  if (id.type != SQLITE_INTEGER && (is_blank_row(source, cells) || !check_id(source, id, cells[0])))
+    return false;
   size_t row = source->ids.count;
   if (source->rules.layout == LAYOUT_LONG)
     row = take_long_cell(source, id, cells[source->first_feature - 1]);
   else
     keys_append(&call->run, &source->ids, id);
-  if (!run_ok(&call->run) || (source->rules.labelled && !take_label(source, row, cells[1]))) return false;
+  if (!run_ok(&call->run) || (source->rules.labelled && !take_label(source, row, cells[1])))
+    return false;
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
   collector_add(&source->collector, cells + source->first_feature);
@@ -149,13 +168,15 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
 }
 
 bool source_advance(Source *source) {
-  if (!query_run(&source->query, take_source_row, source) || !collector_settle(&source->collector)) return false;
+  if (!query_run(&source->query, take_source_row, source) || !collector_settle(&source->collector))
+    return false;
   return source->rules.layout != LAYOUT_LONG || source->ids.count == 0 || pivot_long_layout(source);
 }
 
 bool source_check_repeats(Source *source) {
   uint32_t repeat = keys_find_repeat(run_of(source), &source->ids);
-  return repeat == NO_KEY ? run_ok(run_of(source)) : refuse_id(source, keys_at(&source->ids, repeat), "is repeated");
+  return repeat == NO_KEY ? run_ok(run_of(source))
+                          : refuse_id(source, keys_at(&source->ids, repeat), "is repeated");
 }
 
 void source_close(Source *source) {
@@ -180,7 +201,8 @@ static bool key_precedes(const void *context, size_t a, size_t b) {
 static bool order_labels(Source *source) {
   Run *run = run_of(source);
   size_t count = source->labels.count;
-  if (count == source->ids.count && count > 1) return refuse_label(source, "its values", "are all different");
+  if (count == source->ids.count && count > 1)
+    return refuse_label(source, "its values", "are all different");
   uint32_t *order = RUN_NEW(run, uint32_t, count);
   uint32_t *ranks = RUN_NEW(run, uint32_t, count);
   if (!sort_indexes(run, order, count, key_precedes, &source->labels)) return false;
@@ -191,7 +213,8 @@ static bool order_labels(Source *source) {
   }
   keys_free(run, &source->labels);
   source->labels = sorted;
-  for (size_t row = 0; row < source->ids.count; row++) source->label_of_row[row] = ranks[source->label_of_row[row]];
+  for (size_t row = 0; row < source->ids.count; row++)
+    source->label_of_row[row] = ranks[source->label_of_row[row]];
   source->collector.table.rows.groups = source->label_of_row;
   source->label_of_row = NULL;
   return run_ok(run);

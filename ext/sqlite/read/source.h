@@ -48,7 +48,8 @@ void source_close(Source *source);
 bool source_load(Source *source, Call *call, const SourceText *text, const SourceRules *rules,
                  const SpaceRules *space, Dataset *dataset);
 
-/* If the run's error is about a row, puts the row's id into the message. Rows count from `first`. */
+/* If the run's error is about a row, puts the row's id into the message. Rows count from `first`.
+ */
 void source_blame(Source *source, size_t first);
 
 /* Turns the collector's list of cells into a table. */

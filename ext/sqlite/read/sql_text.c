@@ -37,7 +37,8 @@ static bool starts_with_keyword(const char *sql, const char *keyword) {
 
 bool sql_is_query(const char *sql) {
   sql = skip_blanks(sql);
-  return starts_with_keyword(sql, "SELECT") || starts_with_keyword(sql, "WITH") || starts_with_keyword(sql, "VALUES");
+  return starts_with_keyword(sql, "SELECT") || starts_with_keyword(sql, "WITH") ||
+         starts_with_keyword(sql, "VALUES");
 }
 
 bool sql_is_empty(const char *sql) {

@@ -12,7 +12,7 @@ typedef struct Cursor Cursor;
 typedef struct VirtualTable {
   sqlite3_vtab base;
   Binding binding;
-  int visible; /* columns; the arguments follow, hidden */
+  int visible;    /* columns; the arguments follow, hidden */
   Cursor *unused; /* the cursor that was opened last, until it is filtered */
 } VirtualTable;
 
@@ -32,12 +32,15 @@ static VirtualTable *table_of(const Cursor *cursor) {
   return (VirtualTable *)cursor->base.pVtab;
 }
 
-/* The prefix keeps hidden columns from capturing a user's k or source, or emptying a NATURAL JOIN. */
+/* The prefix keeps hidden columns from capturing a user's k or source, or emptying a NATURAL JOIN.
+ */
 static int declare_columns(sqlite3 *db, const Function *function) {
   sqlite3_str *text = sqlite3_str_new(db);
   sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
-  for (size_t i = 0; i < function_arity(function); i++) sqlite3_str_appendf(text, ", _%s HIDDEN", function->arguments[i]);
-  for (int i = 1; function->takes_source && i <= MAX_PARAMETERS; i++) sqlite3_str_appendf(text, ", _parameter%d HIDDEN", i);
+  for (size_t i = 0; i < function_arity(function); i++)
+    sqlite3_str_appendf(text, ", _%s HIDDEN", function->arguments[i]);
+  for (int i = 1; function->takes_source && i <= MAX_PARAMETERS; i++)
+    sqlite3_str_appendf(text, ", _parameter%d HIDDEN", i);
   sqlite3_str_appendchar(text, 1, ')');
   char *sql = sqlite3_str_finish(text);
   int code = sql ? sqlite3_declare_vtab(db, sql) : SQLITE_NOMEM;
@@ -45,14 +48,16 @@ static int declare_columns(sqlite3 *db, const Function *function) {
   return code;
 }
 
-static int table_connect(sqlite3 *db, void *data, int count, const char *const *arguments, sqlite3_vtab **out, char **error) {
+static int table_connect(sqlite3 *db, void *data, int count, const char *const *arguments,
+                         sqlite3_vtab **out, char **error) {
   (void)count;
   (void)arguments;
   (void)error;
   const Binding *binding = data;
   int code = declare_columns(db, binding->function);
   if (code != SQLITE_OK) return code;
-  sqlite3_vtab_config(db, binding->function->takes_source ? SQLITE_VTAB_DIRECTONLY : SQLITE_VTAB_INNOCUOUS);
+  sqlite3_vtab_config(db, binding->function->takes_source ? SQLITE_VTAB_DIRECTONLY
+                                                          : SQLITE_VTAB_INNOCUOUS);
   VirtualTable *table = sqlite3_malloc(sizeof *table);
   if (!table) return SQLITE_NOMEM;
   *table = (VirtualTable){.binding = *binding, .visible = 1};
@@ -171,7 +176,8 @@ static int next_batch(Cursor *cursor) {
   return report_error(cursor, &result->call);
 }
 
-static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial, int count, sqlite3_value **values) {
+static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial, int count,
+                         sqlite3_value **values) {
   Cursor *cursor = (Cursor *)base;
   if (!claim_results(cursor, serial)) return SQLITE_NOMEM;
   Hidden arguments = {0};

@@ -39,7 +39,8 @@ void results_free(Results *results) {
 
 static size_t result_size(const Result *result) {
   size_t size = sizeof *result + result->call.run.memory_used;
-  for (size_t i = 0; i < MAX_HIDDEN; i++) size += result->values[i].bytes ? result->values[i].length : 0;
+  for (size_t i = 0; i < MAX_HIDDEN; i++)
+    size += result->values[i].bytes ? result->values[i].length : 0;
   return size;
 }
 
@@ -109,7 +110,8 @@ static Result *take_kept(Results *results, const Value *values) {
 /* SQLite does not know what a source reads, so it would let INSERT ... SELECT feed a streamed
  * source its own output without end. */
 static bool connection_is_writing(sqlite3 *db) {
-  for (sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL); statement; statement = sqlite3_next_stmt(db, statement))
+  for (sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL); statement;
+       statement = sqlite3_next_stmt(db, statement))
     if (sqlite3_stmt_busy(statement) && !sqlite3_stmt_readonly(statement)) return true;
   return false;
 }
@@ -125,13 +127,16 @@ static void compute_rows(Result *result, const Function *function, bool may_stre
   }
   /* On SQLite 3.40 the arguments also go missing on the right of a RIGHT JOIN. */
   if (count < function->required) {
-    run_fail(&call->run, "an argument is missing; call it as %s. Some versions of SQLite pass none on the right "
-                         "of a RIGHT JOIN: write a LEFT JOIN instead",
-             function_signature(function).text);
+    run_fail(
+        &call->run,
+        "an argument is missing; call it as %s. Some versions of SQLite pass none on the right "
+        "of a RIGHT JOIN: write a LEFT JOIN instead",
+        function_signature(function).text);
     return;
   }
   Arguments arguments = arguments_of(function, count, values);
-  arguments.may_stream = may_stream && function->can_stream && !connection_is_writing(call->connection->db);
+  arguments.may_stream =
+      may_stream && function->can_stream && !connection_is_writing(call->connection->db);
   result->rows = function->rows(call, function, &arguments);
   run_rest(&call->run);
 }
@@ -142,7 +147,8 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
   *result = (Result){0};
   Call *call = &result->call;
   call_open(call, results->binding->connection, results->call.name, results->call.services);
-  call->run.resources.memory_limit -= smaller_size(results->memory_used, call->run.resources.memory_limit);
+  call->run.resources.memory_limit -=
+      smaller_size(results->memory_used, call->run.resources.memory_limit);
   for (size_t i = 0; i < MAX_HIDDEN; i++) {
     sqlite3_value *copy = result->arguments.values[i] = sqlite3_value_dup(arguments->values[i]);
     if (arguments->values[i] && !copy) run_stop(&call->run, STATUS_NO_MEMORY);
@@ -154,7 +160,8 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
 
 Call *results_select(Results *results, const Hidden *arguments, bool lookup) {
   Value values[MAX_HIDDEN];
-  for (size_t i = 0; i < MAX_HIDDEN; i++) values[i] = value_of(&results->call, arguments->values[i]);
+  for (size_t i = 0; i < MAX_HIDDEN; i++)
+    values[i] = value_of(&results->call, arguments->values[i]);
   Result *previous = results->current;
   bool again = previous && has_arguments(previous, values);
   bool reusable = previous && !previous->streamed && run_ok(&previous->call.run);

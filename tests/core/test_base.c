@@ -1,0 +1,124 @@
+/* The run context, threads, sorting and wide arithmetic. */
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/base/sort.h"
+#include "core/base/wide.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static Run open_run(size_t threads, size_t memory_limit) {
+  Run run;
+  run_open(&run, &(Resources){.threads = threads, .memory_limit = memory_limit});
+  return run;
+}
+
+static void the_first_error_stays(void **state) {
+  (void)state;
+  Run run = open_run(1, 1000);
+  assert_non_null(run_alloc(&run, 100, 8));
+  assert_null(run_alloc(&run, 201, 1));
+  run_fail(&run, "later");
+  assert_int_equal(run.status, STATUS_OVER_BUDGET);
+  assert_null(run_alloc(&run, 1, 1));
+  run_close(&run);
+  run = open_run(1, SIZE_MAX);
+  assert_null(run_alloc(&run, SIZE_MAX / 4, 8));
+}
+
+static void arrays_grow_and_outlive_later_marks(void **state) {
+  (void)state;
+  Run run = open_run(1, 4100000);
+  uint32_t *array = RUN_NEW(&run, uint32_t, 1);
+  size_t mark = run_mark(&run);
+  RUN_NEW(&run, char, 100);
+  for (uint32_t i = 0; i < 1000000; i++) {
+    assert_true(run_reserve(&run, &array, i + 1, sizeof *array));
+    array[i] = i;
+  }
+  run_release(&run, mark);
+  assert_int_equal((uintptr_t)array % 64, 0);
+  for (uint32_t i = 0; i < 1000000; i += 999) assert_int_equal(array[i], i);
+  run_free(&run, array);
+  assert_int_equal(run.memory_used, 0);
+}
+
+static void count_visits(void *context, Chunk chunk) {
+  for (size_t i = chunk.first; i < chunk.end; i++) ((int *)context)[i]++;
+}
+
+static void every_item_is_visited_once(void **state) {
+  (void)state;
+  for (size_t threads = 1; threads < 10; threads += 4) {
+    Run run = open_run(threads, SIZE_MAX);
+    int *visits = RUN_ZEROED(&run, int, 1001);
+    for (size_t round = 0; round < 300; round++)
+      assert_true(parallel_chunks(&run, 1001, 1 + round, 5000, count_visits, visits));
+    for (size_t i = 0; i < 1001; i++) assert_int_equal(visits[i], 300);
+    run_close(&run);
+  }
+}
+
+static void fail_from_five_on(void *context, Run *run, size_t index) {
+  (void)context;
+  if (run_alloc(run, 10, 10) && index >= 5) run_fail(run, "run %zu", index);
+}
+
+static void the_lowest_failing_run_is_reported(void **state) {
+  (void)state;
+  Run run = open_run(4, SIZE_MAX);
+  assert_false(parallel_runs(&run, 40, 1000000, fail_from_five_on, NULL));
+  assert_string_equal(run.message, "run 5");
+  run_close(&run);
+}
+
+static void sorts_are_stable(void **state) {
+  (void)state;
+  enum { COUNT = 1000 };
+  Run run = open_run(1, SIZE_MAX);
+  Random random = {1};
+  double values[COUNT];
+  uint32_t order[COUNT];
+  Entry entries[COUNT];
+  Entry spare[COUNT];
+  for (size_t i = 0; i < COUNT; i++) {
+    uint32_t key = (uint32_t)random_below(&random, 300) * 9973;
+    values[i] = key;
+    entries[i] = entry_of(key, i);
+  }
+  sort_by_key(entries, spare, COUNT, 23);
+  assert_true(sort_by_value(&run, order, COUNT, values));
+  for (size_t i = 1; i < COUNT; i++) assert_true(entries[i - 1] < entries[i]);
+  for (size_t i = 0; i < COUNT; i++) assert_int_equal(order[i], entry_index(entries[i]));
+}
+
+static void weighted_selection(void **state) {
+  (void)state;
+  const double repeated[] = {1, 1, 1, 4, 7, 7, 9, 9};
+  Weighted items[] = {{7, 1}, {1, 3}, {9, 2}, {4, 1}, {7, 1}};
+  for (size_t i = 0; i < 8; i++) assert_true(select_weighted(items, 5, (double)i) == repeated[i]);
+  assert_true(weighted_median(items, 5) == 5.5);
+}
+
+static void wide_sums_forget_what_leaves(void **state) {
+  (void)state;
+  Wide sum = wide_add_double(wide_add_double((Wide){0.1, 0}, 1e30), -1e30);
+  assert_true(wide_value(sum) == 0.1);
+  assert_true(wide_divide(exact_product(0.1, 3), (Wide){3, 0}).high == 0.1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_first_error_stays),
+      cmocka_unit_test(arrays_grow_and_outlive_later_marks),
+      cmocka_unit_test(every_item_is_visited_once),
+      cmocka_unit_test(the_lowest_failing_run_is_reported),
+      cmocka_unit_test(sorts_are_stable),
+      cmocka_unit_test(weighted_selection),
+      cmocka_unit_test(wide_sums_forget_what_leaves),
+  };
+  return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+}

@@ -1,0 +1,19 @@
+/* The AVX-512 kernels on SIMDe's portable intrinsics. */
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+/* SIMDe 0.7 lacks the gather. */
+static inline __m512 emulated_gather(__m512i index, const float *table) {
+  int32_t places[16];
+  float values[16];
+  _mm512_storeu_si512(places, index);
+  for (int lane = 0; lane < 16; lane++) values[lane] = table[places[lane]];
+  return _mm512_loadu_ps(values);
+}
+
+#undef _mm512_i32gather_ps
+#define _mm512_i32gather_ps(index, table, scale) emulated_gather(index, table)
+#define TARGET
+#include "core/kernels/avx512.c"

@@ -1,0 +1,41 @@
+# Writes from_r.sql. Run from the top folder: Rscript tests/reference/from_r.R
+out <- file("tests/reference/from_r.sql", "w")
+writeLines(paste("-- Written by from_r.R with", R.version.string), out)
+emit <- function(name, values, between = "; ") {
+  text <- paste(format(values, digits = 13, trim = TRUE), collapse = between)
+  writeLines(sprintf("INSERT INTO expected VALUES ('%s', '%s');", name, text), out)
+}
+
+x <- as.matrix(iris[, 1:4])
+starts <- c(1, 51, 101)
+unit <- function(m) m / sqrt(rowSums(m^2))
+spaces <- list(
+  none = x,
+  zscore = scale(x),
+  range = scale(x, apply(x, 2, min), apply(x, 2, function(v) diff(range(v)))),
+  robust = scale(x, apply(x, 2, median), apply(x, 2, IQR)),
+  mahalanobis = x %*% solve(chol(cov(x))),
+  row_mean = x / rowMeans(x),
+  row_max = x / apply(x, 1, max),
+  row_zscore = t(scale(t(x))),
+  cosine = unit(x),
+  correlation = unit(x - rowMeans(x))
+)
+for (name in names(spaces)) {
+  m <- spaces[[name]]
+  within <- sapply(split(as.data.frame(m), iris$Species), function(g) sum(scale(g, scale = FALSE)^2))
+  emit(paste("species within", name), within)
+}
+for (name in c("none", "zscore", "range", "robust", "mahalanobis")) {
+  m <- spaces[[name]]
+  fit <- kmeans(m, m[starts, ], algorithm = "Lloyd", iter.max = 100)
+  emit(paste("lloyd labels", name), fit$cluster, " ")
+  emit(paste("lloyd within", name), fit$tot.withinss)
+  emit(paste("lloyd centers", name), as.vector(t(rowsum(x, fit$cluster) / fit$size)))
+}
+center <- c(5, 3, 4, 1)
+emit("distance mahalanobis", sqrt(mahalanobis(x[1:3, ], center, cov(x))))
+emit("distance correlation", 1 - apply(x[1:3, ], 1, cor, center))
+emit("distance cosine", 1 - unit(x[1:3, ]) %*% center / sqrt(sum(center^2)))
+emit("distance manhattan", as.matrix(dist(rbind(center, x[1:3, ]), "manhattan"))[1, -1])
+close(out)

@@ -1,0 +1,169 @@
+/* How cells are read, by sources, aggregates and scalars alike. */
+#include "support/samples.h"
+
+static void fill_column(const char *cells) {
+  run_sql(format("DROP TABLE IF EXISTS t; CREATE TABLE t(id INTEGER PRIMARY KEY, x); INSERT INTO "
+                 "t(x) VALUES %s",
+                 cells));
+}
+
+static void assert_mean(const char *cells, const char *mean) {
+  fill_column(cells);
+  assert_rows("SELECT centroid(x) FROM t", mean);
+  assert_rows("SELECT json_extract(kmeans_fit(1, x), '$.centers[0]') FROM t", mean);
+  assert_rows("SELECT DISTINCT json_extract(kmeans_fit(1, x) OVER (), '$.centers[0]') FROM t",
+              mean);
+  assert_rows("SELECT json_extract(cluster_model('t', 'kmeans', 1), '$.centers[0]')", mean);
+  assert_rows("SELECT center FROM inertia('SELECT id, 1, x FROM t ORDER BY id DESC')", mean);
+}
+
+static void assert_refused(const char *cells, const char *pattern) {
+  fill_column(cells);
+  assert_error("SELECT centroid(x) FROM t", pattern);
+  assert_error("SELECT kmeans_fit(1, x) FROM t", pattern);
+  assert_error("SELECT * FROM kmeans('t', 1)", pattern);
+}
+
+static void numbers_as_text(void **state) {
+  (void)state;
+  assert_mean("(1), (2.5), ('4'), (' 1.5 '), ('1e1'), ('+.5'), ('-2.'), ('\t0.5\r')", "[2.25]");
+  assert_rows("SELECT cluster_number('9,25'), cluster_number('-1,5E2'), cluster_number(',5'), "
+              "cluster_number('0,125'), cluster_number('1234,567')",
+              "9.25|-150|0.5|0.125|1234.567");
+  assert_rows("SELECT typeof(cluster_number(7)), cluster_number(1e200), cluster_number('1.234')",
+              "integer|1e200|1.234");
+  assert_rows("SELECT cluster_number('5,1') = 5.1, cluster_number('0.3') = CAST('0.3' AS REAL)",
+              "1|1");
+}
+
+static void missing_cells(void **state) {
+  (void)state;
+  assert_mean("(NULL), (''), ('  '), ('NA'), ('n/a'), (' nan '), ('Null'), (3)", "[3]");
+  assert_rows("SELECT cluster_number('NA'), cluster_number(NULL), cluster_number('')",
+              "NULL|NULL|NULL");
+}
+
+static void other_cells_settle_the_mark(void **state) {
+  (void)state;
+  assert_mean("('1,234'), ('0,5')", "[0.867]");
+  assert_mean("('1,234'), ('0.5')", "[617.25]");
+  assert_mean("('12.000'), ('870'), ('1.234,5')", "[4701.5]");
+  assert_mean("('12.000'), ('3'), ('1.5')", "[5.5]");
+  assert_mean("('1,234'), ('1,000,000')", "[500617]");
+  assert_mean("('1.234'), ('2.346')", "[1.79]");
+  assert_rows("SELECT centroid('1,234', '2,5')", "[1.234,2.5]");
+}
+
+static void ambiguous_cells_name_the_option(void **state) {
+  (void)state;
+  assert_refused("(5), ('1,234')", "'1,234' is ambiguous*option \"decimal\"");
+  assert_refused("('1.5'), ('2,5')", "'2,5' has a different decimal mark*option \"decimal\"");
+  assert_refused("('12.000'), ('11.500'), ('870')", "'11.500' is ambiguous*option \"decimal\"");
+  assert_error("SELECT cluster_number('1,234')", "ambiguous");
+  assert_error("SELECT centroid('1.5', '2,5', '1.234')", "ambiguous");
+}
+
+static void the_option_settles_the_mark(void **state) {
+  (void)state;
+  fill_column("('12.000'), ('870'), ('1.500')");
+  const char *mean = "SELECT json_extract(cluster_model('t', 'kmeans', 1, json_object('decimal', "
+                     "%Q)), '$.centers[0][0]')";
+  assert_rows(format(mean, ","), "4790");
+  assert_rows(format(mean, "."), "294.5");
+  assert_rows("SELECT cluster_number('1.234,5', ','), cluster_number('1,234', '.'), "
+              "cluster_number('1,234', ',')",
+              "1234.5|1234|1.234");
+  assert_error("SELECT cluster_number('1.5', ',')", "not a number with the decimal mark");
+  assert_error("SELECT cluster_number('1', ';')", "\"mark\" must be \".\" or \",\"");
+}
+
+static void anything_else_names_the_cell(void **state) {
+  (void)state;
+  const char *cells[] = {"n.d.",    "0x10", "1 2", "12abc", "1.2.3", "1,2,3", "12,34.5",
+                         "1.234.5", "1e",   "-",   ".",     "Inf",   "5%"};
+  for (size_t i = 0; i < COUNT_OF(cells); i++)
+    assert_refused(format("(1), (%Q)", cells[i]), format("'%s' is not a number", cells[i]));
+  assert_refused("('1e999')", "is infinite");
+  assert_refused("('1' || char(0) || '2')", "is not a number");
+  assert_error("SELECT * FROM kmeans('SELECT 17, ''n.d.'' AS income', 1)",
+               "kmeans: column \"income\", id 17: 'n.d.' is not a number; ");
+  assert_error("SELECT inertia(1, 'x')", "inertia: argument 2: 'x' is not a number");
+}
+
+static void messages_stay_plain_text(void **state) {
+  (void)state;
+  assert_error("SELECT cluster_number(char(27) || '[2J' || char(10, 155) || 'é')",
+               "'[?][[]2J [?][?]é' is not");
+  assert_error("SELECT cluster_number('a' || printf('%.100c', 'é'))", "éé[?]...' is not a number");
+}
+
+static void vectors(void **state) {
+  (void)state;
+  assert_mean("(x'0000803f00000040'), (x'0000404000008040')", "[2,3]");
+  assert_mean("('[1, 2]'), (' [3, 4.0]'), ('[5, null]')", "[2,3]");
+  assert_mean("(NULL), (x'0000803f00000040'), (x'0000c07f00000040'), ('[3, 0.1]'), ('')",
+              "[2,1.05]");
+  const char *center = "SELECT center FROM inertia('SELECT 1, 1, %q', '{\"vector\":\"%s\"}')";
+  assert_rows(format(center, "x'01ff80'", "int8"), "[1,-1,-128]");
+  assert_rows(format(center, "x'000000000000f83f'", "FLOAT64"), "[1.5]");
+  assert_rows("SELECT feature, value FROM cluster_centers(cluster_model('SELECT 1, 7 AS a, ''[8, "
+              "9]'' AS v', 'kmeans', 1))",
+              "a|7; v[0]|8; v[1]|9");
+}
+
+static void vectors_that_start_missing(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t(id, a, v, b, u, w); INSERT INTO t VALUES (1, '1,500', NULL, 10, NULL, "
+          "'1,000'),"
+          "(2, '2,5', '[1, 2, 3]', 20, NULL, 1), (3, 5, '[3, 4, 5]', 30, '[7, 8]', 1)");
+  assert_rows("SELECT json_extract(cluster_model('t', 'kmeans', 1, "
+              "'{\"missing\":\"mean\",\"weight\":\"w\"}'), '$.centers[0]')",
+              "[3,2,3,4,20,7,8]");
+}
+
+static void bad_vectors(void **state) {
+  (void)state;
+  assert_refused("('[1, 2]'), ('[1, 2, 3]')", "has 3 values but earlier rows have 2");
+  assert_refused("(x'0000803f00000040'), (1)", "has 1 value but earlier rows have 2");
+  assert_refused("(x'000080')", "a BLOB of 3 bytes*option \"vector\"");
+  assert_refused("(x'0000807f')", "is infinite");
+  assert_refused("(x'')", "empty vector");
+  assert_refused("('[]')", "empty vector");
+  assert_refused("(zeroblob(4 * 65537))", "more than 65536 features");
+  const char *arrays[] = {"[1,", "[[1]]", "[\"1\"]", "[true]"};
+  for (size_t i = 0; i < COUNT_OF(arrays); i++)
+    assert_refused(format("(%Q)", arrays[i]), "is not a flat JSON array of numbers");
+  assert_error("SELECT cluster_number('[1, 2]')", "is a vector");
+}
+
+static void weights(void **state) {
+  (void)state;
+  const char *sizes = "SELECT size, center FROM inertia('SELECT column1, 1, column2 AS w, column3 "
+                      "FROM (VALUES %q)', '{\"weight\":\"w\"}')";
+  assert_rows(format(sizes, "(1, '0,5', 0), (2, 2, 5), (3, NULL, 99)"), "2.5|[4]");
+  assert_error(format(sizes, "(1, 1, 0), (2, -1, 5)"),
+               "column \"w\", id 2: -1 is a negative weight");
+  assert_error(format(sizes, "(1, 1e31, 0)"), "too large a weight");
+  assert_error(format(sizes, "(1, x'0000803f', 0)"), "is not a weight");
+  assert_error("SELECT * FROM kmeans('SELECT 1, 2 AS a, 3 AS b', 1, '{\"weight\":\"n\"}')",
+               "names \"n\"*columns: a, b");
+  assert_error("SELECT * FROM kmeans('SELECT 1, 2 AS a', 1, '{\"weight\":\"a\"}')",
+               "no feature beside the weight");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      SQL_TEST(numbers_as_text),
+      SQL_TEST(missing_cells),
+      SQL_TEST(other_cells_settle_the_mark),
+      SQL_TEST(ambiguous_cells_name_the_option),
+      SQL_TEST(the_option_settles_the_mark),
+      SQL_TEST(anything_else_names_the_cell),
+      SQL_TEST(messages_stay_plain_text),
+      SQL_TEST(vectors),
+      SQL_TEST(vectors_that_start_missing),
+      SQL_TEST(bad_vectors),
+      SQL_TEST(weights),
+  };
+  return cmocka_run_group_tests_name("cells", tests, NULL, NULL);
+}

@@ -1,0 +1,175 @@
+/* Storing models, predicting from them, and refusing damaged ones. */
+#include "support/samples.h"
+
+#define MODEL "(SELECT model FROM m)"
+
+static void make_model(const char *options) {
+  make_textbook_tables();
+  run_sql(format("CREATE TABLE m AS SELECT cluster_model('SELECT rowid, x, y FROM eight', "
+                 "'kmeans', 3, %Q) AS model",
+                 options));
+}
+
+static void the_format(void **state) {
+  (void)state;
+  make_model("{\"scale\":\"range\"}");
+  assert_rows("SELECT json_remove(model, '$.total', '$.within', '$.between') FROM m",
+              "{\"format\":1,\"method\":\"kmeans\",\"k\":3,\"features\":[\"x\",\"y\"],\"vector\":"
+              "\"float32\",\"missing\":\"skip\","
+              "\"normalize\":\"none\",\"scale\":\"range\",\"metric\":\"euclidean\",\"offsets\":[1,"
+              "1],\"spreads\":[5.5,6],"
+              "\"centers\":[[1.25,2.25],[5.5,6.25],[6,1.5]],\"sizes\":[4,2,2],\"rows\":8,"
+              "\"skipped\":0,\"iterations\":1,\"converged\":true}");
+  assert_rows("SELECT * FROM cluster_centers(" MODEL ") WHERE cluster = 2",
+              "2|2|x|5.5; 2|2|y|6.25");
+}
+
+static void new_cases(void **state) {
+  (void)state;
+  make_model(NULL);
+  assert_rows("SELECT cluster_predict(model, 9, 5.5), cluster_distance(model, 9, '-2,5'), "
+              "cluster_predict(model, '[0, 0]') FROM m",
+              "2|5|1");
+  assert_rows("SELECT cluster_predict(model, NULL, 1), cluster_distance(model, 'NA', 1), "
+              "cluster_predict(model, NULL), cluster_predict(NULL, 1) FROM m",
+              "NULL|NULL|NULL|NULL");
+  assert_rows("SELECT count(*) FROM cluster_centers(NULL)", "0");
+  assert_error("SELECT cluster_predict(model, 1) FROM m",
+               "the model has 2 features (x, y) but got 1");
+  assert_error("SELECT cluster_predict(model, 1, 2, 3) FROM m", "but got 3");
+  assert_error("SELECT cluster_predict(model, 1, 'two') FROM m",
+               "cluster_predict: argument 3: 'two' is not a number");
+  assert_error("SELECT cluster_predict(model) FROM m", "wrong number of arguments");
+}
+
+static void the_model_remembers_how_cells_were_read(void **state) {
+  (void)state;
+  const char *model = "cluster_model('VALUES (1, ''0,5'', 1), (2, ''2.000'', 3)', 'kmeans', 2, %Q)";
+  assert_rows(format("SELECT cluster_predict(%s, '1.900', 1)", format(model, NULL)), "2");
+  assert_rows(
+      format("SELECT cluster_distance(%s, 0.5, NULL)", format(model, "{\"missing\":\"mean\"}")),
+      "1");
+  assert_error(
+      format("SELECT cluster_predict(%s, 0.5, NULL)", format(model, "{\"missing\":\"error\"}")),
+      "missing value");
+  assert_error(format("SELECT cluster_predict(%s, 0, 0)", format(model, "{\"metric\":\"cosine\"}")),
+               "zero vector");
+  assert_rows(format("SELECT cluster_predict(%s, x'7f03')", format(model, "{\"vector\":\"int8\"}")),
+              "1");
+}
+
+static void in_generated_columns_and_triggers(void **state) {
+  (void)state;
+  make_model(NULL);
+  run_sql(format(
+      "PRAGMA trusted_schema = 0; CREATE TABLE u(x, y, later, now AS (cluster_predict(%Q, x, y))); "
+      "CREATE INDEX by_now ON u(now);"
+      "CREATE TRIGGER label AFTER INSERT ON u BEGIN UPDATE u SET later = cluster_predict(" MODEL
+      ", x, y) WHERE rowid = new.rowid; END;"
+      "INSERT INTO u(x, y) VALUES (0, 0), (6, 6), (7, 0)",
+      rows_of("SELECT model FROM m")));
+  assert_rows("SELECT now, later FROM u; PRAGMA integrity_check", "1|1; 2|2; 3|3; ok");
+}
+
+/* There are more models than the cache holds, and they are of the same length. */
+static void a_different_model_on_each_row(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE models AS WITH n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < "
+          "199) "
+          "SELECT i, kmeans_fit(1, i) AS model FROM n GROUP BY i");
+  assert_rows("SELECT sum(cluster_distance(model, value) = i - value) FROM json_each('[1, 2]') "
+              "CROSS JOIN models",
+              "200");
+}
+
+static void assignment_matches_features(void **state) {
+  (void)state;
+  make_model(NULL);
+  const char *assign = "SELECT cluster FROM cluster_assign(%Q, " MODEL ")";
+  assert_rows(format(assign, "SELECT 1, 1 AS Y, 6 AS x"), "3");
+  assert_rows(format(assign, "SELECT 1, 1 AS a, 6 AS b"), "1");
+  assert_rows(format(assign, "VALUES (1, NULL), (2, '[6, 6]')"), "NULL; 2");
+  assert_error(format(assign, "SELECT 1, 6 AS x"),
+               "model has 2 features (x, y) but the source has 1");
+  assert_error(format(assign, "SELECT x, y, x FROM eight"), "looks like an id");
+  assert_error("SELECT * FROM cluster_assign('VALUES (1, 1, 1), (2, NULL, 1)', " MODEL
+               ", '{\"missing\":\"error\"}')",
+               "id 2");
+  assert_error("SELECT * FROM cluster_assign('VALUES (1, 1, 1)', " MODEL
+               ", '{\"missing\":\"mean\"}')",
+               "no means");
+  assert_error("SELECT * FROM cluster_assign('VALUES (1, 1, 1), (1, 2, 2)', " MODEL
+               ") WHERE id = 1",
+               "repeated");
+  const char *weighted = "'SELECT rowid, x, 2 AS w, y FROM eight'";
+  assert_labels(format("cluster_assign(%s, cluster_model(%s, 'kmeans', 2, '{\"weight\":\"w\"}'))",
+                       weighted, weighted),
+                "1 1 2 2 1 1 2 2");
+}
+
+#define ENDLESS "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
+
+static void assignment_streams_in_constant_memory(void **state) {
+  (void)state;
+  make_model(NULL);
+  run_sql("SELECT cluster_config('memory_limit', 3000000)");
+  assert_rows("SELECT count(*), sum(cluster = 1 + id % 2), max(id) FROM (SELECT * FROM "
+              "cluster_assign('" ENDLESS "SELECT i, i % 2 * 6, 6 * (i % 2) FROM n', " MODEL
+              ") LIMIT 500000)",
+              "500000|500000|500000");
+  assert_error("SELECT * FROM cluster_assign('" ENDLESS
+               "SELECT i, iif(i < 99999, ''1.234'', ''1,5''), 0 FROM n', " MODEL ")",
+               "wrong decimal mark");
+}
+
+static void assignment_does_not_read_its_own_output(void **state) {
+  (void)state;
+  make_model(NULL);
+  run_sql("CREATE TABLE u AS " ENDLESS "SELECT i AS x, i AS y FROM n LIMIT 70000;"
+          "INSERT INTO u SELECT cluster, distance FROM cluster_assign('SELECT rowid, x, y FROM "
+          "u', " MODEL ") LIMIT 200000");
+  assert_rows("SELECT count(*) FROM u", "140000");
+}
+
+static void damaged_models(void **state) {
+  (void)state;
+  make_model("{\"metric\":\"mahalanobis\",\"missing\":\"mean\"}");
+  const char *cases[][2] = {
+      {"substr(model, 1, 90)", "is not a model"},
+      {"42", "42 is not a model"},
+      {"'{}'", "damaged: it has no \"format\""},
+      {"json_set(model, '$.format', 2, '$.k', 'new')", "format 2*upgrade"},
+      {"json_set(model, '$.k', 4)", "\"centers\" must have 4 by 2 numbers, not 3 by 2"},
+      {"json_set(model, '$.centers[1][0]', 'x')", "damaged: \"centers\" must be"},
+      {"json_set(model, '$.centers[1][0]', 1e300)", "beyond 1e100"},
+      {"json_set(model, '$.method', 'magic')", "damaged: \"method\" must be"},
+      {"json_set(model, '$.metric', 'gower')", "cannot use its metric"},
+      {"json_set(model, '$.metric', 'cosine')", "no use for \"offsets\""},
+      {"json_set(model, '$.spreads[0]', -1)", "negative"},
+      {"json_set(model, '$.sizes[0]', -1)", "negative"},
+      {"json_set(model, '$.cholesky[1][1]', 0)", "must be positive"},
+      {"json_remove(model, '$.fill')", "\"fill\" must have"},
+      {"replace(model, '\"rows\"', '\"k\"')", "\"k\" twice"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    assert_error(format("SELECT cluster_predict(%s, 1, 1) FROM m", cases[i][0]), cases[i][1]);
+    assert_error(format("SELECT * FROM m, cluster_centers(%s)", cases[i][0]), cases[i][1]);
+    assert_error(format("SELECT * FROM m, cluster_assign('VALUES (1, 1, 1)', %s)", cases[i][0]),
+                 cases[i][1]);
+  }
+  assert_rows("SELECT cluster_predict(json_set(model, '$.note', 'mine'), 0, 0) FROM m", "1");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      SQL_TEST(the_format),
+      SQL_TEST(new_cases),
+      SQL_TEST(the_model_remembers_how_cells_were_read),
+      SQL_TEST(in_generated_columns_and_triggers),
+      SQL_TEST(a_different_model_on_each_row),
+      SQL_TEST(assignment_matches_features),
+      SQL_TEST(assignment_streams_in_constant_memory),
+      SQL_TEST(assignment_does_not_read_its_own_output),
+      SQL_TEST(damaged_models),
+  };
+  return cmocka_run_group_tests_name("models", tests, NULL, NULL);
+}

@@ -1,0 +1,75 @@
+# The targets that check the product. The top Makefile includes this file.
+
+SUITES := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/core/test_*.c tests/sql/test_*.c)))
+SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+TEST_FLAGS = -Itests -DEXTENSION='"$(LIBRARY)"' -DSHELL_PROGRAM='"$(SQLITE)"'
+
+$(BUILD)/tests/%.o: tests/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(TEST_FLAGS) -O1 -Wall -fPIC -c -o $@ $<
+
+$(BUILD)/tests/core/test_%: $(BUILD)/tests/core/test_%.o $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lcmocka -lm
+
+$(BUILD)/tests/sql/test_%: $(BUILD)/tests/sql/test_%.o $(SUPPORT)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lcmocka -lsqlite3 -lm
+
+# SUITE=name runs only the suites with that in their path.
+CHOSEN_SUITES = $(foreach suite,$(SUITES),$(if $(findstring $(or $(SUITE),test),$(suite)),$(suite)))
+
+test: $(AFTER_SETUP)
+	@$(MAKE) $(PARALLEL) all $(CHOSEN_SUITES)
+	@failed=; for suite in $(CHOSEN_SUITES); do $$suite || failed="$$failed $$suite"; done; \
+	if [ -n "$$failed" ]; then echo "failed:$$failed"; exit 1; fi
+
+SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+# The shell is not built with sanitizers, so the suite that runs it is left out.
+sanitize:
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' SUITES_LEFT_OUT=shell
+
+CHOSEN_SUITES := $(filter-out %/test_$(SUITES_LEFT_OUT),$(CHOSEN_SUITES))
+
+test-emulated:
+	@sh tests/tools/packages.sh emulation
+	@$(MAKE) test BUILD=$(BUILD)/emulated SUITE=properties \
+	  SOURCES='$(filter-out %/avx512.c %/dispatch.c,$(SOURCES)) $(wildcard tests/emulation/*.c)'
+
+TOOLS = build/tools
+C_FILES = $(sort $(shell find ext tests -name '*.[ch]' -o -name '*.inc'))
+TIDY_FILES = $(filter-out tests/emulation/avx512.c,$(filter %.c,$(C_FILES)))
+
+$(TOOLS)/lint:
+	@sh tests/tools/packages.sh lint
+	micromamba create -q -y -p $@ -c conda-forge ruff
+
+lint: $(TOOLS)/lint
+	clang-format --dry-run -Werror $(C_FILES)
+	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml tests
+	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check tests
+	@for compiler in gcc clang; do \
+	  $(MAKE) $(PARALLEL) all BUILD=$(BUILD)/$$compiler CC=$$compiler CFLAGS='-O2 -Werror' || exit 1; \
+	done
+	@echo clang-tidy
+	@printf '%s\n' $(TIDY_FILES) | xargs -P $(CORES) -I FILE \
+	  clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE -- $(LANGUAGE) \
+	  $(subst ',,$(subst ",\",$(TEST_FLAGS)))
+
+format: $(TOOLS)/lint
+	clang-format -i $(C_FILES)
+	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml tests
+
+PEERS = python=3.12 numpy scikit-learn pillow
+
+$(TOOLS)/peers: tests/tests.mk
+	@sh tests/tools/packages.sh bench
+	micromamba create -q -y -p $@ -c conda-forge $(PEERS)
+	@touch $@
+
+$(BUILD)/bench/time_statement: tests/bench/time_statement.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsqlite3
+
+bench: $(TOOLS)/peers
+	@$(MAKE) $(PARALLEL) all $(BUILD)/bench/time_statement
+	BUILD=$(BUILD) $(TOOLS)/peers/bin/python tests/bench/bench.py $(JOB)
