@@ -6,7 +6,7 @@ TEST_FLAGS = -Itests -DEXTENSION='"$(LIBRARY)"' -DSHELL_PROGRAM='"$(SQLITE)"'
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
-	$(COMPILE) $(TEST_FLAGS) -O1 -Wall -fPIC -c -o $@ $<
+	$(COMPILE) $(TEST_FLAGS) -O1 -Wall -Wno-psabi -fPIC -c -o $@ $<
 
 $(BUILD)/tests/core/test_%: $(BUILD)/tests/core/test_%.o $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lcmocka -lm
@@ -44,7 +44,8 @@ $(TOOLS)/lint:
 	micromamba create -q -y -p $@ -c conda-forge ruff
 
 lint: $(TOOLS)/lint
-	clang-format --dry-run -Werror $(C_FILES)
+	@echo clang-format
+	@clang-format --dry-run -Werror $(C_FILES)
 	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml tests
 	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check tests
 	@for compiler in gcc clang; do \
@@ -56,7 +57,7 @@ lint: $(TOOLS)/lint
 	  $(subst ',,$(subst ",\",$(TEST_FLAGS)))
 
 format: $(TOOLS)/lint
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml tests
 
 PEERS = python=3.12 numpy scikit-learn pillow

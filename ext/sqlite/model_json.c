@@ -147,9 +147,3 @@ bool model_read(Call *call, Value text, StoredModel *stored) {
   *stored = record.stored;
   return assemble_model(run, &record, &stored->model);
 }
-
-CellRules model_cell_rules(const StoredModel *stored) {
-  return (CellRules){.habitual = stored->decimal,
-                     .vector = stored->vector,
-                     .refuse_missing = stored->model.space.rules.missing == MISSING_ERROR};
-}

@@ -18,6 +18,10 @@ char *model_write(Call *call, const StoredModel *stored);
 /* Checks all that prediction relies on, and prepares the model for it. */
 bool model_read(Call *call, Value text, StoredModel *stored);
 /* How the model reads new cells. */
-CellRules model_cell_rules(const StoredModel *stored);
+static inline CellRules model_cell_rules(const StoredModel *stored) {
+  return (CellRules){.habitual = stored->decimal,
+                     .vector = stored->vector,
+                     .refuse_missing = stored->model.space.rules.missing == MISSING_ERROR};
+}
 
 #endif

@@ -2,9 +2,7 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
-#pragma GCC diagnostic ignored "-Wpsabi"
-
-/* SIMDe 0.7 lacks the gather. */
+/* SIMDe 0.7 lacks the gather, and its alias for madd is wrong. */
 static inline __m512 emulated_gather(__m512i index, const float *table) {
   int32_t places[16];
   float values[16];
@@ -15,5 +13,7 @@ static inline __m512 emulated_gather(__m512i index, const float *table) {
 
 #undef _mm512_i32gather_ps
 #define _mm512_i32gather_ps(index, table, scale) emulated_gather(index, table)
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define TARGET
 #include "core/kernels/avx512.c"

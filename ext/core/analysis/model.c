@@ -55,8 +55,7 @@ Prediction *predictions_of_fit(Run *run, const Dataset *dataset, const Partition
 }
 
 Prediction model_predict(const Model *model, const Kernels *kernels, double *row) {
-  RowFate fate = space_clean(&model->space, row);
-  if (fate == ROW_USABLE) fate = space_embed(&model->space, row);
+  RowFate fate = space_prepare(&model->space, row);
   if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
   Metric metric = model->space.rules.metric;
   Nearest nearest = kernels->nearest(&model->panels, row, metric_norm(metric));

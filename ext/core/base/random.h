@@ -32,7 +32,7 @@ static inline double random_uniform(Random *random) {
 }
 
 static inline size_t random_below(Random *random, size_t bound) {
-  return (size_t)(random_bits(random) % bound);
+  return (size_t)(random_uniform(random) * (double)bound);
 }
 
 #endif

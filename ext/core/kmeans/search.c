@@ -172,8 +172,8 @@ bool search_centers(Run *run, const Space *space, const Points *points, Random *
     search_by_summaries(run, &search);
   else
     search_directly(run, &search);
-  if (!run_ok(run)) return false;
   keep_best(&search, 1);
+  if (!run_ok(run) || !search.solutions[0].centers) return false;
   memcpy(centers, search.solutions[0].centers, k * points->features * sizeof *centers);
   run_release(run, mark);
   if (points->count < POLISHED_CLUSTER_SIZE * k) polish(run, &search, centers);

@@ -56,7 +56,7 @@ static void order_by_comparing(Ordering *ordering, size_t first, size_t end) {
 /* False if the box is a point. The odd margins keep lattices off the cells' edges and break ties
  * between sides, so that rounding in a change of units leaves the order alone. */
 static bool plan_grid(Grid *grid, const double *box, size_t features, size_t rows) {
-  double sides[KEY_FEATURES];
+  double sides[KEY_FEATURES] = {0};
   uint8_t used[KEY_FEATURES] = {0};
   grid->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
   for (size_t f = 0; f < features; f++) {

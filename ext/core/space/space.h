@@ -86,6 +86,16 @@ RowFate space_clean(const Space *space, double *row);
 RowFate space_embed(const Space *space, double *row);
 void space_restore(const Space *space, double *row);
 
+/* Cleans and embeds. Most rows need neither, and prediction comes here for each one. */
+static inline RowFate space_prepare(const Space *space, double *row) {
+  bool ready = space->rules.normalize == NORMALIZE_NONE && !space->offsets &&
+               !metric_is_spherical(space->rules.metric);
+  for (size_t f = 0; f < space->features; f++) ready &= row[f] != MISSING;
+  if (ready) return ROW_USABLE;
+  RowFate fate = space_clean(space, row);
+  return fate == ROW_USABLE ? space_embed(space, row) : fate;
+}
+
 /* Turns a mean in the space into a centre as the user sees it. */
 void space_report_mean(const Space *space, double *mean);
 /* Returns a copy of k centres, in the space; NULL on failure. */

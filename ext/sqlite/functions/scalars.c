@@ -107,14 +107,14 @@ static inline bool predict_case(Workspace *workspace, sqlite3_context *context, 
 
 static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count,
                            sqlite3_value **values) {
-  Prediction prediction;
+  Prediction prediction = {.fate = ROW_SKIPPED};
   if (predict_case(workspace, context, count, values, &prediction))
     sqlite3_result_int64(context, (sqlite3_int64)prediction.label + 1);
 }
 
 static void return_distance(Workspace *workspace, sqlite3_context *context, size_t count,
                             sqlite3_value **values) {
-  Prediction prediction;
+  Prediction prediction = {.fate = ROW_SKIPPED};
   if (predict_case(workspace, context, count, values, &prediction))
     sqlite3_result_double(context, prediction.distance);
 }

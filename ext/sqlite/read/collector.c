@@ -144,7 +144,7 @@ bool collector_add(Collector *collector, sqlite3_value **values) {
   if (rows->doubles) {
     double *restrict out = rows->doubles + rows->count * features;
     for (size_t f = 0; f < features; f++) out[f] = row[f];
-  } else {
+  } else if (rows->floats) {
     float *restrict out = rows->floats + rows->count * features;
     for (size_t f = 0; f < features; f++) out[f] = (float)row[f];
   }
@@ -161,9 +161,9 @@ static void settle_rows_from(const Collector *collector, size_t first, Points *r
     const uint8_t *doubts = collector->doubts + (first + row) * width;
     for (size_t f = 0; f < width; f++) {
       if (!doubts[f]) continue;
-      double *cell =
-          f < rows->features ? &rows->doubles[row * rows->features + f] : &rows->weights[row];
-      *cell = settle_doubt(*cell, doubts[f], collector->decimal);
+      double *cells = f < rows->features ? rows->doubles : rows->weights;
+      size_t index = f < rows->features ? row * rows->features + f : row;
+      if (cells) cells[index] = settle_doubt(cells[index], doubts[f], collector->decimal);
     }
   }
 }

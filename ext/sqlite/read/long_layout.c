@@ -53,7 +53,7 @@ static bool place_cell(Source *source, size_t index, const uint32_t *columns, Ta
         run, "id %s has feature \"%.100s\" more than once; combine the rows with GROUP BY",
         value_quote(keys_at(&source->ids, cell.row)).text, table->names[columns[cell.feature]]);
   *value = points_value(list, index, 0);
-  if (!list->weights) return true;
+  if (!table->rows.weights) return true;
   double *weight = &table->rows.weights[cell.row];
   if (!isnan(*weight) && *weight != list->weights[index])
     return run_fail(run, "id %s has more than one weight",
@@ -91,6 +91,7 @@ bool pivot_long_layout(Source *source) {
       .has_gaps = list->has_gaps};
   if (list->rows.weights) table.rows.weights = unfilled(run, count, 1);
   uint32_t *columns = order_features(source, &table);
+  if (!columns || !table.rows.doubles) return false;
   for (size_t i = 0; i < list->rows.count && run_poll(run, 10); i++)
     place_cell(source, i, columns, &table);
   if (!run_ok(run) || !mark_absent_cells(source, &table)) return false;

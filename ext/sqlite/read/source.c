@@ -137,8 +137,7 @@ static uint32_t take_long_cell(Source *source, Value id, sqlite3_value *name) {
   }
   const char *text = (const char *)sqlite3_value_text(name);
   if (!text) run_stop(run, STATUS_NO_MEMORY);
-  if (!run_ok(run) || !run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell)))
-    return NO_KEY;
+  if (!text || !run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell))) return NO_KEY;
   LongCell cell = {keys_intern(run, &source->ids, id),
                    keys_intern(run, &source->feature_names, value_of_text(text, strlen(text)))};
   if (source->feature_names.count > MAX_FEATURES)
