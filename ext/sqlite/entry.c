@@ -40,7 +40,7 @@ static int register_function(Connection *connection, const Function *function) {
   if (!binding) return SQLITE_NOMEM;
   *binding = (Binding){connection, function};
   connection->references++;
-  if (function->rows)
+  if (function->columns)
     return sqlite3_create_module_v2(db, function->name, &table_module, binding, release_binding);
   if (function->step)
     return sqlite3_create_window_function(db, function->name, -1, function_flags(function), binding,

@@ -30,6 +30,12 @@ Listing function_signature(const Function *function) {
   return signature;
 }
 
+int statement_slot(const Function *function) {
+  size_t index = 0;
+  while (function_at(index) != function) index++;
+  return SHARED_STATEMENT_SLOT - 1 - (int)index;
+}
+
 void call_open_for(Call *call, sqlite3_context *context) {
   const Binding *binding = sqlite3_user_data(context);
   call_open(call, binding->connection, binding->function->name, NULL);
@@ -37,7 +43,7 @@ void call_open_for(Call *call, sqlite3_context *context) {
 
 bool check_argument_count(Call *call, const Function *function, size_t count) {
   if (count >= function->required + function->takes_features &&
-      (function->takes_features || function->takes_source || count <= function_arity(function)))
+      (function->takes_features || count <= function_arity(function) + (function->takes_source ? MAX_PARAMETERS : 0)))
     return true;
   return run_fail(&call->run, "wrong number of arguments; call it as %s",
                   function_signature(function).text);

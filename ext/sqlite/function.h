@@ -40,7 +40,7 @@ typedef struct Function {
   const char *description;
   const char *example;
 
-  /* Table-valued. The rows live in the call's memory; NULL stands for none, or for failure. */
+  /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for none, or for failure. */
   const char *columns;
   bool has_ids, can_stream;
   Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);
@@ -62,6 +62,12 @@ const Function *function_at(size_t index);
 size_t function_arity(const Function *function);
 /* Such as "kmeans(source, k [, options [, parameter, ...]])". */
 Listing function_signature(const Function *function);
+
+/* A number for auxiliary data that lasts for the whole statement, as SQLite keeps it under negative
+ * numbers for its JSON functions. If it were dropped sooner we would only be slower. */
+enum { SHARED_STATEMENT_SLOT = -0x636c7573 };
+/* One of the function's own. */
+int statement_slot(const Function *function);
 
 void call_open_for(Call *call, sqlite3_context *context);
 /* SQLite's own message for a wrong count would not show the signature. */

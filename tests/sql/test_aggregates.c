@@ -54,6 +54,13 @@ static void every_frame_equals_its_group(void **state) {
           format("SELECT (SELECT %s FROM t WHERE %s) FROM t AS outer_row", calls[i], frames[f][1]));
 }
 
+static void huge_values_leave_no_trace_in_a_window(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t AS SELECT key, value AS x FROM json_each('[9.96921e36, 0.1, 999999999999999, 1e30, 1.1, 2.2, 2.2]')");
+  assert_rows("SELECT inertia(x) OVER w, centroid(x) OVER w FROM t WINDOW w AS (ORDER BY key ROWS 1 PRECEDING) LIMIT 2 OFFSET 5",
+              "0.605|[1.65]; 0|[2.2]");
+}
+
 static void untrusted_views_and_triggers(void **state) {
   (void)state;
   run_sql("PRAGMA trusted_schema = 0; CREATE TABLE t(x); CREATE TABLE log(w, model);"
@@ -84,6 +91,7 @@ int main(void) {
       SQL_TEST(an_aggregate_fits_as_a_source_does),
       SQL_TEST(feature_names),
       SQL_TEST(every_frame_equals_its_group),
+      SQL_TEST(huge_values_leave_no_trace_in_a_window),
       SQL_TEST(untrusted_views_and_triggers),
       SQL_TEST(mistakes),
   };

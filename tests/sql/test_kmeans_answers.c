@@ -210,6 +210,11 @@ static void far_from_the_origin(void **state) {
   assert_rows(figures(line_of("0, 1, 2, 10, 11, 12, 1e30, -1e20"), 4, NULL, "'$.within'"), "4");
 }
 
+static void one_feature_with_distant_groups(void **state) {
+  (void)state;
+  assert_labels(format("kmeans(%s, 3)", line_of("0, 1, 3, 1000000000002, 1000000000019")), "1 1 1 2 3");
+}
+
 static void extreme_magnitudes(void **state) {
   (void)state;
   assert_error(format("SELECT * FROM kmeans(%s, 2)", line_of("-1e200, 1e200, 2e200")),
@@ -301,6 +306,7 @@ int main(void) {
       SQL_TEST(extreme_starts_from_the_most_discrepant_rows),
       SQL_TEST(missing_rows),
       SQL_TEST(far_from_the_origin),
+      SQL_TEST(one_feature_with_distant_groups),
       SQL_TEST(extreme_magnitudes),
       SQL_TEST(rows_without_direction),
       SQL_TEST(spherical_and_median_centres),

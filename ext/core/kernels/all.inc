@@ -10,6 +10,6 @@
   {                                                                                                \
     .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,            \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
-    .add_moments = add_moments, .add_gains = add_gains, .encode = encode_row,                      \
+    .add_exactly = add_exactly, .moment_terms = moment_terms, .add_gains = add_gains, .encode = encode_row,                      \
     .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                   \
   }

@@ -96,8 +96,8 @@ static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t
 typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch,
                             uint32_t *listed);
 
-/* The origin comes first; each sum is an array of high parts and then one of low parts. */
-enum { MOMENT_SUMS = 1, MOMENT_SQUARES = 3, MOMENT_ARRAYS = 5 };
+/* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
+enum { SUM_LEVELS = 8 };
 
 typedef struct Kernels {
   const char *name;
@@ -107,9 +107,10 @@ typedef struct Kernels {
   void (*rescale)(double *row, size_t features, double divisor, double factor);
   /* Adds weight · row to double-double sums. */
   void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
-  /* Adds sign · (row − origin) and sign · (row − origin)² to double-double sums. `moments` is
-   * MOMENT_ARRAYS arrays of one value per feature. */
-  void (*add_moments)(double *moments, const double *row, size_t features, double sign);
+  /* Adds `count` terms, a multiple of PANEL, to as many exact sums: [level][count]. */
+  void (*add_exactly)(double *sums, const double *terms, size_t count);
+  /* Writes sign · x for each feature, then the high parts of sign · x², then the low parts. */
+  void (*moment_terms)(const double *row, size_t features, double sign, double *terms);
 
   /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,

@@ -25,27 +25,24 @@ static TARGET void add_row(double *restrict high, double *restrict low, const do
   }
 }
 
-INLINE void add_to_parts(double *restrict high, double *restrict low, Wide term, double sign) {
-  Wide sum = wide_add((Wide){*high, *low}, (Wide){sign * term.high, sign * term.low});
-  *high = sum.high;
-  *low = sum.low;
-}
-
-INLINE void add_moments_to(double *restrict sums_high, double *restrict sums_low,
-                           double *restrict squares_high, double *restrict squares_low,
-                           const double *restrict origin, const double *restrict row,
-                           size_t features, double sign) {
-  for (size_t f = 0; f < features; f++) {
-    Wide deviation = exact_sum(row[f], -origin[f]);
-    Wide square = exact_product(deviation.high, deviation.high);
-    square.low += 2 * deviation.high * deviation.low;
-    add_to_parts(sums_high + f, sums_low + f, deviation, sign);
-    add_to_parts(squares_high + f, squares_low + f, square, sign);
+static TARGET void add_exactly(double *sums, const double *terms, size_t count) {
+  for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+    Doubles carry = load_doubles(terms + i);
+    for (size_t level = 0; level < SUM_LEVELS && long_mask_bits((Longs)(carry != 0)); level++) {
+      Doubles before = load_doubles(sums + level * count + i);
+      Doubles sum = before + carry;
+      Doubles taken = sum - before;
+      carry = (before - (sum - taken)) + (carry - taken);
+      store_doubles(sums + level * count + i, sum);
+    }
   }
 }
 
-static TARGET void add_moments(double *moments, const double *row, size_t features, double sign) {
-  double *sums = moments + MOMENT_SUMS * features;
-  double *squares = moments + MOMENT_SQUARES * features;
-  add_moments_to(sums, sums + features, squares, squares + features, moments, row, features, sign);
+static TARGET void moment_terms(const double *restrict row, size_t features, double sign, double *restrict terms) {
+  for (size_t f = 0; f < features; f++) {
+    Wide square = exact_product(row[f], row[f]);
+    terms[f] = sign * row[f];
+    terms[features + f] = sign * square.high;
+    terms[2 * features + f] = sign * square.low;
+  }
 }

@@ -187,11 +187,14 @@ static void close_in(Line *line, Path *few, Path *many, Path *trial, size_t k) {
     line->price = guessed ? guess : (few->cost - many->cost) / (double)(many->length - few->length);
     find_cheapest_paths(line);
     if (!run_ok(line->run)) return;
+        double price = line->price;
+    /* The path's own cost must be accurate, however small it is beside the price. */
+    line->price = 0;
     trace_path(line, trial);
     bool progress = trial->length > few->length && trial->length < many->length;
     if (!progress && !guessed) break;
     double ratio = (double)trial->length / (double)k;
-    guess = progress ? line->price * ratio * ratio * (line->norm == NORM_MANHATTAN ? 1 : ratio) : 0;
+    guess = progress ? price * ratio * ratio * (line->norm == NORM_MANHATTAN ? 1 : ratio) : 0;
     if (progress) swap_paths(trial, trial->length < k ? few : many);
   }
   if (many->length > k) splice_paths(few, many, k);

@@ -2,55 +2,96 @@
 
 #include "core/base/wide.h"
 
-#include <string.h>
-
-static size_t moments_length(const Moments *moments) {
-  return MOMENT_ARRAYS * moments->features;
-}
-
-static Wide moment_of(const Moments *moments, size_t array, size_t feature) {
-  size_t stride = moments->features;
-  const double *high = moments->values + array * stride + feature;
-  return (Wide){high[0], high[stride]};
-}
-
 bool moments_new(Run *run, Moments *moments, size_t features) {
-  *moments = (Moments){.kernels = run->resources.kernels, .features = features};
-  moments->values = RUN_NEW(run, double, moments_length(moments));
+  size_t width = divide_up(3 * features, PANEL) * PANEL;
+  *moments = (Moments){run->resources.kernels, features, 0, width, RUN_ZEROED(run, double, (SUM_LEVELS + 1) * width)};
   return moments->values != NULL;
 }
 
 bool moments_copy(Run *run, Moments *copy, const Moments *moments) {
   *copy = *moments;
-  copy->values = run_copy(run, moments->values, moments_length(moments), sizeof(double));
+  copy->values = run_copy(run, moments->values, (SUM_LEVELS + 1) * moments->width, sizeof(double));
   return copy->values != NULL;
 }
 
+static void add_signed_row(Moments *moments, const double *row, double sign) {
+  double *terms = moments->values + SUM_LEVELS * moments->width;
+  moments->kernels->moment_terms(row, moments->features, sign, terms);
+  moments->kernels->add_exactly(moments->values, terms, moments->width);
+}
+
 void moments_add(Moments *moments, const double *row) {
-  if (moments->count++ > 0) {
-    moments->kernels->add_moments(moments->values, row, moments->features, 1);
-    return;
-  }
-  memset(moments->values, 0, moments_length(moments) * sizeof(double));
-  memcpy(moments->values, row, moments->features * sizeof(double));
+  moments->count++;
+  add_signed_row(moments, row, 1);
 }
 
 void moments_remove(Moments *moments, const double *row) {
   moments->count--;
-  moments->kernels->add_moments(moments->values, row, moments->features, -1);
+  add_signed_row(moments, row, -1);
+}
+
+/* Terms that are still to be added up. */
+typedef struct Terms {
+  double values[2 * (SUM_LEVELS + 2) * SUM_LEVELS];
+  size_t count;
+} Terms;
+
+/* Passes the rounding errors along until the last term is the total (Ogita, Rump and Oishi, 2005).
+ * The others are then what it lacks. */
+static Wide distill(Terms *terms) {
+  for (int pass = 0; pass < SUM_LEVELS && terms->count > 0; pass++) {
+    size_t kept = 0;
+    double total = terms->values[0];
+    for (size_t i = 1; i < terms->count; i++) {
+      Wide sum = exact_sum(total, terms->values[i]);
+      if (sum.low != 0) terms->values[kept++] = sum.low;
+      total = sum.high;
+    }
+    terms->values[kept] = total;
+    terms->count = kept + 1;
+  }
+  Wide total = {0};
+  for (size_t i = 0; i < terms->count; i++) total = wide_add_double(total, terms->values[i]);
+  return total;
+}
+
+static void gather_levels(const Moments *moments, size_t sum, Terms *terms) {
+  for (size_t level = 0; level < SUM_LEVELS; level++) {
+    double value = moments->values[level * moments->width + sum];
+    if (value != 0) terms->values[terms->count++] = value;
+  }
+}
+
+static void add_product(Terms *terms, double a, double b) {
+  Wide product = exact_product(a, b);
+  terms->values[terms->count++] = product.high;
+  terms->values[terms->count++] = product.low;
 }
 
 double moments_mean(const Moments *moments, size_t feature) {
-  Wide shift =
-      wide_divide(moment_of(moments, MOMENT_SUMS, feature), (Wide){(double)moments->count, 0});
-  return wide_value(wide_add_double(shift, moments->values[feature]));
+  Terms sum;
+  sum.count = 0;
+  gather_levels(moments, feature, &sum);
+  return wide_divide(distill(&sum), (Wide){(double)moments->count, 0}).high;
+}
+
+/* n·Σx² − (Σx)², in which all that cancels does so exactly. */
+static double scaled_inertia(const Moments *moments, size_t feature) {
+  Terms sum;
+  Terms squares;
+  Terms result;
+  sum.count = squares.count = result.count = 0;
+  gather_levels(moments, feature, &sum);
+  gather_levels(moments, moments->features + feature, &squares);
+  gather_levels(moments, 2 * moments->features + feature, &squares);
+  for (size_t i = 0; i < squares.count; i++) add_product(&result, (double)moments->count, squares.values[i]);
+  for (size_t i = 0; i < sum.count; i++)
+    for (size_t j = 0; j < sum.count; j++) add_product(&result, -sum.values[i], sum.values[j]);
+  return larger(wide_value(distill(&result)), 0);
 }
 
 double moments_inertia(const Moments *moments) {
-  Wide count = {(double)moments->count, 0};
   double inertia = 0;
-  for (size_t f = 0; f < moments->features && moments->count > 1; f++)
-    inertia += wide_scatter(count, moment_of(moments, MOMENT_SUMS, f),
-                            moment_of(moments, MOMENT_SQUARES, f));
-  return inertia;
+  for (size_t f = 0; f < moments->features; f++) inertia += scaled_inertia(moments, f);
+  return inertia / (double)moments->count;
 }

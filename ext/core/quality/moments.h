@@ -1,5 +1,5 @@
 /* The centre and the inertia of a stream of rows, in constant memory. Rows may leave again, as in
- * a sliding window: the sums are in double-double precision, so that leaves no trace. */
+ * a sliding window: the sums are exact, so even a huge value leaves no trace. */
 #ifndef CLUSTERING_MOMENTS_H
 #define CLUSTERING_MOMENTS_H
 
@@ -10,7 +10,8 @@ typedef struct Moments {
   const Kernels *kernels;
   size_t features;
   size_t count;
-  double *values; /* see `add_moments` in kernels.h */
+  size_t width;   /* the number of sums: see `moment_terms` */
+  double *values; /* the levels of the sums, and then room for the terms */
 } Moments;
 
 bool moments_new(Run *run, Moments *moments, size_t features);

@@ -45,7 +45,7 @@ static void help_column(Rows *rows, size_t row, int column, sqlite3_context *con
   const Function *function = function_at(row);
   Listing signature = function_signature(function);
   const char *texts[] = {[HELP_NAME] = function->name,
-                         [HELP_KIND] = function->rows   ? "table"
+                         [HELP_KIND] = function->columns ? "table"
                                        : function->step ? "aggregate"
                                                         : "scalar",
                          [HELP_SIGNATURE] = signature.text,

@@ -2,6 +2,20 @@
 #include "sqlite/functions/functions.h"
 
 #include "sqlite/model_json.h"
+#include "sqlite/table/results.h"
+
+#include <string.h>
+
+typedef struct ModelText {
+  Rows rows;
+  char *text;
+} ModelText;
+
+static void return_model_text(Rows *rows, size_t row, int column, sqlite3_context *context) {
+  (void)row;
+  (void)column;
+  json_return(context, ((ModelText *)rows)->text, SQLITE_TRANSIENT);
+}
 
 static char *model_of_source(Call *call, const Arguments *arguments) {
   Method method = METHOD_KMEANS;
@@ -9,24 +23,22 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
   Source source;
   Dataset dataset;
   if (!options_read_method(call, arguments->values[1], &method) ||
-      !read_request(call, method, arguments->values[2], arguments->values[3],
-                    SOURCE_OPTIONS | method_options(method), &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
-      dataset.rows == 0)
+      !read_request(call, method, arguments->values[2], arguments->values[3], SOURCE_OPTIONS | method_options(method), &options) ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) || dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
   return fit_model_text(call, &dataset, &options, source.collector.decimal);
 }
 
-static void cluster_model(sqlite3_context *context, int count, sqlite3_value **values) {
-  Call call;
-  call_open_for(&call, context);
-  Arguments arguments = arguments_of(&cluster_model_function, (size_t)count, values);
-  char *text = check_argument_count(&call, &cluster_model_function, (size_t)count)
-                   ? model_of_source(&call, &arguments)
-                   : NULL;
-  if (call_report(&call, context) && text) json_return(context, text, sqlite3_free);
-  call_close(&call);
+static Rows *model_rows(Call *call, const Function *function, const Arguments *arguments) {
+  (void)function;
+  size_t mark = run_mark(&call->run);
+  char *text = model_of_source(call, arguments);
+  run_release(&call->run, mark);
+  ModelText *model = text ? RUN_NEW(&call->run, ModelText, 1) : NULL;
+  if (model) *model = (ModelText){{.count = 1, .column = return_model_text}, run_copy_text(&call->run, text, strlen(text))};
+  sqlite3_free(text);
+  return model ? &model->rows : NULL;
 }
 
 const Function cluster_model_function = {
@@ -39,7 +51,7 @@ const Function cluster_model_function = {
     .metrics = KMEANS_METRICS,
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
-    .scalar = cluster_model};
+    .rows = model_rows, .scalar = scalar_from_rows};
 
 enum { CENTERS_CLUSTER, CENTERS_SIZE, CENTERS_FEATURE, CENTERS_VALUE };
 

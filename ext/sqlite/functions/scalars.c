@@ -3,9 +3,7 @@
 #include "sqlite/functions/functions.h"
 #include "sqlite/model_cache.h"
 
-/* Auxiliary data under a negative number lasts for the whole statement, which is how SQLite's JSON
- * functions keep their cache. If it were dropped sooner we would only be slower. */
-enum { WORKSPACE_SLOT = -0x636c7573, MODEL_ARGUMENT = 0 };
+enum { MODEL_ARGUMENT = 0 };
 
 typedef struct Workspace {
   Call call;
@@ -34,7 +32,7 @@ typedef void ScalarBody(Workspace *workspace, sqlite3_context *context, size_t c
 
 static inline void run_scalar(sqlite3_context *context, const Function *function, ScalarBody *body,
                               int count, sqlite3_value **values) {
-  Workspace *kept = sqlite3_get_auxdata(context, WORKSPACE_SLOT);
+  Workspace *kept = sqlite3_get_auxdata(context, SHARED_STATEMENT_SLOT);
   Workspace *workspace = kept ? kept : new_workspace(context);
   if (!workspace) {
     sqlite3_result_error_nomem(context);
@@ -44,7 +42,7 @@ static inline void run_scalar(sqlite3_context *context, const Function *function
   if (check_argument_count(&workspace->call, function, (size_t)count))
     body(workspace, context, (size_t)count, values);
   if (!run_ok(&workspace->call.run)) call_report(&workspace->call, context);
-  if (!kept) sqlite3_set_auxdata(context, WORKSPACE_SLOT, workspace, free_workspace);
+  if (!kept) sqlite3_set_auxdata(context, SHARED_STATEMENT_SLOT, workspace, free_workspace);
 }
 
 /* Each call is judged on its own cells, so that its result depends on its arguments alone. */

@@ -57,6 +57,11 @@ bool cells_read(CellReader *reader, sqlite3_value **cells);
 /* The decimal mark that the cells so far imply; MARK_UNKNOWN if they show none and none is needed.
  * Fails if there are doubts that nothing settles. */
 bool cells_decimal(CellReader *reader, Mark *decimal);
+/* Whether only a later cell can settle the doubts so far. */
+static inline bool cells_await_mark(const CellReader *reader) {
+  return reader->any_doubts && !reader->certain_marks && !reader->rules.habitual;
+}
+
 /* Settles the doubts of the last row. */
 void cells_settle_row(CellReader *reader, Mark decimal, double *out);
 

@@ -163,7 +163,7 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
   collector_add(&source->collector, cells + source->first_feature);
-  return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells;
+  return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells && !cells_await_mark(&source->collector.cells);
 }
 
 bool source_advance(Source *source) {

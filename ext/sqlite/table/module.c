@@ -223,9 +223,11 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   return SQLITE_OK;
 }
 
+/* The plan for an OR drops rows whose rowid it has seen, so other arguments give other rowids. */
 static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   const Cursor *cursor = (Cursor *)base;
-  *rowid = (sqlite3_int64)(cursor->passed + cursor->row) + 1;
+  uint32_t arguments = (cursor->results->current->hash ^ cursor->results->first_hash) >> 2;
+  *rowid = ((sqlite3_int64)arguments << 32) + (sqlite3_int64)(cursor->passed + cursor->row) + 1;
   return SQLITE_OK;
 }
 

@@ -82,7 +82,7 @@ static void set_aside(Results *results, Result *result) {
     free_result(result);
     return;
   }
-  if (!result->hash) result->hash = hash_arguments(result->values);
+  
   link_result(results, result);
   results->count++;
   results->memory_used += result_size(result);
@@ -154,6 +154,8 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
     if (arguments->values[i] && !copy) run_stop(&call->run, STATUS_NO_MEMORY);
     result->values[i] = value_of(call, copy);
   }
+  result->hash = hash_arguments(result->values);
+  if (!results->first_hash) results->first_hash = result->hash;
   if (run_ok(&call->run)) compute_rows(result, results->binding->function, may_stream);
   return result;
 }
@@ -176,4 +178,26 @@ Call *results_select(Results *results, const Hidden *arguments, bool lookup) {
   if (results->current) return &results->current->call;
   run_stop(&results->call.run, STATUS_NO_MEMORY);
   return &results->call;
+}
+
+static void release_results(void *results) {
+  results_free(results);
+}
+
+void scalar_from_rows(sqlite3_context *context, int count, sqlite3_value **values) {
+  const Binding *binding = sqlite3_user_data(context);
+  int slot = statement_slot(binding->function);
+  Results *kept = sqlite3_get_auxdata(context, slot);
+  Results *results = kept ? kept : results_new(binding);
+  if (!results) {
+    sqlite3_result_error_nomem(context);
+    return;
+  }
+  Hidden arguments = {0};
+  for (int i = 0; i < count && i < MAX_HIDDEN; i++) arguments.values[i] = values[i];
+  Call *call = &results->call;
+  if (check_argument_count(call, binding->function, (size_t)count)) call = results_select(results, &arguments, true);
+  if (call_report(call, context) && results->current && results->current->rows)
+    results->current->rows->column(results->current->rows, 0, 0, context);
+  if (!kept) sqlite3_set_auxdata(context, slot, results, release_results);
 }

@@ -30,6 +30,7 @@ typedef struct Results {
   Result **buckets; /* the others that are kept */
   size_t bucket_count, count;
   size_t memory_used;
+  uint32_t first_hash;
   Call call;
 } Results;
 
@@ -40,5 +41,8 @@ void results_free(Results *results);
 /* Makes the result for these arguments the current one, computing it if need be. Earlier results
  * are kept only for a `lookup`; a scan may stream. Returns the call, which holds any error. */
 Call *results_select(Results *results, const Hidden *arguments, bool lookup);
+/* The callback of a scalar that takes a source: its value is the one cell of its `rows`. SQLite
+ * calls such a function again for every row, even with constant arguments. */
+SqlCallback scalar_from_rows;
 
 #endif
