@@ -113,6 +113,10 @@ static void write_count(JsonWriter *writer, const Field *field, const void *sour
   sqlite3_str_appendf(writer->text, "%llu", (sqlite3_uint64) * (const size_t *)source);
 }
 
+static void write_positive(JsonWriter *writer, const Field *field, const void *source) {
+  if (*(const size_t *)source > 0) write_count(writer, field, source);
+}
+
 static void write_amount(JsonWriter *writer, const Field *field, const void *source) {
   json_member(writer, field->name);
   json_number(writer, *(const double *)source);
@@ -153,7 +157,7 @@ static void write_matrix(JsonWriter *writer, const Field *field, const void *sou
 
 const FieldType choice_field = {read_choice, write_choice, ""};
 const FieldType count_field = {read_count, write_count, "a whole number from 0 to 2000000000"};
-const FieldType positive_field = {read_positive, write_count,
+const FieldType positive_field = {read_positive, write_positive,
                                   "a whole number from 1 to 2000000000"};
 const FieldType integer_field = {read_integer, NULL, "an integer"};
 const FieldType amount_field = {read_amount, write_amount, "a number, 0 or more"};

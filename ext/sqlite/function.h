@@ -9,6 +9,7 @@ typedef struct Rows Rows;
 struct Rows {
   size_t count;
   Keys *ids; /* NULL, or the first column, by which rows can be looked up */
+  size_t more_per_id; /* each id has so many rows after its first */
   void (*column)(Rows *rows, size_t row, int column, sqlite3_context *context);
   /* While rows are streamed, replaces them with the next batch; NULL once there is none. */
   void (*advance)(Rows *rows);

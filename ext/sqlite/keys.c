@@ -1,5 +1,7 @@
 #include "sqlite/keys.h"
 
+#include "core/base/forest.h"
+#include "core/base/sort.h"
 #include "core/space/points.h"
 #include "sqlite/read/numeral.h"
 
@@ -66,6 +68,31 @@ void keys_free(Run *run, Keys *keys) {
                     keys->numeric.heads, keys->numeric.next, keys->numeric.hashes};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) run_free(run, arrays[i]);
   *keys = (Keys){0};
+}
+
+static bool key_precedes(const void *context, size_t a, size_t b) {
+  const Keys *keys = context;
+  return keys->types ? value_compare(keys_at(keys, a), keys_at(keys, b)) < 0 : keys->words[a] < keys->words[b];
+}
+
+uint32_t *keys_order(Run *run, const Keys *keys) {
+  uint32_t *order = forest_new(run, keys->count);
+  return !keys->unordered || sort_indexes(run, order, keys->count, key_precedes, keys) ? order : NULL;
+}
+
+uint32_t *keys_sort(Run *run, Keys *keys) {
+  uint32_t *ranks = RUN_NEW(run, uint32_t, keys->count);
+  uint32_t *order = keys_order(run, keys);
+  if (!order) return NULL;
+  Keys sorted = {0};
+  for (size_t i = 0; i < keys->count; i++) {
+    ranks[order[i]] = (uint32_t)i;
+    keys_append(run, &sorted, keys_at(keys, order[i]));
+  }
+  run_free(run, order);
+  keys_free(run, keys);
+  *keys = sorted;
+  return run_ok(run) ? ranks : NULL;
 }
 
 /* `call` is NULL for the exact index. */

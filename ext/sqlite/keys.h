@@ -44,6 +44,11 @@ Value keys_at(const Keys *keys, size_t index);
 void keys_clear(Keys *keys);
 void keys_free(Run *run, Keys *keys);
 
+/* The keys' indexes in BINARY order; NULL on failure. */
+uint32_t *keys_order(Run *run, const Keys *keys);
+/* Puts the keys in that order. Returns each one's new index; NULL on failure. */
+uint32_t *keys_sort(Run *run, Keys *keys);
+
 /* The index of an equal key, or NO_KEY. */
 uint32_t keys_find(Run *run, Keys *keys, Value value);
 /* The same, but adds the value if it is new. NO_KEY on failure. */

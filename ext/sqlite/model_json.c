@@ -43,6 +43,7 @@ static const Field model_fields[] = {
     {"between", &amount_field, IN_MODEL(between), NULL, NULL},
     {"rows", &count_field, IN_MODEL(rows), NULL, NULL},
     {"skipped", &count_field, IN_MODEL(skipped), NULL, NULL},
+    {"preclusters", &positive_field, IN_MODEL(preclusters), NULL, "after two stages"},
     {"iterations", &count_field, IN_MODEL(iterations), NULL, NULL},
     {"converged", &flag_field, IN_MODEL(converged), NULL, NULL},
 };
@@ -122,7 +123,7 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   Space *space = &model->space;
   size_t features = space->features = record->features.count;
   bool rescales = space_rescales(&space->rules);
-  if (!(method_metrics(model->method) >> space->rules.metric & 1))
+  if (!(method_metrics(model->method) >> space->rules.metric & 1) || space->rules.metric == METRIC_PRECOMPUTED)
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);
   model->names = record->features.items;
   model->centers = checked_array(run, "centers", &record->centers, true, model->k, features);

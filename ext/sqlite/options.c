@@ -2,7 +2,9 @@
 
 enum { DEFAULT_MAX_ITER = 1000 };
 
-static char *const method_names[] = {"kmeans"};
+#define LINKAGE_NAMES "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
+
+static char *const method_names[] = {LINKAGE_NAMES, "kmeans"};
 static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
                                      "chebyshev", "mahalanobis", "correlation",
                                      "cosine",    "gower",       "precomputed"};
@@ -12,7 +14,7 @@ static char *const scale_names[] = {"none", "zscore", "range", "robust"};
 static char *const decimal_names[] = {NULL, ".", ","};
 static char *const vector_names[] = {"float32", "float64", "int8"};
 static char *const layout_names[] = {"wide", "long"};
-static char *const seeding_names[] = {"kmeans++", "random", "extreme"};
+static char *const seeding_names[] = {"kmeans++", "random", "extreme", LINKAGE_NAMES};
 
 const Choices method_choices = CHOICES(method_names);
 const Choices metric_choices = CHOICES(metric_names);
@@ -27,8 +29,14 @@ static const Choices seeding_choices = CHOICES(seeding_names);
 static bool read_start(Call *call, const Field *field, Value value, void *target) {
   Start *start = target;
   start->chosen = true;
-  return choice_field.read(call, field, value, &start->seeding) ||
-         matrix_field.read(call, field, value, &start->centers);
+  unsigned choice = 0;
+  if (!choice_field.read(call, field, value, &choice)) return matrix_field.read(call, field, value, &start->centers);
+  start->from_tree = choice > SEEDING_EXTREME;
+  if (start->from_tree)
+    start->linkage = (Linkage)(choice - SEEDING_EXTREME - 1);
+  else
+    start->seeding = (Seeding)choice;
+  return true;
 }
 
 static const FieldType start_field = {read_start, NULL,
@@ -66,11 +74,12 @@ const Field option_fields[OPTION_COUNT] = {
                          "the most centre updates; 1000 by default"},
     [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
                     "stops at a smaller relative gain; 0, the default, runs until no row moves"},
+    [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL, "cuts the tree there; k is then NULL"},
+    [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL, "builds the tree on this many k-means centres"},
 };
 
 FieldSet method_options(Method method) {
-  static const FieldSet own[] = {[METHOD_KMEANS] = KMEANS_OPTIONS};
-  return own[method];
+  return method_is_linkage(method) ? TREE_OPTIONS : KMEANS_OPTIONS;
 }
 
 typedef struct OptionReader {
@@ -106,6 +115,16 @@ static bool take_option(Call *call, const JsonItem *item, void *context) {
   return field_read(call, field, "the option ", value, reader->options);
 }
 
+/* Distances that are given can't be scaled, weighted or reduced to centres. */
+static bool check_precomputed(Call *call, const Options *options) {
+  FieldSet unusable = OPTION(WEIGHT) | OPTION(PRECLUSTERS) | OPTION(LAYOUT) | OPTION(VECTOR) |
+                      (options->space.normalize ? OPTION(NORMALIZE) : 0) | (options->space.scale ? OPTION(SCALE) : 0) |
+                      (options->space.missing == MISSING_MEAN ? OPTION(MISSING) : 0);
+  unusable &= options->given;
+  return !unusable || run_fail(&call->run, "the option \"%s\" does not apply to precomputed distances; leave it out",
+                               option_fields[__builtin_ctzll(unusable)].name);
+}
+
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options) {
   *options = (Options){.request.max_iter = DEFAULT_MAX_ITER};
   Value value = value_of(call, text);
@@ -116,12 +135,18 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
         "the options must be one JSON object, such as '{\"missing\":\"skip\"}', or NULL; not %s",
         value_quote(value).text);
   options->source.cells.refuse_missing = options->space.missing == MISSING_ERROR;
-  return run_ok(&call->run);
+  if (options->space.metric != METRIC_PRECOMPUTED) return run_ok(&call->run);
+  options->source.layout = LAYOUT_PAIRS;
+  return check_precomputed(call, options);
 }
 
 bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
   Value value = value_of(call, k);
   options->given |= OPTION(K);
+  if (options->given & OPTION(HEIGHT))
+    return value.type == SQLITE_NULL || run_fail(&call->run, "give either k or the option \"height\"; to cut at a height, make k NULL");
+  if (value.type == SQLITE_NULL && method_is_linkage(options->request.method))
+    return run_fail(&call->run, "k is NULL; give the number of clusters, or the option \"height\"");
   return positive_field.read(call, NULL, value, &options->request.k) ||
          run_fail(&call->run,
                   "k must be a whole number from 1 to the number of distinct rows, not %s",
@@ -131,6 +156,14 @@ bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
 bool options_read_method(Call *call, sqlite3_value *name, Method *method) {
   static const Field field = {"method", &choice_field, 0, &method_choices, NULL};
   return field_read(call, &field, "the argument ", value_of(call, name), method);
+}
+
+bool options_read_linkage(Call *call, sqlite3_value *name, Method *method) {
+  static const Choices linkages = {method_names, METHOD_KMEANS};
+  static const Field field = {"linkage", &choice_field, 0, &linkages, NULL};
+  Value value = value_of(call, name);
+  *method = METHOD_WARD;
+  return value.type == SQLITE_NULL || field_read(call, &field, "the argument ", value, method);
 }
 
 bool options_check_metric(Call *call, const Options *options, unsigned metrics) {

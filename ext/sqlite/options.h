@@ -21,6 +21,8 @@ typedef enum Option {
   OPTION_RESTARTS,
   OPTION_MAX_ITER,
   OPTION_TOL,
+  OPTION_HEIGHT,
+  OPTION_PRECLUSTERS,
   OPTION_COUNT
 } Option;
 
@@ -31,6 +33,7 @@ typedef enum Option {
 #define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT))
 #define KMEANS_OPTIONS                                                                             \
   (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
+#define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
 
 typedef struct Options {
   FieldSet given;
@@ -48,6 +51,8 @@ extern const Choices method_choices, metric_choices, missing_choices, normalize_
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);
 bool options_read_k(Call *call, sqlite3_value *k, Options *options);
 bool options_read_method(Call *call, sqlite3_value *name, Method *method);
+/* NULL, or a missing argument, is Ward. */
+bool options_read_linkage(Call *call, sqlite3_value *name, Method *method);
 /* The options that a method has of its own. */
 FieldSet method_options(Method method);
 /* `metrics` has a bit for each that will do. */

@@ -1,11 +1,12 @@
 """Races our statements against their peers. Arguments select jobs by the start of their names."""
 
 import sys
+from importlib.metadata import version
 
 import kmeans_jobs
-import sklearn
+import tree_jobs
 
-JOBS = kmeans_jobs.JOBS
+JOBS = kmeans_jobs.JOBS | tree_jobs.JOBS
 COLUMNS = "{:24} {:>8} {:>8} {:>7} {:>7} {:>8} {:>8}  {}"
 
 
@@ -15,7 +16,7 @@ def main(prefixes):
     ]
     if not names:
         sys.exit(f"no such job; the jobs are {', '.join(JOBS)}")
-    print(f"scikit-learn {sklearn.__version__}")
+    print(", ".join(f"{peer} {version(peer)}" for peer in ("scikit-learn", "fastcluster", "mlpack")))
     print(
         COLUMNS.format(
             "job", "ours s", "peer s", "ratio", "target", "peak MB", "bound", "peer and check"

@@ -15,7 +15,7 @@ BUILD = Path(os.environ.get("BUILD", "build"))
 WORK = BUILD / "bench"
 SEED = int(os.environ.get("SEED") or 1)
 RUNS = 5
-PEER_SECONDS = 8
+PEER_SECONDS = 4
 
 
 @dataclass
@@ -99,3 +99,17 @@ def time_peer(fit):
         result = fit()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds), result
+
+
+def time_in_r(data, libraries, call, result):
+    """Times an R call on the matrix x. Returns the seconds, and `result` of its value, fit."""
+    points = WORK / "points.bin"
+    data.points.astype(float).tofile(points)
+    rows, features = data.points.shape
+    script = f"""
+        suppressMessages(library({libraries}))
+        x <- matrix(readBin("{points}", "double", {rows * features}), {rows}, byrow = TRUE)
+        seconds <- system.time(fit <- {call})[["elapsed"]]
+        cat(format(c(seconds, {result}), digits = 17))"""
+    seconds, *values = map(float, subprocess.check_output(["Rscript", "-e", script]).split())
+    return seconds, np.array(values)

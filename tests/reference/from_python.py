@@ -1,10 +1,15 @@
-"""Writes from_python.sql. Run from the top folder, with scikit-learn and SciPy installed."""
+"""Writes from_python.sql. Run from the top folder, after from_r.R, with scikit-learn."""
+
+import sqlite3
 
 import numpy as np
+import scipy
 import sklearn
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
-lines = [f"-- Written by from_python.py with scikit-learn {sklearn.__version__}"]
+lines = [f"-- Written by from_python.py with scikit-learn {sklearn.__version__}, SciPy {scipy.__version__}"]
 
 
 def emit(name, values, between="; "):
@@ -18,6 +23,20 @@ fit = KMeans(3, init=iris[[0, 50, 100]], n_init=1, tol=0).fit(iris, sample_weigh
 emit("weighted labels", fit.labels_ + 1, " ")
 emit("weighted within", fit.inertia_)
 emit("weighted centers", fit.cluster_centers_)
+
+db = sqlite3.connect(":memory:")
+with open("tests/reference/from_r.sql") as tables:
+    db.executescript("CREATE TABLE expected(name, value);" + tables.read())
+arrests = np.array([row[1:] for row in db.execute("SELECT * FROM arrests ORDER BY name")])
+z = (arrests - arrests.mean(axis=0)) / arrests.std(axis=0, ddof=1)
+emit("scipy ward matrix", linkage(z, "ward"))
+for method in ("centroid", "median"):
+    emit(f"scipy {method} euclidean", linkage(z, method)[:, 2])
+for method in ("single", "complete", "average", "weighted"):
+    for metric in ("euclidean", "sqeuclidean", "manhattan", "mahalanobis", "correlation", "cosine"):
+        distances = pdist(z, "cityblock" if metric == "manhattan" else metric)
+        emit(f"scipy {method} {metric}", linkage(distances, method)[:, 2])
+emit("scipy single chebyshev", linkage(z, "single", "chebyshev")[:, 2])
 
 with open("tests/reference/from_python.sql", "w") as out:
     out.write("\n".join(lines) + "\n")

@@ -38,4 +38,21 @@ emit("distance mahalanobis", sqrt(mahalanobis(x[1:3, ], center, cov(x))))
 emit("distance correlation", 1 - apply(x[1:3, ], 1, cor, center))
 emit("distance cosine", 1 - unit(x[1:3, ]) %*% center / sqrt(sum(center^2)))
 emit("distance manhattan", as.matrix(dist(rbind(center, x[1:3, ]), "manhattan"))[1, -1])
+
+# Trees. The twelve countries are cluster::agriculture; USArrests has no tied distances.
+library(cluster)
+store <- function(name, table) {
+  columns <- paste0("\"", tolower(names(table)), "\"", collapse = ", ")
+  rows <- paste0("('", rownames(table), "', ", do.call(paste, c(table, sep = ", ")), ")")
+  writeLines(sprintf("CREATE TABLE %s(name, %s);", name, columns), out)
+  writeLines(sprintf("INSERT INTO %s VALUES %s;", name, paste(rows, collapse = ",\n  ")), out)
+}
+store("countries", agriculture)
+store("arrests", USArrests)
+z <- scale(USArrests)
+for (metric in c("euclidean", "manhattan")) {
+  emit(paste("diana", metric), sort(diana(z, metric = metric)$height))
+}
+groups <- cutree(hclust(dist(z), "ward.D2"), 4)
+emit("ward then lloyd", sort(kmeans(z, rowsum(z, groups) / tabulate(groups), algorithm = "Lloyd")$size))
 close(out)

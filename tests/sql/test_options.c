@@ -49,7 +49,7 @@ static void mistakes_say_what_is_accepted(void **state) {
     assert_error(format("SELECT * FROM kmeans('VALUES (1, 0)', %s)", bad_k[i]),
                  "k must be a whole number");
   assert_error("SELECT cluster_model('VALUES (1, 0)', 'means', 1)",
-               "\"method\" must be \"kmeans\"");
+               "\"method\" must be *\"kmeans\"");
   assert_error("SELECT * FROM inertia('VALUES (1, 1, 0)', '{\"restarts\":2}')", "does not apply");
 }
 

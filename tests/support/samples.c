@@ -78,10 +78,11 @@ void fetch_numbers(const char *sql, double *numbers, size_t count) {
   sqlite3_stmt *statement = NULL;
   sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
   size_t found = 0;
-  for (; sqlite3_step(statement) == SQLITE_ROW; found++)
-    if (found < count) numbers[found] = sqlite3_column_double(statement, 0);
+  while (sqlite3_step(statement) == SQLITE_ROW)
+    for (int c = 0; c < sqlite3_column_count(statement); c++, found++)
+      if (found < count) numbers[found] = sqlite3_column_double(statement, c);
   if (sqlite3_finalize(statement) != SQLITE_OK || found != count)
-    fail_msg("%.300s\n  gave %zu of %zu rows: %s", sql, found, count, sqlite3_errmsg(db));
+    fail_msg("%.300s\n  gave %zu of %zu numbers: %s", sql, found, count, sqlite3_errmsg(db));
 }
 
 /* The eight points, four objects and six retailers are from the cluster analysis courses of

@@ -1,8 +1,7 @@
 #include "core/analysis/fit.h"
 
+#include "core/analysis/trees.h"
 #include "core/kmeans/kmeans.h"
-
-typedef bool Fit(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
 
 static bool check_centers(Run *run, const Matrix *centers, size_t k, size_t features) {
   if (centers->rows != k)
@@ -21,6 +20,7 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
   if (request->k == 1 && centers.columns == 1) centers = (Matrix){centers.values, 1, centers.rows};
   if (centers.values && !check_centers(run, &centers, request->k, dataset->points.features))
     return false;
+  if (request->start.from_tree) centers.values = centers_from_tree(run, dataset, request->start.linkage, request->k);
   KmeansSettings settings = {.k = request->k,
                              .seed = request->seed,
                              .textbook = request->start.chosen || request->restarts > 0,
@@ -32,23 +32,19 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
   return kmeans_fit(run, &dataset->space, &dataset->points, &settings, partition);
 }
 
-static const struct {
-  Fit *fit;
-  unsigned metrics;
-} methods[] = {
-    [METHOD_KMEANS] = {fit_kmeans, KMEANS_METRICS},
-};
-
 unsigned method_metrics(Method method) {
-  return methods[method].metrics;
+  Linkage linkage = (Linkage)method;
+  if (method == METHOD_KMEANS) return KMEANS_METRICS;
+  return linkage == LINKAGE_WARD || linkage == LINKAGE_CENTROID || linkage == LINKAGE_MEDIAN ? EUCLIDEAN_METRICS : ALL_METRICS;
+}
+
+bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {
+  return k <= distinct || run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu", k,
+                    distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
+                    metric_is_spherical(metric) ? " under this metric" : "", distinct);
 }
 
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
-  size_t distinct = dataset->points.count;
-  if (request->k > distinct)
-    return run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu",
-                    request->k, distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
-                    metric_is_spherical(dataset->space.rules.metric) ? " under this metric" : "",
-                    distinct);
-  return methods[request->method].fit(run, dataset, request, partition);
+  if (!check_k(run, request->k, dataset->points.count, dataset->space.rules.metric)) return false;
+  return (method_is_linkage(request->method) ? fit_tree : fit_kmeans)(run, dataset, request, partition);
 }

@@ -2,17 +2,25 @@
 #ifndef CLUSTERING_FIT_H
 #define CLUSTERING_FIT_H
 
+#include "core/hierarchy/tree.h"
 #include "core/kmeans/seeding.h"
 #include "core/space/dataset.h"
 #include "core/space/partition.h"
 
-typedef enum Method { METHOD_KMEANS } Method;
+/* The linkages come first, with their own numbers. */
+typedef enum Method { METHOD_WARD = LINKAGE_WARD, METHOD_KMEANS = LINKAGE_DIVISIVE + 1 } Method;
+
+static inline bool method_is_linkage(Method method) {
+  return method < METHOD_KMEANS;
+}
 
 /* The metrics under which a mean, or its direction, is the natural centre. */
 #define MEAN_METRICS                                                                               \
   (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS |                  \
    1U << METRIC_CORRELATION | 1U << METRIC_COSINE)
 #define KMEANS_METRICS (MEAN_METRICS | 1U << METRIC_MANHATTAN)
+#define EUCLIDEAN_METRICS (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS)
+#define ALL_METRICS (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_PRECOMPUTED)
 
 /* Rows of equal length. */
 typedef struct Matrix {
@@ -24,12 +32,16 @@ typedef struct Matrix {
 typedef struct Start {
   bool chosen;
   Seeding seeding;
+  bool from_tree;
+  Linkage linkage;
   Matrix centers; /* in the data's own units; no rows unless the user gave them */
 } Start;
 
 typedef struct Request {
   Method method;
-  size_t k;
+  size_t k; /* 0 to cut a tree at `height` */
+  double height;
+  size_t preclusters; /* 0 for none */
   uint64_t seed;
   Start start;
   size_t restarts; /* 0 where the user did not say */
@@ -40,6 +52,8 @@ typedef struct Request {
 /* A bit for each metric that the method can use. */
 unsigned method_metrics(Method method);
 
+/* Fails with a message that says how many rows can be told apart. */
+bool check_k(Run *run, size_t k, size_t distinct, Metric metric);
 /* Gives exactly k clusters, or fails. */
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
 

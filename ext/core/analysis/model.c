@@ -6,6 +6,8 @@
 bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *model) {
   Partition partition;
   Inertia inertia;
+  if (dataset->points.features == 0)
+    return run_fail(run, "a model of this method needs coordinates, which precomputed distances do not give");
   if (!fit_partition(run, dataset, request, &partition) ||
       !inertia_decompose(run, &dataset->points, partition.labels, partition.k, &inertia))
     return false;
@@ -19,7 +21,8 @@ bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *
                    .between = inertia.total_between,
                    .rows = dataset->rows - dataset->skipped,
                    .skipped = dataset->skipped,
-                   .iterations = partition.iterations,
+                   .preclusters = request->preclusters < dataset->points.count ? request->preclusters : 0,
+.iterations = partition.iterations,
                    .converged = partition.converged};
   return true;
 }
@@ -45,7 +48,7 @@ static void spread_to_rows(void *context, Chunk chunk) {
     work->predictions[row] = point == NO_POINT
                                  ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
                                  : (Prediction){work->partition->labels[point], ROW_USABLE,
-                                                work->partition->distances[point]};
+                                                work->partition->distances ? work->partition->distances[point] : NAN};
   }
 }
 

@@ -13,6 +13,7 @@ typedef struct Model {
   double *sizes;
   double within, between;
   size_t rows, skipped;
+  size_t preclusters; /* 0 unless a tree was built on so many k-means centres */
   size_t iterations;
   bool converged;
 
@@ -28,7 +29,7 @@ bool model_prepare(Run *run, Model *model);
 typedef struct Prediction {
   uint32_t label; /* NO_POINT unless the fate is ROW_USABLE */
   RowFate fate;
-  double distance;
+  double distance; /* NaN, which SQLite turns into NULL, if there are no centres */
 } Prediction;
 
 /* What a fit says about each of the dataset's rows; NULL on failure. */

@@ -22,6 +22,7 @@ typedef struct Loop {
   ChunkTask *task;
   void *context;
   size_t count, grain, cost;
+  Run *run;
 } Loop;
 
 /* Each worker starts on the same share of every loop, which keeps its cache warm, and then helps
@@ -48,7 +49,7 @@ typedef struct Pool {
 static void run_chunk(const Loop *loop, size_t index, size_t worker) {
   size_t first = index * loop->grain;
   loop->task(loop->context,
-             (Chunk){index, first, smaller_size(first + loop->grain, loop->count), worker});
+             (Chunk){index, first, smaller_size(first + loop->grain, loop->count), worker, loop->run});
 }
 
 /* `run` is NULL on all threads but the calling one. */
@@ -166,6 +167,14 @@ static bool worth_sharing(Run *run, size_t chunks, double work) {
   return run->pool != NULL;
 }
 
+bool chunk_poll(Chunk chunk, size_t work) {
+  Pool *pool = chunk.run->pool;
+  if (chunk.worker != 0) return !pool->abandoned;
+  if (run_poll(chunk.run, work)) return true;
+  if (pool) pool->abandoned = true;
+  return false;
+}
+
 size_t parallel_grain(size_t cost) {
   return divide_up(CHUNK_WORK, larger_size(cost, 1));
 }
@@ -173,7 +182,7 @@ size_t parallel_grain(size_t cost) {
 bool parallel_chunks(Run *run, size_t count, size_t grain, size_t cost, ChunkTask *task,
                      void *context) {
   if (!run_ok(run)) return false;
-  Loop loop = {task, context, count, grain, cost};
+  Loop loop = {task, context, count, grain, cost, run};
   size_t chunks = divide_up(count, grain);
   if (worth_sharing(run, chunks, (double)count * (double)cost)) {
     share_loop(run, &loop, chunks);
@@ -211,10 +220,8 @@ typedef struct Child {
 static bool child_cancelled(void *host) {
   Child *child = host;
   Family *family = child->family;
-  Run *parent = family->parent;
-  if (child->worker != 0) return parent->pool->abandoned;
-  progress_note(&parent->progress, "runs", family->finished, family->count);
-  return !run_poll(parent, SIZE_MAX);
+  if (child->worker == 0) progress_note(&family->parent->progress, "runs", family->finished, family->count);
+  return !chunk_poll((Chunk){.worker = child->worker, .run = family->parent}, SIZE_MAX);
 }
 
 static void run_child(void *context, Chunk chunk) {

@@ -14,7 +14,11 @@ typedef struct Chunk {
   size_t index;
   size_t first, end;
   size_t worker; /* below `resources.threads`; selects scratch memory */
+  Run *run;      /* for `chunk_poll` only */
 } Chunk;
+
+/* Whether a task that may run long should go on. */
+bool chunk_poll(Chunk chunk, size_t work);
 
 /* Must not touch the run or the host. */
 typedef void ChunkTask(void *context, Chunk chunk);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11 };
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500 };
 
 void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
   unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);
@@ -81,8 +81,27 @@ static bool value_precedes(const void *context, size_t a, size_t b) {
   return values[a] < values[b];
 }
 
+/* The upper half of a double's bits, changed so that it sorts as the double does. */
+static uint32_t leading_key(double value) {
+  uint64_t bits = 0;
+  value += 0.0;
+  memcpy(&bits, &value, sizeof bits);
+  return (uint32_t)((value < 0 ? ~bits : bits | 1ULL << 63) >> 32);
+}
+
 bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values) {
-  return sort_indexes(run, order, count, value_precedes, values);
+  if (count < FEWEST_KEYED) return sort_indexes(run, order, count, value_precedes, values);
+  Entry *entries = RUN_NEW(run, Entry, 2 * count);
+  if (!entries) return false;
+  for (size_t i = 0; i < count; i++) entries[i] = entry_of(leading_key(values[i]), i);
+  sort_by_key(entries, entries + count, count, 32);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && entry_key(entries[end]) == entry_key(entries[first])) end++;
+    if (end - first > 1) sort_by_rule(entries + first, entries + count, end - first, value_precedes, values);
+  }
+  for (size_t i = 0; i < count; i++) order[i] = entry_index(entries[i]);
+  run_free(run, entries);
+  return true;
 }
 
 /* Moves the items below `bound` to the front, without branches. Returns their number. */

@@ -5,11 +5,12 @@
 #include "core/kernels/codes.inc"
 #include "core/kernels/screen_centers.inc"
 #include "core/kernels/screen_groups.inc"
+#include "core/kernels/sift.inc"
 
 #define KERNEL_TABLE(set_name)                                                                     \
   {                                                                                                \
     .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,            \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
-    .add_exactly = add_exactly, .moment_terms = moment_terms, .add_gains = add_gains, .encode = encode_row,                      \
+    .add_exactly = add_exactly, .moment_terms = moment_terms, .fold_distances = fold_distances, .sift_columns = sift_columns, .sift_codes = sift_codes, .add_gains = add_gains, .encode = encode_row,                      \
     .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                   \
   }

@@ -24,6 +24,10 @@ INLINE Ints max_ints(Ints a, Ints b) {
   return (Ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
+INLINE Doubles root_doubles(Doubles a) {
+  return _mm256_sqrt_pd(a);
+}
+
 INLINE Floats root_floats(Floats a) {
   return _mm256_sqrt_ps(a);
 }

@@ -27,6 +27,10 @@ INLINE Ints max_ints(Ints a, Ints b) {
   return (Ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
 }
 
+INLINE Doubles root_doubles(Doubles a) {
+  return _mm512_sqrt_pd(a);
+}
+
 INLINE Floats root_floats(Floats a) {
   return _mm512_sqrt_ps(a);
 }

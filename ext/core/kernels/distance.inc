@@ -2,7 +2,11 @@
 
 enum { PANEL_VECTORS = PANEL / DOUBLE_LANES };
 
+/* Calls an inline function with its last argument, the norm, as a constant. */
+#define WITH_NORM(norm, function, ...) ((norm) == NORM_SQUARED ? function(__VA_ARGS__, NORM_SQUARED) : (norm) == NORM_MANHATTAN ? function(__VA_ARGS__, NORM_MANHATTAN) : function(__VA_ARGS__, NORM_CHEBYSHEV))
+
 INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
+  if (norm == NORM_CHEBYSHEV) return max_doubles(sum, absolute(difference));
   return sum + (norm == NORM_MANHATTAN ? absolute(difference) : difference * difference);
 }
 
@@ -20,27 +24,40 @@ INLINE void measure_panels(const Panels *panels, size_t first, size_t count, con
   }
 }
 
-INLINE void store_panels(const Panels *panels, size_t first, size_t count, const double *row,
-                         Norm norm, double *out) {
+INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row, Fold fold,
+                        double weight, double *totals, Norm norm) {
   Doubles sums[2 * PANEL_VECTORS];
   measure_panels(panels, first, count, row, norm, sums);
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++)
-      store_doubles(out + v * DOUBLE_LANES, sums[v]);
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES) {
+    Doubles value = fold == FOLD_SUM_OF_ROOTS ? root_doubles(sums[v]) : sums[v];
+    if (fold == FOLD_MAX)
+      value = max_doubles(load_doubles(totals), value);
+    else if (fold != FOLD_NONE)
+      value = load_doubles(totals) + weight * value;
+    store_doubles(totals, value);
+  }
 }
 
-INLINE void distances_under(const Panels *panels, size_t first, size_t count, const double *row,
-                            Norm norm, double *out) {
+INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row, Fold fold,
+                       double weight, double *totals, Norm norm) {
   size_t p = 0;
-  for (; p + 2 <= count; p += 2) store_panels(panels, first + p, 2, row, norm, out + p * PANEL);
-  if (p < count) store_panels(panels, first + p, 1, row, norm, out + p * PANEL);
+  for (; p + 2 <= count; p += 2) fold_panels(panels, first + p, 2, row, fold, weight, totals + p * PANEL, norm);
+  if (p < count) fold_panels(panels, first + p, 1, row, fold, weight, totals + p * PANEL, norm);
 }
 
 static TARGET void panel_distances(const Panels *panels, size_t first, size_t count,
                                    const double *row, Norm norm, double *out) {
-  if (norm == NORM_MANHATTAN)
-    distances_under(panels, first, count, row, NORM_MANHATTAN, out);
+  WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_NONE, 1, out);
+}
+
+static TARGET void fold_distances(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
+                                  Fold fold, double weight, double *totals) {
+  if (fold == FOLD_SUM_OF_ROOTS)
+    fold_under(panels, first, count, row, FOLD_SUM_OF_ROOTS, weight, totals, NORM_SQUARED);
+  else if (fold == FOLD_MAX)
+    WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_MAX, weight, totals);
   else
-    distances_under(panels, first, count, row, NORM_SQUARED, out);
+    WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_SUM, weight, totals);
 }
 
 static TARGET uint8_t add_gains(const Panels *panel, const double *row, Norm norm, double distance,
@@ -98,8 +115,7 @@ INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm)
 }
 
 static TARGET Nearest nearest_in_panels(const Panels *panels, const double *row, Norm norm) {
-  return norm == NORM_MANHATTAN ? nearest_under(panels, row, NORM_MANHATTAN)
-                                : nearest_under(panels, row, NORM_SQUARED);
+  return WITH_NORM(norm, nearest_under, panels, row);
 }
 
 INLINE void label_columns_of(const Columns *columns, size_t features, size_t first, size_t count,

@@ -10,7 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN } Norm;
+typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV } Norm;
+
+/* How distances are combined into running totals. */
+typedef enum Fold { FOLD_NONE, FOLD_SUM, FOLD_SUM_OF_ROOTS, FOLD_MAX } Fold;
 
 enum { PANEL = 8 };
 
@@ -96,6 +99,16 @@ static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t
 typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch,
                             uint32_t *listed);
 
+/* A search for neighbours. A row matters if its label differs and its distance is at most
+ * base + slope · its reach, a number that is kept for each row. */
+typedef struct Sieve {
+  double base, slope;
+  uint32_t label;
+} Sieve;
+
+/* Codes of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
+enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
+
 /* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
 enum { SUM_LEVELS = 8 };
 
@@ -115,6 +128,9 @@ typedef struct Kernels {
   /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
                     double *out);
+  /* The same, but each is folded into its total, with a weight if it is a sum. */
+  void (*fold_distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm, Fold fold,
+                         double weight, double *totals);
   Nearest (*nearest)(const Panels *panels, const double *row, Norm norm);
   /* Adds to `gains` the weighted amount by which each row of one panel is nearer than `distance`.
    * Returns a bit for each that is. */
@@ -124,6 +140,14 @@ typedef struct Kernels {
    * the earliest on ties. Writes up to PANEL labels past `count`. */
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
+
+  /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at the
+   * first of them, and may be read MOST_LANES past the last. */
+  uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row, Norm norm,
+                           const Sieve *sieve, const uint32_t *labels, const double *reaches, double *distances);
+  /* The same for a whole block of codes, by their squared distances. */
+  uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
+                         const uint32_t *labels, const double *reaches, double greatest_reach);
 
   /* False if the row is too far from the origin for floats. */
   bool (*encode)(const CodeFrame *frame, const double *row, Code *code);
@@ -140,15 +164,16 @@ static inline size_t nearest_cost(size_t candidates, size_t features) {
   return 40 + (candidates + PANEL) * (features + 2) / 4;
 }
 
+static inline double norm_add(double sum, double difference, Norm norm) {
+  if (norm == NORM_SQUARED) return sum + difference * difference;
+  double size = __builtin_fabs(difference);
+  return norm == NORM_MANHATTAN ? sum + size : size > sum ? size : sum;
+}
+
 /* The reference that the kernels reproduce. */
-static inline double distance_between(const double *a, const double *b, size_t features,
-                                      Norm norm) {
+static inline double distance_between(const double *a, const double *b, size_t features, Norm norm) {
   double sum = 0;
-  if (norm == NORM_MANHATTAN) {
-    for (size_t f = 0; f < features; f++) sum += __builtin_fabs(a[f] - b[f]);
-  } else {
-    for (size_t f = 0; f < features; f++) sum += (a[f] - b[f]) * (a[f] - b[f]);
-  }
+  for (size_t f = 0; f < features; f++) sum = norm_add(sum, a[f] - b[f], norm);
   return sum;
 }
 

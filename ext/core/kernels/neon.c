@@ -24,6 +24,10 @@ INLINE Ints max_ints(Ints a, Ints b) {
   return (Ints)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
 }
 
+INLINE Doubles root_doubles(Doubles a) {
+  return (Doubles)vsqrtq_f64((float64x2_t)a);
+}
+
 INLINE Floats root_floats(Floats a) {
   return (Floats)vsqrtq_f32((float32x4_t)a);
 }

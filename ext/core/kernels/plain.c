@@ -21,6 +21,10 @@ INLINE Ints max_ints(Ints a, Ints b) {
   return select_ints(a > b, a, b);
 }
 
+INLINE Doubles root_doubles(Doubles a) {
+  return (Doubles){sqrt(a[0]), sqrt(a[1])};
+}
+
 INLINE Floats root_floats(Floats a) {
   return (Floats){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
 }

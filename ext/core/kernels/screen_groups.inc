@@ -1,7 +1,7 @@
 /* The screen with a bound per group of centres: Yinyang (Ding et al., 2015), which with one group
  * is Hamerly's algorithm (2010). Lanes hold rows. */
 
-enum { TILE_CENTERS = 4, CODE_HEADER_WORDS = 2, FETCH_AHEAD = 48 };
+enum { TILE_CENTERS = 4, FETCH_AHEAD = 48 };
 
 typedef struct GroupWork {
   const Screen *screen;

@@ -148,7 +148,7 @@ static size_t list_subtrees(TreeAssigner *assigner, size_t size) {
 Assigner *tree_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
   const Points *points = assignment->points;
   TreeAssigner *assigner = RUN_ZEROED(run, TreeAssigner, 1);
-  if (!assigner || !kdtree_build(run, points, LEAF_SIZE, &assigner->tree)) return NULL;
+  if (!assigner || !kdtree_of_points(run, points, LEAF_SIZE, &assigner->tree)) return NULL;
   size_t size = larger_size(SMALLEST_SUBTREE, smaller_size(points->count / 16, LARGEST_SUBTREE));
   size_t count = list_subtrees(assigner, size);
   assigner->base = (Assigner){.assign = assign_by_tree,

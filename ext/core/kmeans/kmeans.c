@@ -98,6 +98,7 @@ static Partition best_of_restarts(Run *run, Job *job) {
 
 bool kmeans_fit(Run *run, const Space *space, const Points *points, const KmeansSettings *settings,
                 Partition *partition) {
+  if (!run_ok(run)) return false;
   bool random_start =
       settings->textbook && !settings->centers && settings->seeding != SEEDING_EXTREME;
   Job job = {space, points, settings, .restarts = random_start ? settings->restarts : 1};

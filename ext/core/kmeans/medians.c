@@ -21,7 +21,7 @@ static void select_medians(void *context, Chunk chunk) {
     size_t count = work->members.starts[j + 1] - first;
     const uint32_t *members = work->members.points + first;
     Weighted *items = work->items + first;
-    for (size_t f = 0; f < points->features; f++) {
+    for (size_t f = 0; f < points->features && chunk_poll(chunk, 20 * count); f++) {
       for (size_t i = 0; i < count; i++)
         items[i] =
             (Weighted){points_value(points, members[i], f), points_weight(points, members[i])};

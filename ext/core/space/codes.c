@@ -18,7 +18,7 @@ typedef struct Encoding {
 
 /* Errors grow with the distance from the origin, so it is a median, which outliers cannot pull
  * away from the other rows. */
-static CodeFrame choose_frame(const Points *points, double *origin) {
+CodeFrame codes_frame(const Points *points, double *origin) {
   /* Below this, exact squared distances underflow, and the screen must not tell them apart. */
   double extent = 1e-120;
   for (size_t f = 0; f < points->features; f++) {
@@ -49,7 +49,7 @@ static void encode_chunk(void *context, Chunk chunk) {
 bool codes_build(Run *run, const Points *points, Codes *codes) {
   size_t features = points->features;
   double *origin = RUN_NEW(run, double, features);
-  codes->size = sizeof(Code) + divide_up(features, 2) * 2 * sizeof(int16_t);
+  codes->size = code_size(features);
   /* Vectors may run past the last code. */
   size_t padding = divide_up(MOST_LANES * sizeof(int32_t), codes->size);
   codes->rows = run_alloc(run, points->count + padding, codes->size);
@@ -57,7 +57,7 @@ bool codes_build(Run *run, const Points *points, Codes *codes) {
                    scratch_new(run, features, sizeof(double)), true};
   if (!run_ok(run)) return false;
   memset(codes->rows + points->count * codes->size, 0, padding * codes->size);
-  codes->frame = choose_frame(points, origin);
+  codes->frame = codes_frame(points, origin);
   parallel_for(run, points->count, 50 + 2 * features, encode_chunk, &work);
   codes->complete = work.complete;
   run_free(run, work.buffers.memory);

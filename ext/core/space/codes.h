@@ -12,6 +12,12 @@ typedef struct Codes {
   bool complete; /* false if some row is too far from the others to have a code */
 } Codes;
 
+static inline size_t code_size(size_t features) {
+  return sizeof(Code) + divide_up(features, 2) * 2 * sizeof(int16_t);
+}
+
+/* A frame that suits the points, with its origin written to `origin`. */
+CodeFrame codes_frame(const Points *points, double *origin);
 bool codes_build(Run *run, const Points *points, Codes *codes);
 
 /* The codes of x and c are at most `codes_error` · (2·|x| + |x − c|) nearer or farther apart than

@@ -6,7 +6,7 @@
 
 typedef struct TreeBuilder {
   Run *run;
-  const Points *points;
+  const uint8_t *cuts;
   size_t leaf_size;
   KdTree *tree;
 } TreeBuilder;
@@ -19,55 +19,85 @@ static size_t shallowest_cut(const uint8_t *cuts, size_t first, size_t end) {
 }
 
 /* The recursion is KDTREE_MAX_DEPTH deep at most. */
-static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t depth) {
+static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t parent, size_t depth) {
   KdTree *tree = builder->tree;
-  if (!run_reserve(builder->run, &tree->nodes, tree->node_count + 1, sizeof(KdNode))) return;
+  if (!run_ok(builder->run) || !run_reserve(builder->run, &tree->nodes, tree->node_count + 1, sizeof(KdNode))) return;
   size_t node = tree->node_count++;
-  tree->nodes[node] = (KdNode){(uint32_t)first, (uint32_t)end, 0};
+  tree->nodes[node] = (KdNode){(uint32_t)first, (uint32_t)end, 0, (uint32_t)parent};
   tree->depth = larger_size(tree->depth, depth);
   if (end - first <= builder->leaf_size) return;
-  size_t cut = shallowest_cut(builder->points->cuts, first, end);
-  add_subtree(builder, first, cut, depth + 1);
+  size_t cut = shallowest_cut(builder->cuts, first, end);
+  add_subtree(builder, first, cut, node, depth + 1);
   tree->nodes[node].right = (uint32_t)tree->node_count;
-  add_subtree(builder, cut, end, depth + 1);
+  add_subtree(builder, cut, end, node, depth + 1);
 }
 
-static void fill_leaves(void *context, Chunk chunk) {
-  const TreeBuilder *builder = context;
-  const KdTree *tree = builder->tree;
+void kdtree_fit_box(const KdTree *tree, size_t index) {
   size_t features = tree->columns.features;
-  for (size_t node = chunk.first; node < chunk.end; node++) {
-    KdNode leaf = tree->nodes[node];
-    double *box = tree->boxes + node * 2 * features;
-    box_clear(box, features);
-    for (size_t f = 0; f < features && !leaf.right; f++) {
-      double *column = tree->columns.values + f * tree->columns.stride;
-      for (size_t i = leaf.first; i < leaf.end; i++) {
-        column[i] = points_value(builder->points, i, f);
-        box[f] = smaller(box[f], column[i]);
-        box[features + f] = larger(box[features + f], column[i]);
-      }
+  KdNode node = tree->nodes[index];
+  double *box = tree->boxes + index * 2 * features;
+  if (node.right) {
+    memcpy(box, kdtree_box(tree, index + 1), 2 * features * sizeof *box);
+    box_merge(box, kdtree_box(tree, node.right), features);
+    return;
+  }
+  for (size_t f = 0; f < features; f++) {
+    const double *column = tree->columns.values + f * tree->columns.stride;
+    double least = INFINITY;
+    double greatest = -INFINITY;
+    for (size_t i = node.first; i < node.end; i++) {
+      if (tree->columns.values[i] == MISSING) continue;
+      least = smaller(least, column[i]);
+      greatest = larger(greatest, column[i]);
     }
+    box[f] = least;
+    box[features + f] = greatest;
   }
 }
 
-bool kdtree_build(Run *run, const Points *points, size_t leaf_size, KdTree *tree) {
-  size_t features = points->features;
-  size_t stride = points->count + PANEL;
-  TreeBuilder builder = {run, points, leaf_size, tree};
-  *tree =
-      (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
-  add_subtree(&builder, 0, points->count, 0);
+static void fit_leaves(void *context, Chunk chunk) {
+  const KdTree *tree = context;
+  for (size_t node = chunk.first; node < chunk.end; node++)
+    if (!tree->nodes[node].right) kdtree_fit_box(tree, node);
+}
+
+bool kdtree_new(Run *run, KdTree *tree, size_t capacity, size_t features) {
+  /* An odd number of cache lines keeps the columns from competing for the same cache sets. */
+  size_t stride = (divide_up(capacity + PANEL, PANEL) | 1) * PANEL;
+  *tree = (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
+  for (size_t f = 0; f < features && run_ok(run); f++)
+    memset(tree->columns.values + f * stride + capacity, 0, PANEL * sizeof(double));
+  return run_ok(run);
+}
+
+bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size) {
+  size_t features = tree->columns.features;
+  TreeBuilder builder = {run, cuts, leaf_size, tree};
+  tree->node_count = tree->depth = 0;
+  add_subtree(&builder, 0, count, 0, 0);
+  run_free(run, tree->boxes);
   tree->boxes = run_alloc(run, tree->node_count, 2 * features * sizeof(double));
-  if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fill_leaves, &builder))
-    return false;
-  for (size_t f = 0; f < features; f++)
-    memset(tree->columns.values + f * stride + points->count, 0, PANEL * sizeof(double));
-  for (size_t node = tree->node_count; node-- > 0;) {
-    if (!tree->nodes[node].right) continue;
-    double *box = tree->boxes + node * 2 * features;
-    box_merge(box, kdtree_box(tree, node + 1), features);
-    box_merge(box, kdtree_box(tree, tree->nodes[node].right), features);
-  }
+  if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fit_leaves, tree)) return false;
+  for (size_t node = tree->node_count; node-- > 0;)
+    if (tree->nodes[node].right) kdtree_fit_box(tree, node);
   return true;
+}
+
+typedef struct Transposing {
+  const Points *points;
+  const Columns *columns;
+} Transposing;
+
+static void transpose_points(void *context, Chunk chunk) {
+  const Transposing *work = context;
+  for (size_t f = 0; f < work->columns->features; f++)
+    for (size_t i = chunk.first; i < chunk.end; i++)
+      work->columns->values[f * work->columns->stride + i] = points_value(work->points, i, f);
+}
+
+bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *tree) {
+  Transposing work = {points, &tree->columns};
+  return kdtree_new(run, tree, points->count, points->features) &&
+         parallel_for(run, points->count, 4 * points->features, transpose_points, &work) &&
+         kdtree_split(run, tree, points->cuts, points->count, leaf_size);
 }

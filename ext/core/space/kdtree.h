@@ -1,4 +1,4 @@
-/* A kd-tree over collapsed points, which are already in the order of its leaves. */
+/* A kd-tree over rows that are already in the order of its leaves, as collapsed points are. */
 #ifndef CLUSTERING_KDTREE_H
 #define CLUSTERING_KDTREE_H
 
@@ -11,6 +11,7 @@ enum { KDTREE_MAX_DEPTH = 4 * 31 + 32 };
 typedef struct KdNode {
   uint32_t first, end;
   uint32_t right; /* 0 in a leaf */
+  uint32_t parent;
 } KdNode;
 
 typedef struct KdTree {
@@ -21,7 +22,18 @@ typedef struct KdTree {
   Columns columns;
 } KdTree;
 
-bool kdtree_build(Run *run, const Points *points, size_t leaf_size, KdTree *tree);
+/* Makes room for the rows, which the caller then writes to `columns`. */
+bool kdtree_new(Run *run, KdTree *tree, size_t capacity, size_t features);
+/* Builds or rebuilds the nodes over the first `count` rows. */
+bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size);
+bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *tree);
+/* Sets a node's box from its children's, or from its rows. A row whose first feature is MISSING has
+ * been removed. */
+void kdtree_fit_box(const KdTree *tree, size_t node);
+
+static inline void kdtree_set_row(const KdTree *tree, size_t index, const double *row) {
+  for (size_t f = 0; f < tree->columns.features; f++) tree->columns.values[f * tree->columns.stride + index] = row[f];
+}
 
 static inline const double *kdtree_box(const KdTree *tree, size_t node) {
   return tree->boxes + node * 2 * tree->columns.features;

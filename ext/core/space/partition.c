@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
+#include "core/space/sums.h"
 
 #include <string.h>
 
@@ -9,6 +10,27 @@ void partition_free(Run *run, Partition *partition) {
   run_free(run, partition->labels);
   run_free(run, partition->distances);
   run_free(run, partition->centers);
+}
+
+/* Directions that cancel out have no mean direction, so the first of them stands for it. */
+bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points) {
+  size_t features = points->features;
+  partition->centers = run_alloc(run, partition->k, features * sizeof(double));
+  size_t mark = run_mark(run);
+  bool *done = RUN_ZEROED(run, bool, partition->k);
+  Sums sums;
+  if (!sums_new(run, &sums, partition->k, features) || !sums_add_points(run, &sums, points, partition->labels)) return false;
+  for (size_t i = 0; i < points->count; i++) {
+    size_t label = partition->labels[i];
+    double *center = partition->centers + label * features;
+    if (done[label]) continue;
+    done[label] = true;
+    sums_mean(&sums, label, center, NULL);
+    if (metric_is_spherical(space->rules.metric) && direction_of(center, features).largest < SHAPE_NOISE) points_copy_row(points, i, center);
+    space_report_mean(space, center);
+  }
+  run_release(run, mark);
+  return true;
 }
 
 static bool center_precedes(const void *context, size_t a, size_t b) {
@@ -65,7 +87,7 @@ static inline void measure_pairs(const double *const *rows, const double *const 
   for (size_t r = 0; r < ROWS_AT_ONCE; r++) distances[r] = 0;
   for (size_t f = 0; f < features; f++)
     for (size_t r = 0; r < ROWS_AT_ONCE; r++)
-      distances[r] += distance_between(rows[r] + f, centers[r] + f, 1, norm);
+      distances[r] = norm_add(distances[r], rows[r][f] - centers[r][f], norm);
 }
 
 static void measure_chunk(void *context, Chunk chunk) {

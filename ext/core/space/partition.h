@@ -8,13 +8,15 @@ typedef struct Partition {
   size_t k;
   uint32_t *labels;  /* per point, from 0, in the order that the user sees */
   double *distances; /* per point, as the user sees them */
-  double *centers;   /* in the data's own units */
+  double *centers; /* in the data's own units; like `distances`, NULL without coordinates */
   size_t iterations;
   bool converged;
 } Partition;
 
 void partition_free(Run *run, Partition *partition);
 
+/* Sets the centres to the clusters' means, or their directions. */
+bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points);
 /* Lists the centres by their first feature, then their second, and so on. */
 bool order_centers(Run *run, const double *centers, size_t k, size_t features, uint32_t *order);
 /* Renumbers the clusters in that order. */

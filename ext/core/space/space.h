@@ -67,12 +67,17 @@ static inline bool metric_is_spherical(Metric metric) {
 }
 
 static inline Norm metric_norm(Metric metric) {
+  if (metric == METRIC_CHEBYSHEV) return NORM_CHEBYSHEV;
   return metric == METRIC_MANHATTAN ? NORM_MANHATTAN : NORM_SQUARED;
+}
+
+static inline bool metric_takes_root(Metric metric) {
+  return metric == METRIC_EUCLIDEAN || metric == METRIC_MAHALANOBIS;
 }
 
 /* The distance that the user sees, from the one under `metric_norm`. */
 static inline double metric_distance(Metric metric, double distance) {
-  if (metric == METRIC_EUCLIDEAN || metric == METRIC_MAHALANOBIS) return sqrt(distance);
+  if (metric_takes_root(metric)) return sqrt(distance);
   return metric_is_spherical(metric) ? distance / 2 : distance;
 }
 

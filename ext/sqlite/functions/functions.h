@@ -6,6 +6,8 @@
 #include "sqlite/function.h"
 
 extern const Function kmeans_function, kmeans_fit_function;
+extern const Function hclust_function, ward_function, hclust_merges_function;
+extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
 extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
     cluster_assign_function, cluster_centers_function;
@@ -23,6 +25,9 @@ typedef struct Memberships {
 void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context);
 /* Fits the source with the options' method. */
 Rows *fit_memberships(Call *call, const SourceText *text, const Options *options);
+
+/* The rows of a function whose arguments are the source, k and the options. */
+Rows *membership_rows(Call *call, const Function *function, const Arguments *arguments);
 
 /* Reads the options of a method, and k unless it is NULL. */
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,

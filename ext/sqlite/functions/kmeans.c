@@ -1,14 +1,6 @@
 /* kmeans and kmeans_fit. */
 #include "sqlite/functions/functions.h"
 
-static Rows *kmeans_rows(Call *call, const Function *function, const Arguments *arguments) {
-  Options options;
-  if (!read_request(call, function->method, arguments->values[1], arguments->values[2],
-                    function->options, &options))
-    return NULL;
-  return fit_memberships(call, &arguments->source, &options);
-}
-
 const Function kmeans_function = {
     .name = "kmeans",
     .arguments = {"source", "k", "options"},
@@ -21,7 +13,7 @@ const Function kmeans_function = {
     .example = "SELECT * FROM kmeans('VALUES (1, 0, 0), (2, 0, 1), (3, 9, 9), (4, 9, 8)', 2)",
     .columns = MEMBERSHIP_COLUMNS,
     .has_ids = true,
-    .rows = kmeans_rows};
+    .rows = membership_rows};
 
 const Function kmeans_fit_function = {
     .name = "kmeans_fit",

@@ -15,10 +15,9 @@ void membership_column(Rows *rows, size_t row, int column, sqlite3_context *cont
 
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
                   FieldSet accepted, Options *options) {
-  if (!options_read(call, text, accepted, options) || (k && !options_read_k(call, k, options)))
-    return false;
+  if (!options_read(call, text, accepted, options)) return false;
   options->request.method = method;
-  return options_check_metric(call, options, method_metrics(method));
+  return (!k || options_read_k(call, k, options)) && options_check_metric(call, options, method_metrics(method));
 }
 
 typedef struct FittedRows {
@@ -42,6 +41,12 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
   dataset_free(run, &dataset);
   partition_free(run, &partition);
   return &fitted->memberships.rows;
+}
+
+Rows *membership_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Options options;
+  if (!read_request(call, function->method, arguments->values[1], arguments->values[2], function->options, &options)) return NULL;
+  return fit_memberships(call, &arguments->source, &options);
 }
 
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal) {

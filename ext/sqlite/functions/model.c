@@ -47,8 +47,8 @@ const Function cluster_model_function = {
     .required = 3,
     .takes_source = true,
     .returns_json = true,
-    .options = SOURCE_OPTIONS | KMEANS_OPTIONS,
-    .metrics = KMEANS_METRICS,
+    .options = SOURCE_OPTIONS | KMEANS_OPTIONS | TREE_OPTIONS,
+ .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
     .rows = model_rows, .scalar = scalar_from_rows};

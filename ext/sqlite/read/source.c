@@ -1,7 +1,5 @@
 #include "sqlite/read/source.h"
 
-#include "core/base/sort.h"
-
 #include <string.h>
 
 static Run *run_of(const Source *source) {
@@ -9,6 +7,7 @@ static Run *run_of(const Source *source) {
 }
 
 static const char *expected_columns(const Source *source) {
+  if (source->rules.layout == LAYOUT_PAIRS) return "SELECT id, other_id, distance FROM t";
   if (source->rules.layout == LAYOUT_LONG)
     return source->rules.labelled ? "SELECT id, label, feature, value FROM t"
                                   : "SELECT id, feature, value FROM t";
@@ -50,7 +49,7 @@ static bool check_feature_names(Source *source) {
 }
 
 bool source_open(Source *source, Call *call, const SourceText *text, const SourceRules *rules) {
-  bool is_long = rules->layout == LAYOUT_LONG;
+  bool is_long = rules->layout != LAYOUT_WIDE;
   *source = (Source){.rules = *rules, .first_feature = 1U + rules->labelled + is_long};
   if (is_long) source->rules.batch_cells = 0;
   if (!query_open(&source->query, call, text, source->rules.batch_cells > 0)) return false;
@@ -69,8 +68,8 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
   if (!is_long) return check_feature_names(source);
   return count == 1U + (weight != NULL) ||
          run_fail(&call->run,
-                  "the source has %zu columns, too many for the long layout; write it as in %s",
-                  columns.count, expected_columns(source));
+                  "the source has %zu columns, too many for %s; write it as in %s",
+ columns.count, rules->layout == LAYOUT_LONG ? "the long layout" : "precomputed distances", expected_columns(source));
 }
 
 static bool is_fractional(Source *source, Value value, sqlite3_value *origin) {
@@ -146,6 +145,16 @@ static uint32_t take_long_cell(Source *source, Value id, sqlite3_value *name) {
   return cell.row;
 }
 
+static void take_pair(Source *source, Value id, sqlite3_value *origin) {
+  Run *run = run_of(source);
+  size_t count = source->collector.table.rows.count;
+  Value other = value_of(source->query.call, origin);
+  if (other.type == SQLITE_NULL || is_fractional(source, other, origin))
+    run_fail(run, "the second column must be an id, not %s; write the source as in %s", value_quote(other).text, expected_columns(source));
+  else if (run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell)))
+    source->long_cells[count] = (LongCell){keys_intern(run, &source->ids, id), keys_intern(run, &source->ids, other)};
+}
+
 static bool take_source_row(void *context, sqlite3_value **cells) {
   Source *source = context;
   Call *call = source->query.call;
@@ -156,6 +165,8 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
   size_t row = source->ids.count;
   if (source->rules.layout == LAYOUT_LONG)
     row = take_long_cell(source, id, cells[source->first_feature - 1]);
+  else if (source->rules.layout == LAYOUT_PAIRS)
+    take_pair(source, id, cells[1]);
   else
     keys_append(&call->run, &source->ids, id);
   if (!run_ok(&call->run) || (source->rules.labelled && !take_label(source, row, cells[1])))
@@ -192,26 +203,14 @@ void source_blame(Source *source, size_t first) {
   run->culprit = NO_ROW;
 }
 
-static bool key_precedes(const void *context, size_t a, size_t b) {
-  return value_compare(keys_at(context, a), keys_at(context, b)) < 0;
-}
-
 /* Numbers the labels in their own order, and hands them to the table as groups. */
 static bool order_labels(Source *source) {
   Run *run = run_of(source);
   size_t count = source->labels.count;
   if (count == source->ids.count && count > 1)
     return refuse_label(source, "its values", "are all different");
-  uint32_t *order = RUN_NEW(run, uint32_t, count);
-  uint32_t *ranks = RUN_NEW(run, uint32_t, count);
-  if (!sort_indexes(run, order, count, key_precedes, &source->labels)) return false;
-  Keys sorted = {0};
-  for (size_t i = 0; i < count; i++) {
-    ranks[order[i]] = (uint32_t)i;
-    keys_append(run, &sorted, keys_at(&source->labels, order[i]));
-  }
-  keys_free(run, &source->labels);
-  source->labels = sorted;
+  uint32_t *ranks = keys_sort(run, &source->labels);
+  if (!ranks) return false;
   for (size_t row = 0; row < source->ids.count; row++)
     source->label_of_row[row] = ranks[source->label_of_row[row]];
   source->collector.table.rows.groups = source->label_of_row;
@@ -244,6 +243,7 @@ bool source_load(Source *source, Call *call, const SourceText *text, const Sourc
   bool read = source_open(source, call, text, rules) && source_advance(source);
   source_close(source);
   if (!read || source->ids.count == 0) return read;
+  if (rules->layout == LAYOUT_PAIRS) return gather_pairs(source, space, dataset);
   if (!source_check_repeats(source) || (rules->labelled && !order_labels(source))) return false;
   if (!table->names) table->names = collector_feature_names(&source->collector, &call->run);
   if (run_ok(&call->run) && dataset_build(&call->run, table, space, dataset))

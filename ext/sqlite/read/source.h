@@ -6,7 +6,8 @@
 #include "sqlite/read/collector.h"
 #include "sqlite/read/query.h"
 
-typedef enum Layout { LAYOUT_WIDE, LAYOUT_LONG } Layout;
+/* Pairs are rows of id, id and distance. */
+typedef enum Layout { LAYOUT_WIDE, LAYOUT_LONG, LAYOUT_PAIRS } Layout;
 
 typedef struct SourceRules {
   CellRules cells;
@@ -17,7 +18,7 @@ typedef struct SourceRules {
   size_t batch_cells; /* pauses after about this many; 0 reads to the end */
 } SourceRules;
 
-/* In the long layout, where a stored value belongs. */
+/* In the long layout, where a stored value belongs. For pairs, the feature is the second id. */
 typedef struct LongCell {
   uint32_t row, feature;
 } LongCell;
@@ -54,5 +55,7 @@ void source_blame(Source *source, size_t first);
 
 /* Turns the collector's list of cells into a table. */
 bool pivot_long_layout(Source *source);
+/* Turns it into a dataset of distances, and puts the ids in order. */
+bool gather_pairs(Source *source, const SpaceRules *rules, Dataset *dataset);
 
 #endif

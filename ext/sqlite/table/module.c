@@ -176,6 +176,11 @@ static int next_batch(Cursor *cursor) {
   return report_error(cursor, &result->call);
 }
 
+static void go_to_match(Cursor *cursor) {
+  uint32_t key = cursor->matches.key;
+  cursor->row = key == NO_KEY ? cursor->rows->count : key * (cursor->rows->more_per_id + 1);
+}
+
 static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial, int count,
                          sqlite3_value **values) {
   Cursor *cursor = (Cursor *)base;
@@ -190,15 +195,16 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial
   cursor->rows = cursor->results->current->rows;
   if (!cursor->lookup || !cursor->rows) return next_batch(cursor);
   cursor->matches = keys_match(call, cursor->rows->ids, value_of(call, values[count - 1]));
-  cursor->row = cursor->matches.key;
+  go_to_match(cursor);
   return report_error(cursor, call);
 }
 
 static int cursor_next(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   if (!cursor->lookup) return ++cursor->row < cursor->rows->count ? SQLITE_OK : next_batch(cursor);
+  if (++cursor->row % (cursor->rows->more_per_id + 1) != 0) return SQLITE_OK;
   matches_next(&cursor->matches);
-  cursor->row = cursor->matches.key;
+  go_to_match(cursor);
   return SQLITE_OK;
 }
 
@@ -216,8 +222,8 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
     value_return(cursor->results->current->values[column - visible], context);
   else if (column > 0 || !rows->ids)
     rows->column(rows, cursor->row, column, context);
-  else if (rows->ids->types)
-    value_return(keys_at(rows->ids, cursor->row), context);
+  else if (rows->ids->types || rows->more_per_id)
+    value_return(keys_at(rows->ids, cursor->row / (rows->more_per_id + 1)), context);
   else
     sqlite3_result_int64(context, rows->ids->words[cursor->row]);
   return SQLITE_OK;
@@ -226,7 +232,7 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
 /* The plan for an OR drops rows whose rowid it has seen, so other arguments give other rowids. */
 static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   const Cursor *cursor = (Cursor *)base;
-  uint32_t arguments = (cursor->results->current->hash ^ cursor->results->first_hash) >> 2;
+  uint32_t arguments = cursor->results->current->hash >> 2;
   *rowid = ((sqlite3_int64)arguments << 32) + (sqlite3_int64)(cursor->passed + cursor->row) + 1;
   return SQLITE_OK;
 }

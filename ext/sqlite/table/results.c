@@ -155,7 +155,7 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
     result->values[i] = value_of(call, copy);
   }
   result->hash = hash_arguments(result->values);
-  if (!results->first_hash) results->first_hash = result->hash;
+  
   if (run_ok(&call->run)) compute_rows(result, results->binding->function, may_stream);
   return result;
 }

@@ -1,0 +1,147 @@
+#include "core/hierarchy/agglomerate.h"
+
+#include "core/base/forest.h"
+
+#define ENDED UINT32_MAX
+
+typedef struct Merger {
+  Clusters *clusters;
+  Tree *tree;
+  Link *links;
+  uint32_t *births; /* the time at which each cluster last changed, or ENDED */
+  uint32_t time;    /* from 1, so that no link is valid at first */
+  size_t left;
+  uint32_t *list; /* the clusters in order, with some that have ended */
+  size_t listed;
+  uint32_t *work;
+} Merger;
+
+static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
+  Run *run = clusters->run;
+  size_t count = clusters->count;
+  *merger = (Merger){clusters, tree, RUN_ZEROED(run, Link, count), RUN_NEW(run, uint32_t, count), 1, count,
+                     forest_new(run, count), count, RUN_NEW(run, uint32_t, count + 1)};
+  for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
+  return run_ok(run);
+}
+
+static bool link_holds(const Merger *merger, uint32_t cluster) {
+  Link link = merger->links[cluster];
+  return merger->births[cluster] <= link.time && merger->births[link.other] <= link.time;
+}
+
+static bool renew_links(Merger *merger, const uint32_t *list, size_t count) {
+  Clusters *clusters = merger->clusters;
+  progress_note(&clusters->run->progress, "merging", merger->tree->count, merger->tree->points);
+  for (size_t i = 0; i < count; i++) merger->links[list[i]].time = merger->time;
+  return clusters->find(clusters, list, count, merger->links);
+}
+
+static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distance, bool in_bulk) {
+  uint32_t kept = merger->clusters->merge(merger->clusters, a, b, in_bulk);
+  tree_add(merger->tree, a, b, distance);
+  merger->births[a + b - kept] = ENDED;
+  merger->births[kept] = ++merger->time;
+  merger->left--;
+  return kept;
+}
+
+/* Renews all links in parallel, and merges every reciprocal pair. Returns whether that paid. */
+static bool merge_in_round(Merger *merger) {
+  size_t listed = 0;
+  size_t stale = 0;
+  for (size_t i = 0; i < merger->listed; i++) {
+    uint32_t cluster = merger->list[i];
+    if (merger->births[cluster] == ENDED) continue;
+    merger->list[listed++] = cluster;
+    if (!link_holds(merger, cluster)) merger->work[stale++] = cluster;
+  }
+  merger->listed = listed;
+  if (!renew_links(merger, merger->work, stale)) return false;
+  for (size_t i = 0; i < listed && run_poll(merger->clusters->run, 50); i++) {
+    uint32_t cluster = merger->list[i];
+    Link link = merger->links[cluster];
+    if (cluster < link.other && merger->links[link.other].other == cluster) merge_pair(merger, cluster, link.other, link.distance, true);
+  }
+  size_t merges = listed - merger->left;
+  if (merges > 0) merger->clusters->refresh(merger->clusters);
+  return 16 * merges > stale && 64 * merges > listed;
+}
+
+/* Follows nearest neighbours until two agree. That takes at most three searches a merge, however
+ * the points lie, where lattices and growing gaps give a round only one pair. */
+static void merge_along_chains(Merger *merger, size_t remaining) {
+  uint32_t *chain = merger->work;
+  size_t length = 0;
+  size_t start = 0;
+  while (merger->left > remaining && run_poll(merger->clusters->run, 100)) {
+    /* Rounding can lead a chain back to a cluster that is already on it. */
+    if (length > 0 && merger->births[chain[length - 1]] == ENDED) length = 0;
+    while (length == 0 && merger->births[merger->list[start]] == ENDED) start++;
+    if (length == 0) chain[length++] = merger->list[start];
+    uint32_t top = chain[length - 1];
+    if (!link_holds(merger, top) && !renew_links(merger, &top, 1)) return;
+    uint32_t below = length > 1 ? chain[length - 2] : top;
+    if (length > 1 && (!link_holds(merger, below) || merger->links[below].other != top)) {
+      length--;
+    } else if (length > 1 && (merger->links[top].other == below || merger->links[top].distance >= merger->links[below].distance)) {
+      merge_pair(merger, below, top, merger->links[below].distance, false);
+      length -= 2;
+    } else {
+      chain[length++] = merger->links[top].other;
+    }
+  }
+}
+
+bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree) {
+  Merger merger;
+  if (!merger_open(&merger, clusters, tree)) return false;
+  while (merger.left > remaining && run_ok(clusters->run))
+    if (!merge_in_round(&merger)) merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
+  return run_ok(clusters->run);
+}
+
+/* Of any two clusters, the one that searched later has an entry at or below their distance. So a
+ * link that still holds at the top of the heap is the closest pair. */
+typedef struct HeapEntry {
+  double distance;
+  uint32_t cluster;
+  uint32_t time;
+} HeapEntry;
+
+static bool entry_is_below(HeapEntry a, HeapEntry b) {
+  return a.distance < b.distance || (a.distance == b.distance && a.cluster < b.cluster);
+}
+
+static void sift_down(HeapEntry *heap, size_t count, size_t place, HeapEntry entry) {
+  for (size_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
+    child += child + 1 < count && entry_is_below(heap[child + 1], heap[child]);
+    if (!entry_is_below(heap[child], entry)) break;
+    heap[place] = heap[child];
+  }
+  heap[place] = entry;
+}
+
+static HeapEntry entry_for(const Merger *merger, uint32_t cluster) {
+  return (HeapEntry){merger->links[cluster].distance, cluster, merger->links[cluster].time};
+}
+
+bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
+  Merger merger;
+  size_t count = clusters->count;
+  HeapEntry *heap = RUN_NEW(clusters->run, HeapEntry, count);
+  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, count)) return false;
+  for (size_t i = count; i-- > 0;) sift_down(heap, count, i, entry_for(&merger, (uint32_t)i));
+  while (merger.left > 1 && run_poll(clusters->run, 200)) {
+    uint32_t cluster = heap[0].cluster;
+    Link link = merger.links[cluster];
+    if (merger.births[cluster] == ENDED || heap[0].time != link.time) {
+      count--;
+      sift_down(heap, count, 0, heap[count]);
+      continue;
+    }
+    if (link_holds(&merger, cluster)) cluster = merge_pair(&merger, cluster, link.other, link.distance, false);
+    if (merger.left > 1 && renew_links(&merger, &cluster, 1)) sift_down(heap, count, 0, entry_for(&merger, cluster));
+  }
+  return run_ok(clusters->run);
+}

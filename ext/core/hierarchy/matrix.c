@@ -1,0 +1,103 @@
+/* Linkages on a stored matrix, by the update rules of Lance and Williams (1967). */
+#include "core/base/forest.h"
+#include "core/base/parallel.h"
+#include "core/hierarchy/agglomerate.h"
+#include "core/hierarchy/builders.h"
+
+#include <string.h>
+
+enum { MATRIX_LOOK_AHEAD = 16, MATRIX_ACCESS_COST = 12 };
+
+typedef struct MatrixClusters {
+  Clusters base;
+  const Triangle *matrix;
+  Linkage linkage;
+  double *weights;
+  uint32_t *alive; /* in order */
+  size_t alive_count;
+  /* The call in progress. */
+  const uint32_t *list;
+  Link *links;
+  uint32_t kept, other;
+} MatrixClusters;
+
+static void find_in_matrix(void *context, Chunk chunk) {
+  const MatrixClusters *clusters = context;
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    uint32_t cluster = clusters->list[i];
+    Link link = {INFINITY, cluster, clusters->links[cluster].time};
+    for (size_t j = 0; j < clusters->alive_count; j++) {
+      uint32_t other = clusters->alive[j];
+      if (other == cluster) continue;
+      if (j + MATRIX_LOOK_AHEAD < clusters->alive_count && clusters->alive[j + MATRIX_LOOK_AHEAD] < cluster)
+        __builtin_prefetch(triangle_at(clusters->matrix, clusters->alive[j + MATRIX_LOOK_AHEAD], cluster));
+      double distance = *triangle_at(clusters->matrix, cluster, other);
+      if (distance < link.distance) link = (Link){distance, other, link.time};
+    }
+    clusters->links[cluster] = link;
+  }
+}
+
+static bool find_by_matrix(Clusters *base, const uint32_t *list, size_t count, Link *links) {
+  MatrixClusters *clusters = (MatrixClusters *)base;
+  clusters->list = list;
+  clusters->links = links;
+  return parallel_for(base->run, count, MATRIX_ACCESS_COST * clusters->alive_count, find_in_matrix, clusters);
+}
+
+/* Written as a step, so that equal distances stay exactly equal. */
+static double merged_distance(Linkage linkage, double kept, double other, double share) {
+  switch (linkage) {
+  case LINKAGE_SINGLE: return smaller(kept, other);
+  case LINKAGE_COMPLETE: return larger(kept, other);
+  case LINKAGE_AVERAGE: return share <= 0.5 ? kept + (other - kept) * share : other + (kept - other) * (1 - share);
+  default: return (kept + other) / 2;
+  }
+}
+
+static void update_distances(void *context, Chunk chunk) {
+  const MatrixClusters *clusters = context;
+  const Triangle *matrix = clusters->matrix;
+  uint32_t kept = clusters->kept;
+  uint32_t other = clusters->other;
+  double share = clusters->weights[other] / (clusters->weights[kept] + clusters->weights[other]);
+  for (size_t j = chunk.first; j < chunk.end; j++) {
+    uint32_t third = clusters->alive[j];
+    uint32_t ahead = clusters->alive[smaller_size(j + MATRIX_LOOK_AHEAD, chunk.end - 1)];
+    if (ahead < kept) __builtin_prefetch(triangle_at(matrix, ahead, kept));
+    if (ahead < other) __builtin_prefetch(triangle_at(matrix, ahead, other));
+    if (third == kept) continue;
+    double *distance = triangle_at(matrix, kept, third);
+    *distance = merged_distance(clusters->linkage, *distance, *triangle_at(matrix, other, third), share);
+  }
+}
+
+static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_bulk) {
+  (void)in_bulk;
+  MatrixClusters *clusters = (MatrixClusters *)base;
+  clusters->kept = a < b ? a : b;
+  clusters->other = a < b ? b : a;
+  size_t place = 0;
+  while (clusters->alive[place] != clusters->other) place++;
+  memmove(clusters->alive + place, clusters->alive + place + 1, (--clusters->alive_count - place) * sizeof(uint32_t));
+  parallel_for(base->run, clusters->alive_count, 4 * MATRIX_ACCESS_COST, update_distances, clusters);
+  clusters->weights[clusters->kept] += clusters->weights[clusters->other];
+  return clusters->kept;
+}
+
+static bool refresh_matrix(Clusters *base) {
+  return run_ok(base->run);
+}
+
+bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights, const uint32_t *members, Tree *tree) {
+  size_t count = matrix->count;
+  size_t first = tree->count;
+  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, refresh_matrix}, matrix, linkage,
+                             .weights = RUN_NEW(run, double, count), .alive = forest_new(run, count), .alive_count = count};
+  if (!run_ok(run)) return false;
+  for (size_t i = 0; i < count; i++) clusters.weights[i] = weights ? weights[i] : 1;
+  if (!merge_reciprocal_neighbors(&clusters.base, 1, tree)) return false;
+  for (Merge *merge = tree->merges + first; members && merge < tree->merges + tree->count; merge++)
+    *merge = (Merge){members[merge->a], members[merge->b], merge->height};
+  return true;
+}

@@ -1,0 +1,185 @@
+/* Agglomeration from coordinates, through the clusters' centres.
+ *
+ * The centres give Ward, centroid and median distances outright, and with the variances also the
+ * mean squared distance. For the other linkages they give a lower bound (as in ParChain, Yu et al.
+ * 2021), so that only a few neighbours are compared point by point. Those linkages finish on a
+ * matrix, once few enough clusters are left. */
+#include "core/hierarchy/agglomerate.h"
+#include "core/hierarchy/builders.h"
+#include "core/hierarchy/members.h"
+#include "core/space/neighbors.h"
+
+/* Bounds are loosened by far more than their rounding. */
+#define BOUND_SLACK (1 + 1e-9)
+#define LIGHTEST_WEIGHT 1e-60
+enum { SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 8 };
+
+/* What the distance between two centres, Δ under the norm, says about the linkage. */
+typedef enum Bound {
+  BOUND_WARD,         /* it is Δ / (1/w + 1/w') */
+  BOUND_CENTERS,      /* it is at least Δ */
+  BOUND_ROOT,         /* it is at least √Δ */
+  BOUND_MEAN_SQUARE,  /* it is at least Δ + v + v', with the clusters' variances */
+} Bound;
+
+typedef struct SpatialClusters {
+  Clusters base;
+  Bound bound;
+  bool halves;  /* the two sides of a merge count equally, whatever their weights */
+  bool by_pairs; /* the bound is not the linkage itself */
+  Centers centers;
+  Neighbors neighbors;
+  MemberLists members;
+  double *weights;
+  double *reaches; /* 1/w, −v or 0, as the bound needs */
+  /* The call in progress. */
+  const uint32_t *list;
+  Link *links;
+} SpatialClusters;
+
+typedef struct LinkProbe {
+  Probe base;
+  const SpatialClusters *clusters;
+  const Chunk *chunk;
+  Link link;
+} LinkProbe;
+
+static void tighten_sieve(LinkProbe *probe) {
+  double limit = probe->link.distance * BOUND_SLACK;
+  double reach = probe->clusters->reaches[probe->base.cluster];
+  Sieve *sieve = &probe->base.sieve;
+  switch (probe->clusters->bound) {
+  case BOUND_WARD: *sieve = (Sieve){limit * reach, limit, sieve->label}; break;
+  case BOUND_MEAN_SQUARE: *sieve = (Sieve){limit + reach, 1, sieve->label}; break;
+  case BOUND_ROOT: sieve->base = limit * limit; break;
+  default: sieve->base = limit;
+  }
+}
+
+static void visit_cluster(Probe *base, uint32_t other, double distance) {
+  LinkProbe *probe = (LinkProbe *)base;
+  const SpatialClusters *clusters = probe->clusters;
+  double reaches = clusters->reaches[base->cluster] + clusters->reaches[other];
+  if (clusters->by_pairs)
+    distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance, *probe->chunk);
+  else
+    distance = clusters->bound == BOUND_WARD ? distance / reaches : distance - reaches;
+  if (distance > probe->link.distance || (distance == probe->link.distance && other > probe->link.other)) return;
+  probe->link.distance = distance;
+  probe->link.other = other;
+  tighten_sieve(probe);
+}
+
+static void find_in_space(void *context, Chunk chunk) {
+  const SpatialClusters *clusters = context;
+  for (size_t first = chunk.first; first < chunk.end; first += PROBE_BATCH) {
+    size_t count = smaller_size(PROBE_BATCH, chunk.end - first);
+    LinkProbe probes[PROBE_BATCH];
+    Probe *batch[PROBE_BATCH];
+    for (size_t p = 0; p < count; p++) {
+      uint32_t cluster = clusters->list[first + p];
+      probes[p] = (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster}, clusters, &chunk, {INFINITY, NO_POINT, clusters->links[cluster].time}};
+      batch[p] = &probes[p].base;
+    }
+    neighbors_search(&clusters->neighbors, batch, count, chunk);
+    for (size_t p = 0; p < count; p++) clusters->links[probes[p].base.cluster] = probes[p].link;
+  }
+}
+
+static bool find_by_centers(Clusters *base, const uint32_t *list, size_t count, Link *links) {
+  SpatialClusters *clusters = (SpatialClusters *)base;
+  const Neighbors *neighbors = &clusters->neighbors;
+  clusters->list = list;
+  clusters->links = links;
+  return parallel_chunks(base->run, count, neighbors_grain(neighbors), neighbors_cost(neighbors), find_in_space, clusters);
+}
+
+/* The larger side stays, since the merged centre is nearer to its place in the index. */
+static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_bulk) {
+  SpatialClusters *clusters = (SpatialClusters *)base;
+  double *weights = clusters->weights;
+  double *reaches = clusters->reaches;
+  const uint32_t *sizes = clusters->members.sizes;
+  uint32_t kept = (sizes ? sizes[a] >= sizes[b] : weights[a] >= weights[b]) ? a : b;
+  uint32_t other = a + b - kept;
+  weights[kept] += weights[other];
+  double share = clusters->halves ? 0.5 : weights[other] / weights[kept];
+  double distance = centers_merge(&clusters->centers, kept, other, share);
+  if (clusters->bound == BOUND_WARD) reaches[kept] = 1 / weights[kept];
+  if (clusters->bound == BOUND_MEAN_SQUARE) reaches[kept] = (1 - share) * (reaches[kept] - share * distance) + share * reaches[other];
+  if (clusters->by_pairs) members_merge(&clusters->members, kept, other, share);
+  neighbors_merge(&clusters->neighbors, kept, other, reaches[kept], in_bulk);
+  return kept;
+}
+
+static bool refresh_space(Clusters *base) {
+  return neighbors_rebuild(&((SpatialClusters *)base)->neighbors);
+}
+
+static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metric, Linkage linkage) {
+  bool squared = metric_norm(metric) == NORM_SQUARED;
+  bool averages = linkage == LINKAGE_AVERAGE || linkage == LINKAGE_WEIGHTED;
+  SpatialClusters clusters = {.base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
+                              .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
+                              .halves = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN,
+                              .by_pairs = linkage == LINKAGE_COMPLETE || (averages && (!squared || metric_takes_root(metric)))};
+  if (squared && (averages || linkage == LINKAGE_COMPLETE))
+    clusters.bound = averages && metric_takes_root(metric) ? BOUND_ROOT : BOUND_MEAN_SQUARE;
+  return clusters;
+}
+
+static bool weigh_clusters(SpatialClusters *clusters, const Points *points) {
+  Run *run = clusters->base.run;
+  clusters->weights = RUN_NEW(run, double, points->count);
+  clusters->reaches = RUN_NEW(run, double, points->count);
+  for (size_t i = 0; i < points->count && run_ok(run); i++) {
+    clusters->weights[i] = larger(points_weight(points, i), LIGHTEST_WEIGHT);
+    clusters->reaches[i] = clusters->bound == BOUND_WARD ? 1 / clusters->weights[i] : 0;
+  }
+  return run_ok(run);
+}
+
+static bool merge_through_centers(SpatialClusters *clusters, const Points *points, Norm norm, bool reducible, size_t remaining, Tree *tree) {
+  Run *run = clusters->base.run;
+  size_t mark = run_mark(run);
+  if (centers_new(run, &clusters->centers, points, true) && neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
+    reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree) : merge_closest_pairs(&clusters->base, tree);
+  run_release(run, mark);
+  return run_ok(run);
+}
+
+/* With few features the bounds are good, and the matrix is linear in the points. With many they are
+ * not, so it is as large as half the free memory allows. */
+static size_t matrix_size(const Run *run, const Points *points) {
+  double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
+  if (points->features <= NEIGHBORS_TREE_FEATURES) cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
+  return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
+}
+
+static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm, Linkage linkage, Tree *tree) {
+  Run *run = clusters->base.run;
+  Fold fold = linkage == LINKAGE_COMPLETE ? FOLD_MAX : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS : FOLD_SUM;
+  if (!members_new(run, &clusters->members, points, norm, fold)) return false;
+  size_t size = matrix_size(run, points);
+  if (size < points->count && !merge_through_centers(clusters, points, norm, true, size, tree)) return false;
+  size_t count = points->count - tree->count;
+  uint32_t *members = RUN_NEW(run, uint32_t, count);
+  double *weights = RUN_NEW(run, double, count);
+  Triangle matrix;
+  if (!members_matrix(run, &clusters->members, count, members, &matrix)) return false;
+  for (size_t i = 0; i < count; i++) weights[i] = clusters->weights[members[i]];
+  return build_from_matrix(run, &matrix, linkage, weights, members, tree);
+}
+
+bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, Tree *tree) {
+  SpatialClusters clusters = plan_clusters(run, points, metric, linkage);
+  Norm norm = metric_norm(metric);
+  if (!weigh_clusters(&clusters, points)) return false;
+  if (clusters.by_pairs)
+    merge_by_pairs(&clusters, points, norm, linkage, tree);
+  else
+    merge_through_centers(&clusters, points, norm, linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN, 1, tree);
+  for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
+    tree->merges[i].height = metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);
+  return run_ok(run);
+}

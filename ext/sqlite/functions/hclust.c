@@ -1,0 +1,109 @@
+/* hclust, ward and hclust_merges. */
+#include "core/analysis/trees.h"
+#include "core/hierarchy/schedule.h"
+#include "sqlite/functions/functions.h"
+
+static Rows *hclust_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Method linkage = METHOD_WARD;
+  Options options;
+  if (!options_read_linkage(call, arguments->values[1], &linkage) ||
+      !read_request(call, linkage, arguments->values[2], arguments->values[3], function->options, &options))
+    return NULL;
+  return fit_memberships(call, &arguments->source, &options);
+}
+
+const Function hclust_function = {
+    .name = "hclust",
+    .arguments = {"source", "linkage", "k", "options"},
+    .required = 3,
+    .takes_source = true,
+    .options = SOURCE_OPTIONS | TREE_OPTIONS,
+    .metrics = ALL_METRICS,
+    .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, centroid, median, ward or divisive.",
+    .example = "SELECT * FROM hclust('VALUES (1, 0), (2, 1), (3, 3), (4, 7)', 'average', 2)",
+    .columns = MEMBERSHIP_COLUMNS,
+    .has_ids = true,
+    .rows = hclust_rows};
+
+const Function ward_function = {
+    .name = "ward",
+    .arguments = {"source", "k", "options"},
+    .required = 2,
+    .takes_source = true,
+    .options = SOURCE_OPTIONS | TREE_OPTIONS,
+    .metrics = EUCLIDEAN_METRICS,
+    .method = METHOD_WARD,
+    .description = "Builds Ward's tree, in which each merge adds the least inertia, and cuts it.",
+    .example = "SELECT * FROM ward('VALUES (1, 0), (2, 1), (3, 3), (4, 7)', 2)",
+    .columns = MEMBERSHIP_COLUMNS,
+    .has_ids = true,
+    .rows = membership_rows};
+
+enum { STEP, LEFT_ID, RIGHT_ID, LEFT_STEP, RIGHT_STEP, NEXT_STEP, HEIGHT, SIZE, CLUSTERS, INERTIA_GAIN };
+
+typedef struct MergeRows {
+  Rows rows;
+  Call *call;
+  Keys ids;
+  Dataset dataset;
+  Tree tree;
+  Schedule schedule;
+} MergeRows;
+
+/* These take another pass over the tree, so they wait until a query uses them. */
+static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_context *context) {
+  Schedule *schedule = &rows->schedule;
+  if (rows->dataset.points.features == 0) return;
+  if (!schedule->gains) schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
+  if (call_report(rows->call, context)) sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
+}
+
+static void merge_column(Rows *base, size_t row, int column, sqlite3_context *context) {
+  MergeRows *rows = (MergeRows *)base;
+  const Step *step = &rows->schedule.steps[row];
+  switch (column) {
+  case STEP: sqlite3_result_int64(context, (sqlite3_int64)row + 1); break;
+  case LEFT_ID: value_return(keys_at(&rows->ids, step->left), context); break;
+  case RIGHT_ID: value_return(keys_at(&rows->ids, step->right), context); break;
+  case LEFT_STEP: sqlite3_result_int64(context, step->left_step); break;
+  case RIGHT_STEP: sqlite3_result_int64(context, step->right_step); break;
+  case NEXT_STEP: sqlite3_result_int64(context, step->next_step); break;
+  case HEIGHT: sqlite3_result_double(context, step->height); break;
+  case SIZE: return_size(context, step->size); break;
+  case CLUSTERS: sqlite3_result_int64(context, (sqlite3_int64)(base->count - row)); break;
+  default: return_inertia(rows, row, column == INERTIA_GAIN, context);
+  }
+}
+
+static Rows *merge_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Run *run = &call->run;
+  Method linkage = METHOD_WARD;
+  Options options;
+  Source source;
+  MergeRows *rows = RUN_ZEROED(run, MergeRows, 1);
+  if (!rows || !options_read_linkage(call, arguments->values[1], &linkage) ||
+      !read_request(call, linkage, NULL, arguments->values[2], function->options, &options) ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space, &rows->dataset) || rows->dataset.rows == 0 ||
+      !tree_of_dataset(run, &rows->dataset, (Linkage)linkage, &rows->tree))
+    return NULL;
+  uint32_t *order = keys_order(run, &source.ids);
+  if (!order || !schedule_build(run, &rows->dataset, &rows->tree, order, &rows->schedule)) return NULL;
+  run_free(run, order);
+  rows->rows = (Rows){.count = rows->schedule.count, .column = merge_column};
+  rows->call = call;
+  rows->ids = source.ids;
+  return &rows->rows;
+}
+
+const Function hclust_merges_function = {
+    .name = "hclust_merges",
+    .arguments = {"source", "linkage", "options"},
+    .required = 1,
+    .takes_source = true,
+    .options = SOURCE_OPTIONS,
+    .metrics = ALL_METRICS,
+    .description = "The agglomeration schedule: a row for each merge of the tree. The linkage is ward by default.",
+    .example = "SELECT * FROM hclust_merges('VALUES (1, 0), (2, 1), (3, 3), (4, 7)')",
+    .columns = "step INTEGER, left_id, right_id, left_step INTEGER, right_step INTEGER, next_step INTEGER, "
+               "height REAL, size NUMERIC, clusters INTEGER, inertia_gain REAL, within REAL",
+    .rows = merge_rows};
