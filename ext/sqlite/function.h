@@ -8,7 +8,7 @@
 typedef struct Rows Rows;
 struct Rows {
   size_t count;
-  Keys *ids; /* NULL, or the first column, by which rows can be looked up */
+  Keys *ids;          /* NULL, or the first column, by which rows can be looked up */
   size_t more_per_id; /* each id has so many rows after its first */
   void (*column)(Rows *rows, size_t row, int column, sqlite3_context *context);
   /* While rows are streamed, replaces them with the next batch; NULL once there is none. */
@@ -41,7 +41,8 @@ typedef struct Function {
   const char *description;
   const char *example;
 
-  /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for none, or for failure. */
+  /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for
+   * none, or for failure. */
   const char *columns;
   bool has_ids, can_stream;
   Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);

@@ -47,7 +47,15 @@ bool keys_append_any(Run *run, Keys *keys, Value value) {
   return true;
 }
 
+/* Consecutive integers, as rowids often are, need no index and no access to memory. */
+static bool is_consecutive(const Keys *keys) {
+  return !keys->unordered &&
+         (uint64_t)keys->words[keys->count - 1] - (uint64_t)keys->words[0] == keys->count - 1;
+}
+
 Value keys_at(const Keys *keys, size_t index) {
+  if (is_consecutive(keys))
+    return (Value){.type = SQLITE_INTEGER, .integer = keys->words[0] + (int64_t)index};
   Value value = {.type = keys->types ? keys->types[index] : SQLITE_INTEGER,
                  .integer = keys->words[index]};
   if (value.type != SQLITE_TEXT && value.type != SQLITE_BLOB) return value;
@@ -72,12 +80,14 @@ void keys_free(Run *run, Keys *keys) {
 
 static bool key_precedes(const void *context, size_t a, size_t b) {
   const Keys *keys = context;
-  return keys->types ? value_compare(keys_at(keys, a), keys_at(keys, b)) < 0 : keys->words[a] < keys->words[b];
+  return keys->types ? value_compare(keys_at(keys, a), keys_at(keys, b)) < 0
+                     : keys->words[a] < keys->words[b];
 }
 
 uint32_t *keys_order(Run *run, const Keys *keys) {
   uint32_t *order = forest_new(run, keys->count);
-  return !keys->unordered || sort_indexes(run, order, keys->count, key_precedes, keys) ? order : NULL;
+  return !keys->unordered || sort_indexes(run, order, keys->count, key_precedes, keys) ? order
+                                                                                       : NULL;
 }
 
 uint32_t *keys_sort(Run *run, Keys *keys) {
@@ -159,12 +169,6 @@ uint32_t keys_find_repeat(Run *run, Keys *keys) {
         NO_KEY)
       return key;
   return NO_KEY;
-}
-
-/* Consecutive integers, as rowids often are, need no index. */
-static bool is_consecutive(const Keys *keys) {
-  return !keys->unordered &&
-         (uint64_t)keys->words[keys->count - 1] - (uint64_t)keys->words[0] == keys->count - 1;
 }
 
 /* The probe arrives as it is, before SQLite applies any affinity: 1.0 must find 1, and 1 from an

@@ -123,7 +123,8 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   Space *space = &model->space;
   size_t features = space->features = record->features.count;
   bool rescales = space_rescales(&space->rules);
-  if (!(method_metrics(model->method) >> space->rules.metric & 1) || space->rules.metric == METRIC_PRECOMPUTED)
+  if (!(method_metrics(model->method) >> space->rules.metric & 1) ||
+      space->rules.metric == METRIC_PRECOMPUTED)
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);
   model->names = record->features.items;
   model->centers = checked_array(run, "centers", &record->centers, true, model->k, features);

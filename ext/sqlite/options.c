@@ -2,7 +2,8 @@
 
 enum { DEFAULT_MAX_ITER = 1000 };
 
-#define LINKAGE_NAMES "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
+#define LINKAGE_NAMES                                                                              \
+  "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
 static char *const method_names[] = {LINKAGE_NAMES, "kmeans"};
 static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
@@ -30,7 +31,8 @@ static bool read_start(Call *call, const Field *field, Value value, void *target
   Start *start = target;
   start->chosen = true;
   unsigned choice = 0;
-  if (!choice_field.read(call, field, value, &choice)) return matrix_field.read(call, field, value, &start->centers);
+  if (!choice_field.read(call, field, value, &choice))
+    return matrix_field.read(call, field, value, &start->centers);
   start->from_tree = choice > SEEDING_EXTREME;
   if (start->from_tree)
     start->linkage = (Linkage)(choice - SEEDING_EXTREME - 1);
@@ -74,8 +76,10 @@ const Field option_fields[OPTION_COUNT] = {
                          "the most centre updates; 1000 by default"},
     [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
                     "stops at a smaller relative gain; 0, the default, runs until no row moves"},
-    [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL, "cuts the tree there; k is then NULL"},
-    [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL, "builds the tree on this many k-means centres"},
+    [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL,
+                       "cuts the tree there; k is then NULL"},
+    [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL,
+                            "builds the tree on this many k-means centres"},
 };
 
 FieldSet method_options(Method method) {
@@ -118,11 +122,14 @@ static bool take_option(Call *call, const JsonItem *item, void *context) {
 /* Distances that are given can't be scaled, weighted or reduced to centres. */
 static bool check_precomputed(Call *call, const Options *options) {
   FieldSet unusable = OPTION(WEIGHT) | OPTION(PRECLUSTERS) | OPTION(LAYOUT) | OPTION(VECTOR) |
-                      (options->space.normalize ? OPTION(NORMALIZE) : 0) | (options->space.scale ? OPTION(SCALE) : 0) |
+                      (options->space.normalize ? OPTION(NORMALIZE) : 0) |
+                      (options->space.scale ? OPTION(SCALE) : 0) |
                       (options->space.missing == MISSING_MEAN ? OPTION(MISSING) : 0);
   unusable &= options->given;
-  return !unusable || run_fail(&call->run, "the option \"%s\" does not apply to precomputed distances; leave it out",
-                               option_fields[__builtin_ctzll(unusable)].name);
+  return !unusable ||
+         run_fail(&call->run,
+                  "the option \"%s\" does not apply to precomputed distances; leave it out",
+                  option_fields[__builtin_ctzll(unusable)].name);
 }
 
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options) {
@@ -144,7 +151,9 @@ bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
   Value value = value_of(call, k);
   options->given |= OPTION(K);
   if (options->given & OPTION(HEIGHT))
-    return value.type == SQLITE_NULL || run_fail(&call->run, "give either k or the option \"height\"; to cut at a height, make k NULL");
+    return value.type == SQLITE_NULL ||
+           run_fail(&call->run,
+                    "give either k or the option \"height\"; to cut at a height, make k NULL");
   if (value.type == SQLITE_NULL && method_is_linkage(options->request.method))
     return run_fail(&call->run, "k is NULL; give the number of clusters, or the option \"height\"");
   return positive_field.read(call, NULL, value, &options->request.k) ||

@@ -16,7 +16,9 @@ def main(prefixes):
     ]
     if not names:
         sys.exit(f"no such job; the jobs are {', '.join(JOBS)}")
-    print(", ".join(f"{peer} {version(peer)}" for peer in ("scikit-learn", "fastcluster", "mlpack")))
+    print(
+        ", ".join(f"{peer} {version(peer)}" for peer in ("scikit-learn", "fastcluster", "mlpack"))
+    )
     print(
         COLUMNS.format(
             "job", "ours s", "peer s", "ratio", "target", "peak MB", "bound", "peer and check"

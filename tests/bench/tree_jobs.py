@@ -35,7 +35,9 @@ def run_fastcluster(points, linkage):
 
 def against_fastcluster(shape, linkage, rows, features):
     data = Input(shape, rows, features, GROUPS)
-    result = verdict(data, *merges(data, linkage), "fastcluster", *run_fastcluster(data.points, linkage))
+    result = verdict(
+        data, *merges(data, linkage), "fastcluster", *run_fastcluster(data.points, linkage)
+    )
     if linkage in ("average", "complete") and features > 10:
         result.memory_bound += 4 * rows * rows
     return result
@@ -48,7 +50,9 @@ def million_rows():
     seconds, _ = run_fastcluster(data.points[:50_000], "ward")
     total = ((data.points - data.points.mean(axis=0)) ** 2).sum()
     agrees = np.isclose((heights**2).sum() / 2, total, rtol=1e-9)
-    return Verdict(ours, "fastcluster on 50k rows", seconds, agrees, "gains add up", data.memory_bound)
+    return Verdict(
+        ours, "fastcluster on 50k rows", seconds, agrees, "gains add up", data.memory_bound
+    )
 
 
 def against_mlpack(rows, features):
@@ -76,6 +80,12 @@ JOBS = {
     "tree-divisive": (100, partial(against_diana, 2000, 4)),
 }
 for linkage in ("ward", "single", "average", "complete", "centroid"):
-    for shape, features in ((inputs.uniform, 10), (inputs.skewed, 5), (inputs.clumped, 20), (inputs.duplicates, 8), (inputs.embeddings, 128)):
+    for shape, features in (
+        (inputs.uniform, 10),
+        (inputs.skewed, 5),
+        (inputs.clumped, 20),
+        (inputs.duplicates, 8),
+        (inputs.embeddings, 128),
+    ):
         job = partial(against_fastcluster, shape, linkage, 8000, features)
         JOBS[f"shape-tree-{linkage}-{shape.__name__}"] = (2, job)

@@ -9,7 +9,9 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
-lines = [f"-- Written by from_python.py with scikit-learn {sklearn.__version__}, SciPy {scipy.__version__}"]
+lines = [
+    f"-- Written by from_python.py with scikit-learn {sklearn.__version__}, SciPy {scipy.__version__}"
+]
 
 
 def emit(name, values, between="; "):

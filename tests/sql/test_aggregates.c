@@ -56,8 +56,10 @@ static void every_frame_equals_its_group(void **state) {
 
 static void huge_values_leave_no_trace_in_a_window(void **state) {
   (void)state;
-  run_sql("CREATE TABLE t AS SELECT key, value AS x FROM json_each('[9.96921e36, 0.1, 999999999999999, 1e30, 1.1, 2.2, 2.2]')");
-  assert_rows("SELECT inertia(x) OVER w, centroid(x) OVER w FROM t WINDOW w AS (ORDER BY key ROWS 1 PRECEDING) LIMIT 2 OFFSET 5",
+  run_sql("CREATE TABLE t AS SELECT key, value AS x FROM json_each('[9.96921e36, 0.1, "
+          "999999999999999, 1e30, 1.1, 2.2, 2.2]')");
+  assert_rows("SELECT inertia(x) OVER w, centroid(x) OVER w FROM t WINDOW w AS (ORDER BY key ROWS "
+              "1 PRECEDING) LIMIT 2 OFFSET 5",
               "0.605|[1.65]; 0|[2.2]");
 }
 

@@ -109,12 +109,16 @@ static void an_inline_model_is_fitted_once(void **state) {
   const char *model = "cluster_model(" SOURCE ", 'kmeans', 2)";
   assert_fits(format("SELECT sum(cluster_predict(%s, x)) FROM t", model), "150", 1);
   assert_fits(format("SELECT count(*) FROM t CROSS JOIN cluster_centers(%s)", model), "200", 1);
-  assert_fits("SELECT sum(cluster_predict(cluster_model('SELECT id, x FROM t WHERE region = ? AND (SELECT tick(1))', 'kmeans', 2, NULL, region), x)) FROM t", "150", 4);
+  assert_fits("SELECT sum(cluster_predict(cluster_model('SELECT id, x FROM t WHERE region = ? AND "
+              "(SELECT tick(1))', 'kmeans', 2, NULL, region), x)) FROM t",
+              "150", 4);
 }
 
 static void or_over_arguments(void **state) {
   (void)state;
-  assert_rows("SELECT count(*) FROM kmeans WHERE (_source = 'VALUES (1, 1)' AND _k = 1) OR (_source = 'VALUES (1, 2)' AND _k = 1)", "2");
+  assert_rows("SELECT count(*) FROM kmeans WHERE (_source = 'VALUES (1, 1)' AND _k = 1) OR "
+              "(_source = 'VALUES (1, 2)' AND _k = 1)",
+              "2");
 }
 
 static void results_never_outlive_their_statement(void **state) {

@@ -212,7 +212,8 @@ static void far_from_the_origin(void **state) {
 
 static void one_feature_with_distant_groups(void **state) {
   (void)state;
-  assert_labels(format("kmeans(%s, 3)", line_of("0, 1, 3, 1000000000002, 1000000000019")), "1 1 1 2 3");
+  assert_labels(format("kmeans(%s, 3)", line_of("0, 1, 3, 1000000000002, 1000000000019")),
+                "1 1 1 2 3");
 }
 
 static void extreme_magnitudes(void **state) {

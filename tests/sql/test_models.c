@@ -117,7 +117,8 @@ static void assignment_streams_in_constant_memory(void **state) {
               "cluster_assign('" ENDLESS "SELECT i, i % 2 * 6, 6 * (i % 2) FROM n', " MODEL
               ") LIMIT 500000)",
               "500000|500000|500000");
-  const char *late = "SELECT distance FROM cluster_assign('" ENDLESS "SELECT i, iif(i < 99999, ''1.234'', ''1,5''), 2.25 FROM n', %s) LIMIT 1";
+  const char *late = "SELECT distance FROM cluster_assign('" ENDLESS
+                     "SELECT i, iif(i < 99999, ''1.234'', ''1,5''), 2.25 FROM n', %s) LIMIT 1";
   run_sql("SELECT cluster_config('memory_limit', NULL)");
   assert_rows(format(late, "json_set(" MODEL ", '$.centers[0][0]', 1000)"), "234");
   run_sql("UPDATE m SET model = json_set(model, '$.decimal', '.')");

@@ -1,7 +1,8 @@
 /* What must hold of a tree on any data, checked on seeded samples of every shape. */
 #include "support/naive_tree.h"
 
-static const char *const linkages[] = {"single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"};
+static const char *const linkages[] = {"single",   "complete", "average", "weighted",
+                                       "centroid", "median",   "ward",    "divisive"};
 enum { ANY_METRIC = 4, AGGLOMERATIVE = 7 };
 
 static const char *merges_of(const char *source, const char *linkage, const char *options) {
@@ -19,9 +20,13 @@ static void every_merge_is_a_true_minimum(void **state) {
       Sample sample = make_sample(shape, 230, widths[w], round, false);
       for (size_t i = 0; i < AGGLOMERATIVE; i++, round++) {
         bool has_angles = shape <= SHAPE_UNIFORM && widths[w] > 1;
-        const char *other = metrics[i < ANY_METRIC ? 1 + (w + i + shape) % (has_angles ? 4 : 3) : 1];
-        assert_true_minima(&sample, linkages[i], "euclidean", merges_of(sample.source, linkages[i], ""));
-        assert_true_minima(&sample, linkages[i], other, merges_of(sample.source, linkages[i], format("\"metric\":\"%s\"", other)));
+        const char *other =
+            metrics[i < ANY_METRIC ? 1 + (w + i + shape) % (has_angles ? 4 : 3) : 1];
+        assert_true_minima(&sample, linkages[i], "euclidean",
+                           merges_of(sample.source, linkages[i], ""));
+        assert_true_minima(
+            &sample, linkages[i], other,
+            merges_of(sample.source, linkages[i], format("\"metric\":\"%s\"", other)));
       }
     }
   }
@@ -31,10 +36,12 @@ static void lattices_and_widening_gaps(void **state) {
   (void)state;
   for (size_t layout = 0; layout < 3; layout++) {
     Sample sample = make_sample(SHAPE_UNIFORM, 256, 2, 0, false);
-    const char *layouts[] = {"x0 = id % 16, x1 = (id - 1) / 16", "x0 = id * id, x1 = 0", "x0 = id, x1 = id % 2"};
+    const char *layouts[] = {"x0 = id % 16, x1 = (id - 1) / 16", "x0 = id * id, x1 = 0",
+                             "x0 = id, x1 = id % 2"};
     run_sql(format("UPDATE t SET %s", layouts[layout]));
     fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
-    for (size_t i = 0; i < AGGLOMERATIVE; i++) assert_true_minima(&sample, linkages[i], "euclidean", merges_of("'t'", linkages[i], ""));
+    for (size_t i = 0; i < AGGLOMERATIVE; i++)
+      assert_true_minima(&sample, linkages[i], "euclidean", merges_of("'t'", linkages[i], ""));
   }
 }
 
@@ -42,7 +49,8 @@ static void the_matrix_is_only_a_cache(void **state) {
   (void)state;
   Sample sample = make_sample(SHAPE_GROUPS, 1200, 14, 1, true);
   for (size_t i = 1; i < ANY_METRIC; i++) {
-    const char *tree = format("SELECT left_id, right_id, height FROM %s", merges_of(sample.source, linkages[i], ""));
+    const char *tree = format("SELECT left_id, right_id, height FROM %s",
+                              merges_of(sample.source, linkages[i], ""));
     run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
     const char *with_matrix = rows_of(tree);
     run_sql("SELECT cluster_config('memory_limit', 900000)");
@@ -55,8 +63,10 @@ static void division_is_the_naive_one(void **state) {
   const char *metrics[] = {"euclidean", "sqeuclidean", "manhattan", "chebyshev"};
   for (size_t i = 0; i < 8; i++) {
     Sample sample = make_sample(i % 2 ? SHAPE_OUTLIERS : SHAPE_GROUPS, 90, 3 + i, i, false);
-    const char *tree = merges_of(sample.source, "divisive", format("\"metric\":\"%s\"", metrics[i / 2]));
-    assert_rows(format("SELECT json_group_array(json_array(height)) FROM %s", tree), json_rows(naive_diana(&sample, metrics[i / 2]), 89, 1));
+    const char *tree =
+        merges_of(sample.source, "divisive", format("\"metric\":\"%s\"", metrics[i / 2]));
+    assert_rows(format("SELECT json_group_array(json_array(height)) FROM %s", tree),
+                json_rows(naive_diana(&sample, metrics[i / 2]), 89, 1));
   }
 }
 
@@ -64,15 +74,21 @@ static void same_rows_same_tree(void **state) {
   (void)state;
   const size_t sizes[][2] = {{6000, 2}, {1500, 7}, {900, 24}};
   for (size_t s = 0; s < 2 * COUNT_OF(sizes); s++) {
-    Sample sample = make_sample(s % 2 ? SHAPE_LATTICE : SHAPE_GROUPS, sizes[s / 2][0], sizes[s / 2][1], s, false);
+    Sample sample = make_sample(s % 2 ? SHAPE_LATTICE : SHAPE_GROUPS, sizes[s / 2][0],
+                                sizes[s / 2][1], s, false);
     for (size_t i = 0; i < COUNT_OF(linkages) - (s == 0); i++) {
       run_sql("SELECT cluster_config('instruction_set', NULL), cluster_config('threads', 1)");
-      const char *tree = rows_of(format("SELECT * FROM %s", merges_of(sample.source, linkages[i], "")));
+      const char *tree =
+          rows_of(format("SELECT * FROM %s", merges_of(sample.source, linkages[i], "")));
       int threads = 2;
       for (const char **set = instruction_sets(); *set; set++, threads += 3) {
-        run_sql(format("SELECT cluster_config('instruction_set', %Q), cluster_config('threads', %d)", *set, threads));
-        const char *shuffled = format("'SELECT id, %s FROM t ORDER BY id * %d %% 1009'", sample.columns, 71 * threads);
-        assert_string_equal(rows_of(format("SELECT * FROM %s", merges_of(shuffled, linkages[i], ""))), tree);
+        run_sql(
+            format("SELECT cluster_config('instruction_set', %Q), cluster_config('threads', %d)",
+                   *set, threads));
+        const char *shuffled =
+            format("'SELECT id, %s FROM t ORDER BY id * %d %% 1009'", sample.columns, 71 * threads);
+        assert_string_equal(
+            rows_of(format("SELECT * FROM %s", merges_of(shuffled, linkages[i], ""))), tree);
       }
     }
   }
@@ -81,10 +97,12 @@ static void same_rows_same_tree(void **state) {
 static void weights_act_as_repeated_rows(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 200, 2, 1, false);
-  const char *repeated = "'SELECT t.id * 4 + value, x0, x1 FROM t, json_each(''[0,1,2]'') WHERE value < t.id % 4'";
+  const char *repeated =
+      "'SELECT t.id * 4 + value, x0, x1 FROM t, json_each(''[0,1,2]'') WHERE value < t.id % 4'";
   const char *figures = "SELECT height, size, within FROM %s WHERE height > 0";
   for (size_t i = 0; i < COUNT_OF(linkages); i++)
-    assert_same_rows(format(figures, merges_of("'SELECT *, id % 4 AS w FROM t'", linkages[i], "\"weight\":\"w\"")),
+    assert_same_rows(format(figures, merges_of("'SELECT *, id % 4 AS w FROM t'", linkages[i],
+                                               "\"weight\":\"w\"")),
                      format(figures, merges_of(repeated, linkages[i], "")));
 }
 
@@ -92,8 +110,9 @@ static void a_cut_has_the_schedules_inertia(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 400, 3, 1, false);
   for (size_t i = 0; i < COUNT_OF(linkages); i++)
-    assert_same_rows(format("SELECT sum(distance * distance) FROM hclust('t', %Q, 9)", linkages[i]),
-                     format("SELECT within FROM hclust_merges('t', %Q) WHERE clusters = 9", linkages[i]));
+    assert_same_rows(
+        format("SELECT sum(distance * distance) FROM hclust('t', %Q, 9)", linkages[i]),
+        format("SELECT within FROM hclust_merges('t', %Q) WHERE clusters = 9", linkages[i]));
 }
 
 static int stop_at_poll(void *last) {
@@ -111,7 +130,9 @@ static void any_tree_can_be_stopped(void **state) {
       int last = 60;
       ticks = 0;
       sqlite3_progress_handler(db, 1, stop_at_poll, &last);
-      const char *fit = format("SELECT 1 FROM hclust('SELECT id, %s FROM t WHERE tick(1)', %Q, 2) LIMIT 1", sample.columns, linkages[i]);
+      const char *fit =
+          format("SELECT 1 FROM hclust('SELECT id, %s FROM t WHERE tick(1)', %Q, 2) LIMIT 1",
+                 sample.columns, linkages[i]);
       assert_int_equal(sqlite3_exec(db, fit, NULL, NULL, NULL), SQLITE_INTERRUPT);
       sqlite3_progress_handler(db, 0, NULL, NULL);
     }

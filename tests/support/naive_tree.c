@@ -7,7 +7,8 @@ static bool is(const char *name, const char *other) {
   return strcmp(name, other) == 0;
 }
 
-static double naive_distance(const double *a, const double *b, size_t features, const char *metric) {
+static double naive_distance(const double *a, const double *b, size_t features,
+                             const char *metric) {
   double squares = 0;
   double sum = 0;
   double greatest = 0;
@@ -31,12 +32,14 @@ double *naive_distances(const Sample *sample, const char *metric) {
   for (size_t i = 0; i < n; i++)
     for (size_t j = 0; j < i; j++)
       matrix[i * n + j] = matrix[j * n + i] =
-          naive_distance(sample->values + i * sample->features, sample->values + j * sample->features, sample->features, metric);
+          naive_distance(sample->values + i * sample->features,
+                         sample->values + j * sample->features, sample->features, metric);
   return matrix;
 }
 
 /* Lance and Williams: from a and b, which are `between` apart, to a third cluster of size c. */
-static double updated(const char *linkage, double from_a, double from_b, double between, double a, double b, double c) {
+static double updated(const char *linkage, double from_a, double from_b, double between, double a,
+                      double b, double c) {
   if (is(linkage, "single")) return fmin(from_a, from_b);
   if (is(linkage, "complete")) return fmax(from_a, from_b);
   if (is(linkage, "weighted")) return (from_a + from_b) / 2;
@@ -54,13 +57,16 @@ static double least_distance(const double *matrix, const double *sizes, size_t n
   return least;
 }
 
-void assert_true_minima(const Sample *sample, const char *linkage, const char *metric, const char *call) {
+void assert_true_minima(const Sample *sample, const char *linkage, const char *metric,
+                        const char *call) {
   size_t n = sample->rows;
-  bool on_squares = is(metric, "euclidean") && (is(linkage, "ward") || is(linkage, "centroid") || is(linkage, "median"));
+  bool on_squares = is(metric, "euclidean") &&
+                    (is(linkage, "ward") || is(linkage, "centroid") || is(linkage, "median"));
   double *matrix = naive_distances(sample, on_squares ? "sqeuclidean" : metric);
   double *sizes = test_memory(n * sizeof(double));
   double *steps = test_memory(3 * n * sizeof(double));
-  fetch_numbers(format("SELECT left_id - 1, right_id - 1, height FROM %s", call), steps, 3 * (n - 1));
+  fetch_numbers(format("SELECT left_id - 1, right_id - 1, height FROM %s", call), steps,
+                3 * (n - 1));
   for (size_t i = 0; i < n; i++) sizes[i] = 1;
   for (size_t step = 0; step < n - 1; step++) {
     size_t a = (size_t)steps[3 * step];
@@ -70,10 +76,11 @@ void assert_true_minima(const Sample *sample, const char *linkage, const char *m
     double margin = 1e-7 * between + 1e-14;
     assert_true(a < b && sizes[a] > 0 && sizes[b] > 0);
     if (fabs(height - between) > margin || between > least_distance(matrix, sizes, n) + margin)
-      fail_msg("%s\n  step %zu has height %.15g; the pair is at %.15g and the closest at %.15g", call, step + 1, height, between,
-               least_distance(matrix, sizes, n));
+      fail_msg("%s\n  step %zu has height %.15g; the pair is at %.15g and the closest at %.15g",
+               call, step + 1, height, between, least_distance(matrix, sizes, n));
     for (size_t c = 0; c < n; c++)
-      matrix[a * n + c] = matrix[c * n + a] = updated(linkage, matrix[a * n + c], matrix[b * n + c], between, sizes[a], sizes[b], sizes[c]);
+      matrix[a * n + c] = matrix[c * n + a] = updated(linkage, matrix[a * n + c], matrix[b * n + c],
+                                                      between, sizes[a], sizes[b], sizes[c]);
     sizes[a] += sizes[b];
     sizes[b] = 0;
   }
@@ -101,7 +108,9 @@ static bool move_one_row(const Diana *diana, size_t label, size_t splinter) {
   size_t mover = diana->n;
   double greatest = 0;
   for (size_t row = 0; row < diana->n; row++) {
-    double gain = diana->labels[row] == label ? mean_distance(diana, row, label) - mean_distance(diana, row, splinter) : 0;
+    double gain = diana->labels[row] == label
+                      ? mean_distance(diana, row, label) - mean_distance(diana, row, splinter)
+                      : 0;
     if (gain > greatest) mover = row;
     greatest = fmax(greatest, gain);
   }
@@ -116,7 +125,9 @@ double *naive_diana(const Sample *sample, const char *metric) {
   for (size_t splinter = 1; splinter < n; splinter++) {
     size_t widest = 0;
     for (size_t pair = 0; pair < n * n; pair++)
-      if (diana.labels[pair / n] == diana.labels[pair % n] && diana.matrix[pair] > diana.matrix[widest]) widest = pair;
+      if (diana.labels[pair / n] == diana.labels[pair % n] &&
+          diana.matrix[pair] > diana.matrix[widest])
+        widest = pair;
     heights[n - 1 - splinter] = diana.matrix[widest];
     size_t label = diana.labels[widest / n];
     while (move_one_row(&diana, label, splinter)) continue;

@@ -8,7 +8,8 @@
 double *naive_distances(const Sample *sample, const char *metric);
 /* Replays the merges of `call`, and fails unless each joins a closest pair at their distance. So it
  * accepts any resolution of a tie. */
-void assert_true_minima(const Sample *sample, const char *linkage, const char *metric, const char *call);
+void assert_true_minima(const Sample *sample, const char *linkage, const char *metric,
+                        const char *call);
 /* The diameters at which DIANA splits, in rising order. */
 double *naive_diana(const Sample *sample, const char *metric);
 

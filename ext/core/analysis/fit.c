@@ -20,7 +20,8 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
   if (request->k == 1 && centers.columns == 1) centers = (Matrix){centers.values, 1, centers.rows};
   if (centers.values && !check_centers(run, &centers, request->k, dataset->points.features))
     return false;
-  if (request->start.from_tree) centers.values = centers_from_tree(run, dataset, request->start.linkage, request->k);
+  if (request->start.from_tree)
+    centers.values = centers_from_tree(run, dataset, request->start.linkage, request->k);
   KmeansSettings settings = {.k = request->k,
                              .seed = request->seed,
                              .textbook = request->start.chosen || request->restarts > 0,
@@ -35,16 +36,20 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
 unsigned method_metrics(Method method) {
   Linkage linkage = (Linkage)method;
   if (method == METHOD_KMEANS) return KMEANS_METRICS;
-  return linkage == LINKAGE_WARD || linkage == LINKAGE_CENTROID || linkage == LINKAGE_MEDIAN ? EUCLIDEAN_METRICS : ALL_METRICS;
+  return linkage == LINKAGE_WARD || linkage == LINKAGE_CENTROID || linkage == LINKAGE_MEDIAN
+             ? EUCLIDEAN_METRICS
+             : ALL_METRICS;
 }
 
 bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {
-  return k <= distinct || run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu", k,
-                    distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
-                    metric_is_spherical(metric) ? " under this metric" : "", distinct);
+  return k <= distinct ||
+         run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu", k,
+                  distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
+                  metric_is_spherical(metric) ? " under this metric" : "", distinct);
 }
 
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
   if (!check_k(run, request->k, dataset->points.count, dataset->space.rules.metric)) return false;
-  return (method_is_linkage(request->method) ? fit_tree : fit_kmeans)(run, dataset, request, partition);
+  return (method_is_linkage(request->method) ? fit_tree : fit_kmeans)(run, dataset, request,
+                                                                      partition);
 }

@@ -19,7 +19,8 @@ static inline bool method_is_linkage(Method method) {
   (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS |                  \
    1U << METRIC_CORRELATION | 1U << METRIC_COSINE)
 #define KMEANS_METRICS (MEAN_METRICS | 1U << METRIC_MANHATTAN)
-#define EUCLIDEAN_METRICS (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS)
+#define EUCLIDEAN_METRICS                                                                          \
+  (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS)
 #define ALL_METRICS (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_PRECOMPUTED)
 
 /* Rows of equal length. */

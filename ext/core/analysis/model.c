@@ -7,7 +7,8 @@ bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *
   Partition partition;
   Inertia inertia;
   if (dataset->points.features == 0)
-    return run_fail(run, "a model of this method needs coordinates, which precomputed distances do not give");
+    return run_fail(
+        run, "a model of this method needs coordinates, which precomputed distances do not give");
   if (!fit_partition(run, dataset, request, &partition) ||
       !inertia_decompose(run, &dataset->points, partition.labels, partition.k, &inertia))
     return false;
@@ -21,8 +22,9 @@ bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *
                    .between = inertia.total_between,
                    .rows = dataset->rows - dataset->skipped,
                    .skipped = dataset->skipped,
-                   .preclusters = request->preclusters < dataset->points.count ? request->preclusters : 0,
-.iterations = partition.iterations,
+                   .preclusters =
+                       request->preclusters < dataset->points.count ? request->preclusters : 0,
+                   .iterations = partition.iterations,
                    .converged = partition.converged};
   return true;
 }
@@ -45,10 +47,11 @@ static void spread_to_rows(void *context, Chunk chunk) {
   const Spreading *work = context;
   for (size_t row = chunk.first; row < chunk.end; row++) {
     uint32_t point = work->point_of_row[row];
-    work->predictions[row] = point == NO_POINT
-                                 ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
-                                 : (Prediction){work->partition->labels[point], ROW_USABLE,
-                                                work->partition->distances ? work->partition->distances[point] : NAN};
+    work->predictions[row] =
+        point == NO_POINT
+            ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
+            : (Prediction){work->partition->labels[point], ROW_USABLE,
+                           work->partition->distances ? work->partition->distances[point] : NAN};
   }
 }
 

@@ -48,8 +48,8 @@ typedef struct Pool {
 
 static void run_chunk(const Loop *loop, size_t index, size_t worker) {
   size_t first = index * loop->grain;
-  loop->task(loop->context,
-             (Chunk){index, first, smaller_size(first + loop->grain, loop->count), worker, loop->run});
+  loop->task(loop->context, (Chunk){index, first, smaller_size(first + loop->grain, loop->count),
+                                    worker, loop->run});
 }
 
 /* `run` is NULL on all threads but the calling one. */
@@ -220,7 +220,8 @@ typedef struct Child {
 static bool child_cancelled(void *host) {
   Child *child = host;
   Family *family = child->family;
-  if (child->worker == 0) progress_note(&family->parent->progress, "runs", family->finished, family->count);
+  if (child->worker == 0)
+    progress_note(&family->parent->progress, "runs", family->finished, family->count);
   return !chunk_poll((Chunk){.worker = child->worker, .run = family->parent}, SIZE_MAX);
 }
 

@@ -97,7 +97,8 @@ bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values
   sort_by_key(entries, entries + count, count, 32);
   for (size_t first = 0, end = 0; first < count; first = end) {
     while (end < count && entry_key(entries[end]) == entry_key(entries[first])) end++;
-    if (end - first > 1) sort_by_rule(entries + first, entries + count, end - first, value_precedes, values);
+    if (end - first > 1)
+      sort_by_rule(entries + first, entries + count, end - first, value_precedes, values);
   }
   for (size_t i = 0; i < count; i++) order[i] = entry_index(entries[i]);
   run_free(run, entries);

@@ -19,8 +19,15 @@ typedef struct Merger {
 static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
   Run *run = clusters->run;
   size_t count = clusters->count;
-  *merger = (Merger){clusters, tree, RUN_ZEROED(run, Link, count), RUN_NEW(run, uint32_t, count), 1, count,
-                     forest_new(run, count), count, RUN_NEW(run, uint32_t, count + 1)};
+  *merger = (Merger){clusters,
+                     tree,
+                     RUN_ZEROED(run, Link, count),
+                     RUN_NEW(run, uint32_t, count),
+                     1,
+                     count,
+                     forest_new(run, count),
+                     count,
+                     RUN_NEW(run, uint32_t, count + 1)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
   return run_ok(run);
 }
@@ -61,7 +68,8 @@ static bool merge_in_round(Merger *merger) {
   for (size_t i = 0; i < listed && run_poll(merger->clusters->run, 50); i++) {
     uint32_t cluster = merger->list[i];
     Link link = merger->links[cluster];
-    if (cluster < link.other && merger->links[link.other].other == cluster) merge_pair(merger, cluster, link.other, link.distance, true);
+    if (cluster < link.other && merger->links[link.other].other == cluster)
+      merge_pair(merger, cluster, link.other, link.distance, true);
   }
   size_t merges = listed - merger->left;
   if (merges > 0) merger->clusters->refresh(merger->clusters);
@@ -84,7 +92,8 @@ static void merge_along_chains(Merger *merger, size_t remaining) {
     uint32_t below = length > 1 ? chain[length - 2] : top;
     if (length > 1 && (!link_holds(merger, below) || merger->links[below].other != top)) {
       length--;
-    } else if (length > 1 && (merger->links[top].other == below || merger->links[top].distance >= merger->links[below].distance)) {
+    } else if (length > 1 && (merger->links[top].other == below ||
+                              merger->links[top].distance >= merger->links[below].distance)) {
       merge_pair(merger, below, top, merger->links[below].distance, false);
       length -= 2;
     } else {
@@ -97,7 +106,8 @@ bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree
   Merger merger;
   if (!merger_open(&merger, clusters, tree)) return false;
   while (merger.left > remaining && run_ok(clusters->run))
-    if (!merge_in_round(&merger)) merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
+    if (!merge_in_round(&merger))
+      merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
   return run_ok(clusters->run);
 }
 
@@ -130,7 +140,8 @@ bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
   Merger merger;
   size_t count = clusters->count;
   HeapEntry *heap = RUN_NEW(clusters->run, HeapEntry, count);
-  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, count)) return false;
+  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, count))
+    return false;
   for (size_t i = count; i-- > 0;) sift_down(heap, count, i, entry_for(&merger, (uint32_t)i));
   while (merger.left > 1 && run_poll(clusters->run, 200)) {
     uint32_t cluster = heap[0].cluster;
@@ -140,8 +151,10 @@ bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
       sift_down(heap, count, 0, heap[count]);
       continue;
     }
-    if (link_holds(&merger, cluster)) cluster = merge_pair(&merger, cluster, link.other, link.distance, false);
-    if (merger.left > 1 && renew_links(&merger, &cluster, 1)) sift_down(heap, count, 0, entry_for(&merger, cluster));
+    if (link_holds(&merger, cluster))
+      cluster = merge_pair(&merger, cluster, link.other, link.distance, false);
+    if (merger.left > 1 && renew_links(&merger, &cluster, 1))
+      sift_down(heap, count, 0, entry_for(&merger, cluster));
   }
   return run_ok(clusters->run);
 }

@@ -16,7 +16,7 @@ typedef struct Clusters Clusters;
 struct Clusters {
   Run *run;
   size_t count;
-  /* Sets the distance and the other of each listed cluster's link. */
+  /* Sets the distance and the other of each listed cluster's link. The list is in order. */
   bool (*find)(Clusters *clusters, const uint32_t *list, size_t count, Link *links);
   /* Returns the number that stays. After merges in bulk, `refresh` precedes the next `find`. */
   uint32_t (*merge)(Clusters *clusters, uint32_t a, uint32_t b, bool in_bulk);

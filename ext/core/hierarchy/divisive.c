@@ -38,21 +38,24 @@ typedef struct Division {
 } Division;
 
 /* The distances from one member to those from `first`, at most DIVISION_STRIP. */
-static const double *measure_strip(const Division *division, size_t member, size_t first, size_t end, size_t worker) {
+static const double *measure_strip(const Division *division, size_t member, size_t first,
+                                   size_t end, size_t worker) {
   const TreeInput *input = division->input;
   const Kernels *kernels = division->run->resources.kernels;
   uint32_t point = division->members[member].point;
   double *distances = scratch_of(&division->buffers, worker);
   if (input->distances) {
     for (size_t i = first; i < end; i++)
-      distances[i - first] = i == member ? 0 : *triangle_at(input->distances, point, division->members[i].point);
+      distances[i - first] =
+          i == member ? 0 : *triangle_at(input->distances, point, division->members[i].point);
     return distances;
   }
   size_t panels = divide_up(end, PANEL) - first / PANEL;
   const double *row = points_row(input->points, point, kernels, distances + DIVISION_STRIP + PANEL);
   memset(distances, 0, panels * PANEL * sizeof *distances);
   kernels->fold_distances(&division->panels, first / PANEL, panels, row, metric_norm(input->metric),
-                          metric_takes_root(input->metric) ? FOLD_SUM_OF_ROOTS : FOLD_SUM, metric_distance(input->metric, 1), distances);
+                          metric_takes_root(input->metric) ? FOLD_SUM_OF_ROOTS : FOLD_SUM,
+                          metric_distance(input->metric, 1), distances);
   return distances + first % PANEL;
 }
 
@@ -78,7 +81,8 @@ static void refresh_member(const Division *division, size_t index, size_t worker
 static void refresh_totals(void *context, Chunk chunk) {
   const Division *division = context;
   for (size_t i = division->range.first + chunk.first; i < division->range.first + chunk.end; i++)
-    if (division->members[i].total * MOST_SHRINKAGE < division->members[i].fresh_total) refresh_member(division, i, chunk.worker);
+    if (division->members[i].total * MOST_SHRINKAGE < division->members[i].fresh_total)
+      refresh_member(division, i, chunk.worker);
 }
 
 static size_t distance_cost(const Division *division) {
@@ -91,7 +95,8 @@ static double find_diameter(Division *division) {
     size_t widest = division->range.first;
     for (size_t i = widest; i < division->range.end; i++)
       if (division->members[i].farthest > division->members[widest].farthest) widest = i;
-    if (division->members[widest].partner != NO_POINT || !run_poll(division->run, size * distance_cost(division)))
+    if (division->members[widest].partner != NO_POINT ||
+        !run_poll(division->run, size * distance_cost(division)))
       return division->members[widest].farthest;
     refresh_member(division, widest, 0);
   }
@@ -115,7 +120,8 @@ static size_t next_mover(const Division *division, double rest_weight, double sp
   for (size_t i = division->range.first; i < division->range.end; i++) {
     const Member *member = &division->members[i];
     double push = member->weight >= 1 ? per_other : 1 / (rest_weight - member->weight);
-    double gain = (member->total - division->to_splinter[i]) * push - division->to_splinter[i] * pull;
+    double gain =
+        (member->total - division->to_splinter[i]) * push - division->to_splinter[i] * pull;
     if (!(gain > greatest) || division->in_splinter[member->point]) continue;
     greatest = gain;
     mover = i;
@@ -141,7 +147,8 @@ static size_t grow_splinter(Division *division) {
     if (division->mover == NO_ROW) division->mover = range.first;
     division->in_splinter[division->members[division->mover].point] = true;
     splinter_weight += division->members[division->mover].weight;
-    parallel_chunks(division->run, size, DIVISION_STRIP, distance_cost(division), add_mover, division);
+    parallel_chunks(division->run, size, DIVISION_STRIP, distance_cost(division), add_mover,
+                    division);
   }
   return moved;
 }
@@ -150,7 +157,9 @@ static void lay_out_range(Division *division, Range range) {
   const Points *points = division->input->points;
   double *buffer = scratch_of(&division->buffers, 0);
   for (size_t i = range.first; i < range.end && !division->input->distances; i++)
-    panels_set(&division->panels, i, points_row(points, division->members[i].point, division->run->resources.kernels, buffer));
+    panels_set(
+        &division->panels, i,
+        points_row(points, division->members[i].point, division->run->resources.kernels, buffer));
 }
 
 /* Puts the splinter group first. */
@@ -162,10 +171,12 @@ static void separate(Division *division, size_t splinter_size) {
     bool side = division->in_splinter[member.point];
     member.total = side ? division->to_splinter[i] : member.total - division->to_splinter[i];
     if (side) member.fresh_total = member.total;
-    if (member.partner != NO_POINT && division->in_splinter[member.partner] != side) member.partner = NO_POINT;
+    if (member.partner != NO_POINT && division->in_splinter[member.partner] != side)
+      member.partner = NO_POINT;
     division->spare[places[side]++] = member;
   }
-  memcpy(division->members + range.first, division->spare, (range.end - range.first) * sizeof(Member));
+  memcpy(division->members + range.first, division->spare,
+         (range.end - range.first) * sizeof(Member));
   lay_out_range(division, range);
 }
 
@@ -181,7 +192,8 @@ static void divide_all(Division *division, Range *pending, Tree *tree) {
     uint32_t middle = range.first + (uint32_t)grow_splinter(division);
     if (!run_ok(division->run)) return;
     separate(division, middle - range.first);
-    tree->merges[--unwritten] = (Merge){division->members[range.first].point, division->members[middle].point, diameter};
+    tree->merges[--unwritten] =
+        (Merge){division->members[range.first].point, division->members[middle].point, diameter};
     if (middle - range.first > 1) pending[count++] = (Range){range.first, middle};
     if (range.end - middle > 1) pending[count++] = (Range){middle, range.end};
   }
@@ -190,17 +202,19 @@ static void divide_all(Division *division, Range *pending, Tree *tree) {
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree) {
   const Points *points = input->points;
   size_t count = points->count;
-  Division division = {.run = run,
-                       .input = input,
-                       .members = RUN_NEW(run, Member, count),
-                       .spare = RUN_NEW(run, Member, count),
-                       .to_splinter = RUN_NEW(run, double, count),
-                       .in_splinter = RUN_NEW(run, bool, count),
-                       .buffers = scratch_new(run, DIVISION_STRIP + PANEL + points->features, sizeof(double))};
+  Division division = {
+      .run = run,
+      .input = input,
+      .members = RUN_NEW(run, Member, count),
+      .spare = RUN_NEW(run, Member, count),
+      .to_splinter = RUN_NEW(run, double, count),
+      .in_splinter = RUN_NEW(run, bool, count),
+      .buffers = scratch_new(run, DIVISION_STRIP + PANEL + points->features, sizeof(double))};
   Range *pending = RUN_NEW(run, Range, count);
   if (!panels_new(run, &division.panels, count, points->features)) return false;
   for (size_t i = 0; i < count; i++)
-    division.members[i] = (Member){(uint32_t)i, NO_POINT, points_weight(points, i), 0, INFINITY, INFINITY};
+    division.members[i] =
+        (Member){(uint32_t)i, NO_POINT, points_weight(points, i), 0, INFINITY, INFINITY};
   for (size_t i = count; i % PANEL; i++) panels_set(&division.panels, i, NULL);
   pending[0] = (Range){0, (uint32_t)count};
   lay_out_range(&division, pending[0]);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MATRIX_LOOK_AHEAD = 16, MATRIX_ACCESS_COST = 12 };
+enum { COLUMNS_AT_ONCE = 32, MATRIX_LOOK_AHEAD = 16, MATRIX_ACCESS_COST = 12 };
 
 typedef struct MatrixClusters {
   Clusters base;
@@ -21,28 +21,42 @@ typedef struct MatrixClusters {
   uint32_t kept, other;
 } MatrixClusters;
 
+static void offer_link(Link *link, double distance, uint32_t other) {
+  if (distance < link->distance) *link = (Link){distance, other, link->time};
+}
+
+/* A cluster's distances to those before it lie in a column of the triangle. The listed clusters are
+ * in order, so several of them share the cache lines of each row. */
 static void find_in_matrix(void *context, Chunk chunk) {
   const MatrixClusters *clusters = context;
-  for (size_t i = chunk.first; i < chunk.end; i++) {
-    uint32_t cluster = clusters->list[i];
-    Link link = {INFINITY, cluster, clusters->links[cluster].time};
-    for (size_t j = 0; j < clusters->alive_count; j++) {
-      uint32_t other = clusters->alive[j];
-      if (other == cluster) continue;
-      if (j + MATRIX_LOOK_AHEAD < clusters->alive_count && clusters->alive[j + MATRIX_LOOK_AHEAD] < cluster)
-        __builtin_prefetch(triangle_at(clusters->matrix, clusters->alive[j + MATRIX_LOOK_AHEAD], cluster));
-      double distance = *triangle_at(clusters->matrix, cluster, other);
-      if (distance < link.distance) link = (Link){distance, other, link.time};
+  const uint32_t *list = clusters->list + chunk.first;
+  const uint32_t *alive = clusters->alive;
+  size_t count = chunk.end - chunk.first;
+  Link links[COLUMNS_AT_ONCE];
+  for (size_t i = 0; i < count; i++)
+    links[i] = (Link){INFINITY, list[i], clusters->links[list[i]].time};
+  for (size_t j = 0, first = 0; first < count; j++) {
+    uint32_t row = alive[j];
+    if (row == list[first]) {
+      for (size_t later = j + 1; later < clusters->alive_count; later++)
+        offer_link(&links[first], *triangle_at(clusters->matrix, row, alive[later]), alive[later]);
+      first++;
     }
-    clusters->links[cluster] = link;
+    uint32_t ahead = alive[smaller_size(j + MATRIX_LOOK_AHEAD, clusters->alive_count - 1)];
+    for (size_t i = first; i < count; i++) {
+      if (ahead < list[i]) __builtin_prefetch(triangle_at(clusters->matrix, ahead, list[i]));
+      offer_link(&links[i], *triangle_at(clusters->matrix, row, list[i]), row);
+    }
   }
+  for (size_t i = 0; i < count; i++) clusters->links[list[i]] = links[i];
 }
 
 static bool find_by_matrix(Clusters *base, const uint32_t *list, size_t count, Link *links) {
   MatrixClusters *clusters = (MatrixClusters *)base;
   clusters->list = list;
   clusters->links = links;
-  return parallel_for(base->run, count, MATRIX_ACCESS_COST * clusters->alive_count, find_in_matrix, clusters);
+  return parallel_chunks(base->run, count, COLUMNS_AT_ONCE,
+                         MATRIX_ACCESS_COST * clusters->alive_count, find_in_matrix, clusters);
 }
 
 /* Written as a step, so that equal distances stay exactly equal. */
@@ -50,7 +64,8 @@ static double merged_distance(Linkage linkage, double kept, double other, double
   switch (linkage) {
   case LINKAGE_SINGLE: return smaller(kept, other);
   case LINKAGE_COMPLETE: return larger(kept, other);
-  case LINKAGE_AVERAGE: return share <= 0.5 ? kept + (other - kept) * share : other + (kept - other) * (1 - share);
+  case LINKAGE_AVERAGE:
+    return share <= 0.5 ? kept + (other - kept) * share : other + (kept - other) * (1 - share);
   default: return (kept + other) / 2;
   }
 }
@@ -68,7 +83,8 @@ static void update_distances(void *context, Chunk chunk) {
     if (ahead < other) __builtin_prefetch(triangle_at(matrix, ahead, other));
     if (third == kept) continue;
     double *distance = triangle_at(matrix, kept, third);
-    *distance = merged_distance(clusters->linkage, *distance, *triangle_at(matrix, other, third), share);
+    *distance =
+        merged_distance(clusters->linkage, *distance, *triangle_at(matrix, other, third), share);
   }
 }
 
@@ -79,8 +95,10 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   clusters->other = a < b ? b : a;
   size_t place = 0;
   while (clusters->alive[place] != clusters->other) place++;
-  memmove(clusters->alive + place, clusters->alive + place + 1, (--clusters->alive_count - place) * sizeof(uint32_t));
-  parallel_for(base->run, clusters->alive_count, 4 * MATRIX_ACCESS_COST, update_distances, clusters);
+  memmove(clusters->alive + place, clusters->alive + place + 1,
+          (--clusters->alive_count - place) * sizeof(uint32_t));
+  parallel_for(base->run, clusters->alive_count, 4 * MATRIX_ACCESS_COST, update_distances,
+               clusters);
   clusters->weights[clusters->kept] += clusters->weights[clusters->other];
   return clusters->kept;
 }
@@ -89,11 +107,16 @@ static bool refresh_matrix(Clusters *base) {
   return run_ok(base->run);
 }
 
-bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights, const uint32_t *members, Tree *tree) {
+bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights,
+                       const uint32_t *members, Tree *tree) {
   size_t count = matrix->count;
   size_t first = tree->count;
-  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, refresh_matrix}, matrix, linkage,
-                             .weights = RUN_NEW(run, double, count), .alive = forest_new(run, count), .alive_count = count};
+  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, refresh_matrix},
+                             matrix,
+                             linkage,
+                             .weights = RUN_NEW(run, double, count),
+                             .alive = forest_new(run, count),
+                             .alive_count = count};
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < count; i++) clusters.weights[i] = weights ? weights[i] : 1;
   if (!merge_reciprocal_neighbors(&clusters.base, 1, tree)) return false;

@@ -15,8 +15,16 @@ static size_t strip_length(const MemberLists *lists) {
 
 bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, Fold fold) {
   size_t count = points->count;
-  *lists = (MemberLists){run->resources.kernels, points, norm, fold, RUN_NEW(run, uint32_t, count), RUN_NEW(run, double, count),
-                         forest_new(run, count), RUN_NEW(run, uint32_t, count), RUN_NEW(run, double, count), {0}};
+  *lists = (MemberLists){run->resources.kernels,
+                         points,
+                         norm,
+                         fold,
+                         RUN_NEW(run, uint32_t, count),
+                         RUN_NEW(run, double, count),
+                         forest_new(run, count),
+                         RUN_NEW(run, uint32_t, count),
+                         RUN_NEW(run, double, count),
+                         {0}};
   lists->scratch = scratch_new(run, (strip_length(lists) + 1) * points->features, sizeof(double));
   for (size_t i = 0; i < count && run_ok(run); i++) {
     lists->next[i] = NO_POINT;
@@ -27,7 +35,8 @@ bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, 
 }
 
 static void scale_shares(MemberLists *lists, uint32_t cluster, double factor) {
-  for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point]) lists->shares[point] *= factor;
+  for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point])
+    lists->shares[point] *= factor;
 }
 
 void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double share) {
@@ -45,19 +54,22 @@ void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double sha
 }
 
 /* For each of `count` rows of the panels, from `first`: its distance to the cluster. */
-static void fold_cluster(const MemberLists *lists, uint32_t cluster, const Panels *panels, size_t first, size_t count,
-                         double *buffer, double *totals) {
+static void fold_cluster(const MemberLists *lists, uint32_t cluster, const Panels *panels,
+                         size_t first, size_t count, double *buffer, double *totals) {
   memset(totals, 0, divide_up(count, PANEL) * PANEL * sizeof *totals);
   for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point])
-    lists->kernels->fold_distances(panels, first / PANEL, divide_up(count, PANEL), points_row(lists->points, point, lists->kernels, buffer),
-                                   lists->norm, lists->fold, lists->shares[point] * lists->factors[cluster], totals);
+    lists->kernels->fold_distances(panels, first / PANEL, divide_up(count, PANEL),
+                                   points_row(lists->points, point, lists->kernels, buffer),
+                                   lists->norm, lists->fold,
+                                   lists->shares[point] * lists->factors[cluster], totals);
 }
 
 static double fold_total(Fold fold, double distance, double total, double share) {
   return fold == FOLD_MAX ? larger(distance, total) : distance + total * share;
 }
 
-double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double limit, Chunk chunk) {
+double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double limit,
+                        Chunk chunk) {
   size_t features = lists->points->features;
   bool a_is_larger = lists->sizes[a] != lists->sizes[b] ? lists->sizes[a] > lists->sizes[b] : a < b;
   uint32_t large = a_is_larger ? a : b;
@@ -66,7 +78,8 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
   Panels strip = {buffer + features, 0, features};
   double distance = 0;
   size_t length = PANEL;
-  for (uint32_t point = large; point != NO_POINT && distance <= limit; length = smaller_size(2 * length, strip_length(lists))) {
+  for (uint32_t point = large; point != NO_POINT && distance <= limit;
+       length = smaller_size(2 * length, strip_length(lists))) {
     double shares[LONGEST_STRIP];
     double totals[LONGEST_STRIP];
     size_t count = 0;
@@ -76,7 +89,8 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
     }
     for (size_t i = count; i % PANEL; i++) panels_set(&strip, i, NULL);
     fold_cluster(lists, small, &strip, 0, count, buffer, totals);
-    for (size_t i = 0; i < count; i++) distance = fold_total(lists->fold, distance, totals[i], shares[i]);
+    for (size_t i = 0; i < count; i++)
+      distance = fold_total(lists->fold, distance, totals[i], shares[i]);
     if (!chunk_poll(chunk, count * lists->sizes[small] * features)) break;
   }
   return distance;
@@ -94,7 +108,8 @@ typedef struct Tabulating {
   double *shares;
 } Tabulating;
 
-static void tabulate_strip(const Tabulating *work, size_t row, size_t first, size_t end, double *buffer) {
+static void tabulate_strip(const Tabulating *work, size_t row, size_t first, size_t end,
+                           double *buffer) {
   const MemberLists *lists = work->lists;
   size_t start = larger_size(first, work->starts[row + 1]);
   if (start >= end) return;
@@ -103,7 +118,8 @@ static void tabulate_strip(const Tabulating *work, size_t row, size_t first, siz
   double *cell = triangle_at(work->matrix, row, work->owners[start]);
   for (size_t owner = work->owners[start], i = start; i < end; owner++, cell++) {
     double distance = i == work->starts[owner] ? 0 : *cell;
-    for (; i < end && i < work->starts[owner + 1]; i++) distance = fold_total(lists->fold, distance, totals[i - first], work->shares[i]);
+    for (; i < end && i < work->starts[owner + 1]; i++)
+      distance = fold_total(lists->fold, distance, totals[i - first], work->shares[i]);
     *cell = distance;
   }
 }
@@ -112,10 +128,13 @@ static void tabulate_rows(void *context, Chunk chunk) {
   const Tabulating *work = context;
   size_t length = strip_length(work->lists);
   size_t count = work->panels.count;
-  size_t cost = length * work->panels.features * (work->starts[chunk.end] - work->starts[chunk.first]);
-  for (size_t first = work->starts[chunk.first + 1] / length * length; first < count && chunk_poll(chunk, cost); first += length)
+  size_t cost =
+      length * work->panels.features * (work->starts[chunk.end] - work->starts[chunk.first]);
+  for (size_t first = work->starts[chunk.first + 1] / length * length;
+       first < count && chunk_poll(chunk, cost); first += length)
     for (size_t row = chunk.first; row < chunk.end; row++)
-      tabulate_strip(work, row, first, smaller_size(first + length, count), scratch_of(&work->lists->scratch, chunk.worker));
+      tabulate_strip(work, row, first, smaller_size(first + length, count),
+                     scratch_of(&work->lists->scratch, chunk.worker));
 }
 
 static bool list_by_size(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters) {
@@ -132,18 +151,26 @@ static bool list_by_size(Run *run, const MemberLists *lists, size_t count, uint3
   return true;
 }
 
-bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters, Triangle *matrix) {
+bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
+                    Triangle *matrix) {
   const Points *points = lists->points;
   if (!triangle_new(run, matrix, count)) return false;
   size_t mark = run_mark(run);
-  Tabulating work = {lists, clusters, matrix, .starts = RUN_NEW(run, uint32_t, count + 1),
-                     .owners = RUN_NEW(run, uint32_t, points->count), .shares = RUN_NEW(run, double, points->count)};
-  if (!panels_new(run, &work.panels, points->count, points->features) || !list_by_size(run, lists, count, clusters)) return false;
+  Tabulating work = {lists,
+                     clusters,
+                     matrix,
+                     .starts = RUN_NEW(run, uint32_t, count + 1),
+                     .owners = RUN_NEW(run, uint32_t, points->count),
+                     .shares = RUN_NEW(run, double, points->count)};
+  if (!panels_new(run, &work.panels, points->count, points->features) ||
+      !list_by_size(run, lists, count, clusters))
+    return false;
   uint32_t place = 0;
   for (uint32_t i = 0; i < count; i++) {
     work.starts[i] = place;
     for (uint32_t point = clusters[i]; point != NO_POINT; point = lists->next[point], place++) {
-      panels_set(&work.panels, place, points_row(points, point, lists->kernels, scratch_of(&lists->scratch, 0)));
+      panels_set(&work.panels, place,
+                 points_row(points, point, lists->kernels, scratch_of(&lists->scratch, 0)));
       work.owners[place] = i;
       work.shares[place] = lists->shares[point] * lists->factors[clusters[i]];
     }
@@ -152,7 +179,8 @@ bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *
   for (; place % PANEL; place++) panels_set(&work.panels, place, NULL);
   size_t size = points->count / count;
   progress_note(&run->progress, "measuring distances", points->count, 0);
-  parallel_chunks(run, count - 1, divide_up(ROWS_PER_TASK, size), size * points->count * points->features / 4, tabulate_rows, &work);
+  parallel_chunks(run, count - 1, divide_up(ROWS_PER_TASK, size),
+                  size * points->count * points->features / 4, tabulate_rows, &work);
   run_release(run, mark);
   return run_ok(run);
 }

@@ -24,8 +24,10 @@ bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, 
 /* `share` is the other's part in the merged cluster. The work goes with the other's size. */
 void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double share);
 /* The mean or greatest distance; or any value above `limit`, once it is known to be. */
-double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double limit, Chunk chunk);
+double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double limit,
+                        Chunk chunk);
 /* The distances between all the clusters that are left, which it lists in `clusters`. */
-bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters, Triangle *matrix);
+bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
+                    Triangle *matrix);
 
 #endif

@@ -16,14 +16,16 @@ typedef struct Side {
 static Side add_step(Schedule *schedule, Side a, Side b, double height) {
   Side left = a.first < b.first ? a : b;
   Side right = a.first < b.first ? b : a;
-  schedule->steps[schedule->count++] = (Step){left.first, right.first, left.step, right.step, 0, height, a.size + b.size};
+  schedule->steps[schedule->count++] =
+      (Step){left.first, right.first, left.step, right.step, 0, height, a.size + b.size};
   uint32_t step = (uint32_t)schedule->count;
   if (a.step) schedule->steps[a.step - 1].next_step = step;
   if (b.step) schedule->steps[b.step - 1].next_step = step;
   return (Side){left.first, step, a.size + b.size};
 }
 
-bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const uint32_t *order, Schedule *schedule) {
+bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const uint32_t *order,
+                    Schedule *schedule) {
   enum { LOOK_AHEAD = 12 };
   *schedule = (Schedule){.steps = RUN_NEW(run, Step, dataset->rows - dataset->skipped)};
   size_t mark = run_mark(run);
@@ -43,7 +45,8 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
     __builtin_prefetch(&sides[parents[ahead->b]]);
     uint32_t a = forest_root(parents, tree->merges[i].a);
     uint32_t b = forest_root(parents, tree->merges[i].b);
-    sides[forest_join(parents, a, b)] = add_step(schedule, sides[a], sides[b], tree->merges[i].height);
+    sides[forest_join(parents, a, b)] =
+        add_step(schedule, sides[a], sides[b], tree->merges[i].height);
   }
   for (Step *step = schedule->steps; step < schedule->steps + schedule->count; step++) {
     step->left = order[step->left];
@@ -63,7 +66,8 @@ bool schedule_add_inertia(Run *run, const Points *points, const Tree *tree, Sche
   if (!centers_new(run, &centers, points, true)) return false;
   for (size_t i = 0; i < points->count; i++) weights[i] = points_weight(points, i);
   Wide total = {0};
-  for (size_t i = 0, step = schedule->count - tree->count; i < tree->count && run_poll(run, 100 + points->features); i++, step++) {
+  for (size_t i = 0, step = schedule->count - tree->count;
+       i < tree->count && run_poll(run, 100 + points->features); i++, step++) {
     uint32_t a = forest_root(parents, tree->merges[i].a);
     uint32_t b = forest_root(parents, tree->merges[i].b);
     uint32_t kept = forest_join(parents, a, b);

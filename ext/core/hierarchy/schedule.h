@@ -20,7 +20,8 @@ typedef struct Schedule {
 
 /* Rows are "first" and "earlier" by `order`, which lists them all.
  * Equal rows merge first, at height 0. */
-bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const uint32_t *order, Schedule *schedule);
+bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const uint32_t *order,
+                    Schedule *schedule);
 /* The points must have features. */
 bool schedule_add_inertia(Run *run, const Points *points, const Tree *tree, Schedule *schedule);
 

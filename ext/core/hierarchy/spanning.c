@@ -24,9 +24,9 @@ typedef struct Spanning {
   Neighbors neighbors; /* its labels are the components, numbered from 0 */
   Shortlist *lists;
   size_t components;
-  uint32_t largest;        /* it need not search, which spares most of the last rounds' work */
+  uint32_t largest;       /* it need not search, which spares most of the last rounds' work */
   _Atomic double *bounds; /* per component: the shortest edge found so far */
-  uint32_t *finders;       /* per component: the point that has it */
+  uint32_t *finders;      /* per component: the point that has it */
   uint32_t *parents, *sizes;
 } Spanning;
 
@@ -39,8 +39,9 @@ typedef struct EdgeProbe {
 static void visit_point(Probe *probe, uint32_t other, double distance) {
   Shortlist *list = ((EdgeProbe *)probe)->list;
   size_t place = LISTED;
-  while (place > list->next && (distance < list->distances[place - 1] ||
-                                (distance == list->distances[place - 1] && other < list->others[place - 1]))) {
+  while (place > list->next &&
+         (distance < list->distances[place - 1] ||
+          (distance == list->distances[place - 1] && other < list->others[place - 1]))) {
     if (--place + 1 == LISTED) continue;
     list->distances[place + 1] = list->distances[place];
     list->others[place + 1] = list->others[place];
@@ -55,7 +56,9 @@ static void offer_edge(Spanning *spanning, size_t point) {
   const Shortlist *list = &spanning->lists[point];
   _Atomic double *bound = &spanning->bounds[spanning->neighbors.labels[point]];
   double known = atomic_load_explicit(bound, memory_order_relaxed);
-  while (list->distances[list->next] < known && !atomic_compare_exchange_weak(bound, &known, list->distances[list->next])) continue;
+  while (list->distances[list->next] < known &&
+         !atomic_compare_exchange_weak(bound, &known, list->distances[list->next]))
+    continue;
 }
 
 static void advance_lists(void *context, Chunk chunk) {
@@ -64,7 +67,9 @@ static void advance_lists(void *context, Chunk chunk) {
   for (size_t point = chunk.first; point < chunk.end; point++) {
     if (labels[point] == spanning->largest) continue;
     Shortlist *list = &spanning->lists[point];
-    while (list->next < LISTED && (list->others[list->next] == NO_POINT || labels[list->others[list->next]] == labels[point])) list->next++;
+    while (list->next < LISTED && (list->others[list->next] == NO_POINT ||
+                                   labels[list->others[list->next]] == labels[point]))
+      list->next++;
     if (list->next < LISTED) offer_edge(spanning, point);
   }
 }
@@ -83,19 +88,31 @@ static void search_batch(Spanning *spanning, EdgeProbe *probes, size_t count, Ch
   }
 }
 
+/* Where the next points' lists should end, judging by these. A list that comes out short or empty
+ * is still true, and costs far less than one that starts with no bound. */
+static double guess_radius(const EdgeProbe *probes, size_t count) {
+  double sum = 0;
+  for (size_t p = 0; p < count; p++) {
+    const Shortlist *list = probes[p].list;
+    sum += list->distances[LISTED - 1] * (list->others[LISTED - 1] == NO_POINT ? 1.5 : 1);
+  }
+  return sum / (double)count;
+}
+
 /* In the first round the whole list is filled. Later only its last place is, and only with an edge
  * that could be the component's shortest. */
 static void search_edges(void *context, Chunk chunk) {
   Spanning *spanning = context;
   bool first_round = spanning->components == spanning->neighbors.count;
-  size_t batch_size = spanning->neighbors.has_tree ? 1 : PROBE_BATCH;
   EdgeProbe probes[PROBE_BATCH];
   size_t count = 0;
+  double guess = INFINITY;
   for (size_t point = chunk.first; point < chunk.end; point++) {
     uint32_t label = spanning->neighbors.labels[point];
     if (label == spanning->largest) continue;
     Shortlist *list = &spanning->lists[point];
-    double bound = atomic_load_explicit(&spanning->bounds[label], memory_order_relaxed);
+    double bound =
+        first_round ? guess : atomic_load_explicit(&spanning->bounds[label], memory_order_relaxed);
     if (!first_round && (list->next < LISTED || list->distances[LISTED - 1] > bound)) continue;
     list->next = first_round ? 0 : LISTED - 1;
     for (size_t i = list->next; i < LISTED; i++) {
@@ -103,8 +120,10 @@ static void search_edges(void *context, Chunk chunk) {
       list->others[i] = NO_POINT;
     }
     probes[count++] = (EdgeProbe){{(uint32_t)point, {bound, 0, label}, visit_point}, list};
-    if (count < batch_size) continue;
+    /* A component's first edge bounds all its other searches, so that one does not wait. */
+    if (count < PROBE_BATCH && (first_round || bound < INFINITY)) continue;
     search_batch(spanning, probes, count, chunk);
+    if (first_round && spanning->neighbors.has_tree) guess = guess_radius(probes, count);
     count = 0;
   }
   search_batch(spanning, probes, count, chunk);
@@ -121,10 +140,12 @@ static void choose_edges(Spanning *spanning) {
     uint32_t label = spanning->neighbors.labels[point];
     const Shortlist *list = &spanning->lists[point];
     if (label == spanning->largest || list->next == LISTED ||
-        list->distances[list->next] != atomic_load_explicit(&spanning->bounds[label], memory_order_relaxed))
+        list->distances[list->next] !=
+            atomic_load_explicit(&spanning->bounds[label], memory_order_relaxed))
       continue;
     uint32_t *finder = &spanning->finders[label];
-    if (*finder == NO_POINT || edge_ends(spanning, point) < edge_ends(spanning, *finder)) *finder = point;
+    if (*finder == NO_POINT || edge_ends(spanning, point) < edge_ends(spanning, *finder))
+      *finder = point;
   }
 }
 
@@ -158,7 +179,8 @@ static void renumber_components(Spanning *spanning) {
   }
   spanning->components = count;
   uint32_t *labels = spanning->neighbors.labels;
-  for (size_t point = 0; point < spanning->neighbors.count; point++) labels[point] = numbers[labels[point]];
+  for (size_t point = 0; point < spanning->neighbors.count; point++)
+    labels[point] = numbers[labels[point]];
   neighbors_share_labels(&spanning->neighbors);
 }
 
@@ -173,13 +195,18 @@ bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) 
                        .parents = RUN_NEW(run, uint32_t, count),
                        .sizes = RUN_NEW(run, uint32_t, count)};
   const Neighbors *neighbors = &spanning.neighbors;
-  if (!centers_new(run, &centers, points, false) || !neighbors_new(run, &spanning.neighbors, &centers, norm, NULL)) return false;
+  if (!centers_new(run, &centers, points, false) ||
+      !neighbors_new(run, &spanning.neighbors, &centers, norm, NULL))
+    return false;
   for (size_t point = 0; point < count; point++) spanning.sizes[point] = 1;
   while (spanning.components > 1) {
     progress_note(&run->progress, "merging", tree->count, count);
-    for (size_t label = 0; label < spanning.components; label++) atomic_init(&spanning.bounds[label], INFINITY);
+    for (size_t label = 0; label < spanning.components; label++)
+      atomic_init(&spanning.bounds[label], INFINITY);
     if (spanning.components < count) parallel_for(run, count, 20, advance_lists, &spanning);
-    if (!parallel_chunks(run, count, 8 * neighbors_grain(neighbors), neighbors_cost(neighbors), search_edges, &spanning)) return false;
+    if (!parallel_chunks(run, count, 8 * neighbors_grain(neighbors), neighbors_cost(neighbors),
+                         search_edges, &spanning))
+      return false;
     choose_edges(&spanning);
     join_components(&spanning, tree);
     renumber_components(&spanning);

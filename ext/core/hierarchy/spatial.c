@@ -12,20 +12,20 @@
 /* Bounds are loosened by far more than their rounding. */
 #define BOUND_SLACK (1 + 1e-9)
 #define LIGHTEST_WEIGHT 1e-60
-enum { SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 8 };
+enum { BOUNDED_FEATURES = 10, SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 8 };
 
 /* What the distance between two centres, Δ under the norm, says about the linkage. */
 typedef enum Bound {
-  BOUND_WARD,         /* it is Δ / (1/w + 1/w') */
-  BOUND_CENTERS,      /* it is at least Δ */
-  BOUND_ROOT,         /* it is at least √Δ */
-  BOUND_MEAN_SQUARE,  /* it is at least Δ + v + v', with the clusters' variances */
+  BOUND_WARD,        /* it is Δ / (1/w + 1/w') */
+  BOUND_CENTERS,     /* it is at least Δ */
+  BOUND_ROOT,        /* it is at least √Δ */
+  BOUND_MEAN_SQUARE, /* it is at least Δ + v + v', with the clusters' variances */
 } Bound;
 
 typedef struct SpatialClusters {
   Clusters base;
   Bound bound;
-  bool halves;  /* the two sides of a merge count equally, whatever their weights */
+  bool halves;   /* the two sides of a merge count equally, whatever their weights */
   bool by_pairs; /* the bound is not the linkage itself */
   Centers centers;
   Neighbors neighbors;
@@ -61,10 +61,13 @@ static void visit_cluster(Probe *base, uint32_t other, double distance) {
   const SpatialClusters *clusters = probe->clusters;
   double reaches = clusters->reaches[base->cluster] + clusters->reaches[other];
   if (clusters->by_pairs)
-    distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance, *probe->chunk);
+    distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
+                                *probe->chunk);
   else
     distance = clusters->bound == BOUND_WARD ? distance / reaches : distance - reaches;
-  if (distance > probe->link.distance || (distance == probe->link.distance && other > probe->link.other)) return;
+  if (distance > probe->link.distance ||
+      (distance == probe->link.distance && other > probe->link.other))
+    return;
   probe->link.distance = distance;
   probe->link.other = other;
   tighten_sieve(probe);
@@ -78,7 +81,10 @@ static void find_in_space(void *context, Chunk chunk) {
     Probe *batch[PROBE_BATCH];
     for (size_t p = 0; p < count; p++) {
       uint32_t cluster = clusters->list[first + p];
-      probes[p] = (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster}, clusters, &chunk, {INFINITY, NO_POINT, clusters->links[cluster].time}};
+      probes[p] = (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster},
+                              clusters,
+                              &chunk,
+                              {INFINITY, NO_POINT, clusters->links[cluster].time}};
       batch[p] = &probes[p].base;
     }
     neighbors_search(&clusters->neighbors, batch, count, chunk);
@@ -91,7 +97,8 @@ static bool find_by_centers(Clusters *base, const uint32_t *list, size_t count, 
   const Neighbors *neighbors = &clusters->neighbors;
   clusters->list = list;
   clusters->links = links;
-  return parallel_chunks(base->run, count, neighbors_grain(neighbors), neighbors_cost(neighbors), find_in_space, clusters);
+  return parallel_chunks(base->run, count, neighbors_grain(neighbors), neighbors_cost(neighbors),
+                         find_in_space, clusters);
 }
 
 /* The larger side stays, since the merged centre is nearer to its place in the index. */
@@ -106,7 +113,8 @@ static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_b
   double share = clusters->halves ? 0.5 : weights[other] / weights[kept];
   double distance = centers_merge(&clusters->centers, kept, other, share);
   if (clusters->bound == BOUND_WARD) reaches[kept] = 1 / weights[kept];
-  if (clusters->bound == BOUND_MEAN_SQUARE) reaches[kept] = (1 - share) * (reaches[kept] - share * distance) + share * reaches[other];
+  if (clusters->bound == BOUND_MEAN_SQUARE)
+    reaches[kept] = (1 - share) * (reaches[kept] - share * distance) + share * reaches[other];
   if (clusters->by_pairs) members_merge(&clusters->members, kept, other, share);
   neighbors_merge(&clusters->neighbors, kept, other, reaches[kept], in_bulk);
   return kept;
@@ -116,13 +124,16 @@ static bool refresh_space(Clusters *base) {
   return neighbors_rebuild(&((SpatialClusters *)base)->neighbors);
 }
 
-static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metric, Linkage linkage) {
+static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metric,
+                                     Linkage linkage) {
   bool squared = metric_norm(metric) == NORM_SQUARED;
   bool averages = linkage == LINKAGE_AVERAGE || linkage == LINKAGE_WEIGHTED;
-  SpatialClusters clusters = {.base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
-                              .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
-                              .halves = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN,
-                              .by_pairs = linkage == LINKAGE_COMPLETE || (averages && (!squared || metric_takes_root(metric)))};
+  SpatialClusters clusters = {
+      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
+      .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
+      .halves = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN,
+      .by_pairs =
+          linkage == LINKAGE_COMPLETE || (averages && (!squared || metric_takes_root(metric)))};
   if (squared && (averages || linkage == LINKAGE_COMPLETE))
     clusters.bound = averages && metric_takes_root(metric) ? BOUND_ROOT : BOUND_MEAN_SQUARE;
   return clusters;
@@ -139,11 +150,14 @@ static bool weigh_clusters(SpatialClusters *clusters, const Points *points) {
   return run_ok(run);
 }
 
-static bool merge_through_centers(SpatialClusters *clusters, const Points *points, Norm norm, bool reducible, size_t remaining, Tree *tree) {
+static bool merge_through_centers(SpatialClusters *clusters, const Points *points, Norm norm,
+                                  bool reducible, size_t remaining, Tree *tree) {
   Run *run = clusters->base.run;
   size_t mark = run_mark(run);
-  if (centers_new(run, &clusters->centers, points, true) && neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
-    reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree) : merge_closest_pairs(&clusters->base, tree);
+  if (centers_new(run, &clusters->centers, points, true) &&
+      neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
+    reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
+              : merge_closest_pairs(&clusters->base, tree);
   run_release(run, mark);
   return run_ok(run);
 }
@@ -152,16 +166,21 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
  * not, so it is as large as half the free memory allows. */
 static size_t matrix_size(const Run *run, const Points *points) {
   double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
-  if (points->features <= NEIGHBORS_TREE_FEATURES) cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
+  if (points->features <= BOUNDED_FEATURES)
+    cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
   return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
 }
 
-static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm, Linkage linkage, Tree *tree) {
+static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm,
+                           Linkage linkage, Tree *tree) {
   Run *run = clusters->base.run;
-  Fold fold = linkage == LINKAGE_COMPLETE ? FOLD_MAX : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS : FOLD_SUM;
+  Fold fold = linkage == LINKAGE_COMPLETE     ? FOLD_MAX
+              : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
+                                              : FOLD_SUM;
   if (!members_new(run, &clusters->members, points, norm, fold)) return false;
   size_t size = matrix_size(run, points);
-  if (size < points->count && !merge_through_centers(clusters, points, norm, true, size, tree)) return false;
+  if (size < points->count && !merge_through_centers(clusters, points, norm, true, size, tree))
+    return false;
   size_t count = points->count - tree->count;
   uint32_t *members = RUN_NEW(run, uint32_t, count);
   double *weights = RUN_NEW(run, double, count);
@@ -171,15 +190,18 @@ static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm
   return build_from_matrix(run, &matrix, linkage, weights, members, tree);
 }
 
-bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, Tree *tree) {
+bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage,
+                        Tree *tree) {
   SpatialClusters clusters = plan_clusters(run, points, metric, linkage);
   Norm norm = metric_norm(metric);
   if (!weigh_clusters(&clusters, points)) return false;
   if (clusters.by_pairs)
     merge_by_pairs(&clusters, points, norm, linkage, tree);
   else
-    merge_through_centers(&clusters, points, norm, linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN, 1, tree);
+    merge_through_centers(&clusters, points, norm,
+                          linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN, 1, tree);
   for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
-    tree->merges[i].height = metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);
+    tree->merges[i].height =
+        metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);
   return run_ok(run);
 }

@@ -29,7 +29,8 @@ static bool sort_merges(Run *run, Tree *tree, bool children_first) {
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < tree->count && !children_first; i++) heights[i] = unsorted[i].height;
   if (!sort_by_value(run, order, tree->count, heights)) return false;
-  for (size_t i = 0; i < tree->count; i++) tree->merges[i] = (Merge){unsorted[order[i]].a, unsorted[order[i]].b, heights[order[i]]};
+  for (size_t i = 0; i < tree->count; i++)
+    tree->merges[i] = (Merge){unsorted[order[i]].a, unsorted[order[i]].b, heights[order[i]]};
   run_release(run, mark);
   return true;
 }
@@ -50,20 +51,24 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
     build_from_centers(run, points, input->metric, linkage, tree);
   run_release(run, mark);
   if (linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN) sort_merges(run, tree, !spans);
-  for (size_t i = 0; spans && i < tree->count; i++) tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
+  for (size_t i = 0; spans && i < tree->count; i++)
+    tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
   return run_ok(run);
 }
 
 /* Takes the first `count` merges, or those of them whose `heights` are within the limit. */
-static size_t label_subtrees(Run *run, const Tree *tree, size_t count, const double *heights, double limit, uint32_t *labels) {
+static size_t label_subtrees(Run *run, const Tree *tree, size_t count, const double *heights,
+                             double limit, uint32_t *labels) {
   uint32_t *parents = forest_new(run, tree->points);
   for (size_t i = 0; i < count && run_poll(run, 30); i++)
     if (!heights || heights[i] <= limit)
-      forest_join(parents, forest_root(parents, tree->merges[i].a), forest_root(parents, tree->merges[i].b));
+      forest_join(parents, forest_root(parents, tree->merges[i].a),
+                  forest_root(parents, tree->merges[i].b));
   if (!run_ok(run)) return 0;
   uint32_t clusters = 0;
   /* A parent is always the earlier point. */
-  for (size_t i = 0; i < tree->points; i++) labels[i] = parents[i] == i ? clusters++ : labels[parents[i]];
+  for (size_t i = 0; i < tree->points; i++)
+    labels[i] = parents[i] == i ? clusters++ : labels[parents[i]];
   run_free(run, parents);
   return clusters;
 }

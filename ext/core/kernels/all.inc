@@ -11,6 +11,8 @@
   {                                                                                                \
     .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,            \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
-    .add_exactly = add_exactly, .moment_terms = moment_terms, .fold_distances = fold_distances, .sift_columns = sift_columns, .sift_codes = sift_codes, .add_gains = add_gains, .encode = encode_row,                      \
-    .screen_by_groups = screen_by_groups, .screen_by_centers = screen_by_centers                   \
+    .add_exactly = add_exactly, .moment_terms = moment_terms, .fold_distances = fold_distances,    \
+    .sift_columns = sift_columns, .sift_codes = sift_codes, .add_gains = add_gains,                \
+    .encode = encode_row, .screen_by_groups = screen_by_groups,                                    \
+    .screen_by_centers = screen_by_centers                                                         \
   }

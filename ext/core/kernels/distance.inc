@@ -3,7 +3,10 @@
 enum { PANEL_VECTORS = PANEL / DOUBLE_LANES };
 
 /* Calls an inline function with its last argument, the norm, as a constant. */
-#define WITH_NORM(norm, function, ...) ((norm) == NORM_SQUARED ? function(__VA_ARGS__, NORM_SQUARED) : (norm) == NORM_MANHATTAN ? function(__VA_ARGS__, NORM_MANHATTAN) : function(__VA_ARGS__, NORM_CHEBYSHEV))
+#define WITH_NORM(norm, function, ...)                                                             \
+  ((norm) == NORM_SQUARED     ? function(__VA_ARGS__, NORM_SQUARED)                                \
+   : (norm) == NORM_MANHATTAN ? function(__VA_ARGS__, NORM_MANHATTAN)                              \
+                              : function(__VA_ARGS__, NORM_CHEBYSHEV))
 
 INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
   if (norm == NORM_CHEBYSHEV) return max_doubles(sum, absolute(difference));
@@ -24,8 +27,8 @@ INLINE void measure_panels(const Panels *panels, size_t first, size_t count, con
   }
 }
 
-INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row, Fold fold,
-                        double weight, double *totals, Norm norm) {
+INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                        Fold fold, double weight, double *totals, Norm norm) {
   Doubles sums[2 * PANEL_VECTORS];
   measure_panels(panels, first, count, row, norm, sums);
   UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES) {
@@ -38,10 +41,11 @@ INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const 
   }
 }
 
-INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row, Fold fold,
-                       double weight, double *totals, Norm norm) {
+INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row,
+                       Fold fold, double weight, double *totals, Norm norm) {
   size_t p = 0;
-  for (; p + 2 <= count; p += 2) fold_panels(panels, first + p, 2, row, fold, weight, totals + p * PANEL, norm);
+  for (; p + 2 <= count; p += 2)
+    fold_panels(panels, first + p, 2, row, fold, weight, totals + p * PANEL, norm);
   if (p < count) fold_panels(panels, first + p, 1, row, fold, weight, totals + p * PANEL, norm);
 }
 
@@ -50,8 +54,9 @@ static TARGET void panel_distances(const Panels *panels, size_t first, size_t co
   WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_NONE, 1, out);
 }
 
-static TARGET void fold_distances(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
-                                  Fold fold, double weight, double *totals) {
+static TARGET void fold_distances(const Panels *panels, size_t first, size_t count,
+                                  const double *row, Norm norm, Fold fold, double weight,
+                                  double *totals) {
   if (fold == FOLD_SUM_OF_ROOTS)
     fold_under(panels, first, count, row, FOLD_SUM_OF_ROOTS, weight, totals, NORM_SQUARED);
   else if (fold == FOLD_MAX)

@@ -129,8 +129,8 @@ typedef struct Kernels {
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
                     double *out);
   /* The same, but each is folded into its total, with a weight if it is a sum. */
-  void (*fold_distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm, Fold fold,
-                         double weight, double *totals);
+  void (*fold_distances)(const Panels *panels, size_t first, size_t count, const double *row,
+                         Norm norm, Fold fold, double weight, double *totals);
   Nearest (*nearest)(const Panels *panels, const double *row, Norm norm);
   /* Adds to `gains` the weighted amount by which each row of one panel is nearer than `distance`.
    * Returns a bit for each that is. */
@@ -141,10 +141,11 @@ typedef struct Kernels {
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
 
-  /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at the
-   * first of them, and may be read MOST_LANES past the last. */
-  uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row, Norm norm,
-                           const Sieve *sieve, const uint32_t *labels, const double *reaches, double *distances);
+  /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at
+   * the first of them, and may be read MOST_LANES past the last. */
+  uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row,
+                           Norm norm, const Sieve *sieve, const uint32_t *labels,
+                           const double *reaches, double *distances);
   /* The same for a whole block of codes, by their squared distances. */
   uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
                          const uint32_t *labels, const double *reaches, double greatest_reach);
@@ -171,7 +172,8 @@ static inline double norm_add(double sum, double difference, Norm norm) {
 }
 
 /* The reference that the kernels reproduce. */
-static inline double distance_between(const double *a, const double *b, size_t features, Norm norm) {
+static inline double distance_between(const double *a, const double *b, size_t features,
+                                      Norm norm) {
   double sum = 0;
   for (size_t f = 0; f < features; f++) sum = norm_add(sum, a[f] - b[f], norm);
   return sum;

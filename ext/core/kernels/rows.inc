@@ -38,7 +38,8 @@ static TARGET void add_exactly(double *sums, const double *terms, size_t count) 
   }
 }
 
-static TARGET void moment_terms(const double *restrict row, size_t features, double sign, double *restrict terms) {
+static TARGET void moment_terms(const double *restrict row, size_t features, double sign,
+                                double *restrict terms) {
   for (size_t f = 0; f < features; f++) {
     Wide square = exact_product(row[f], row[f]);
     terms[f] = sign * row[f];

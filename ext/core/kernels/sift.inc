@@ -2,12 +2,14 @@
 
 INLINE uint64_t other_labels(const uint32_t *labels, size_t count, uint32_t label) {
   uint64_t bits = 0;
-  for (size_t i = 0; i < count; i += LANES) bits |= (uint64_t)mask_bits(load_ints(labels + i) != (int32_t)label) << i;
+  for (size_t i = 0; i < count; i += LANES)
+    bits |= (uint64_t)mask_bits(load_ints(labels + i) != (int32_t)label) << i;
   return count < 64 ? bits & (((uint64_t)1 << count) - 1) : bits;
 }
 
-INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t first, size_t count, const double *row,
-                                const Sieve *sieve, const double *reaches, double *distances, Norm norm) {
+INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t first, size_t count,
+                                const double *row, const Sieve *sieve, const double *reaches,
+                                double *distances, Norm norm) {
   uint64_t bits = 0;
   Doubles base = all_doubles(sieve->base);
   Doubles slope = all_doubles(sieve->slope);
@@ -16,20 +18,24 @@ INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t 
   for (size_t i = 0; i < count; i += PANEL) {
     Doubles sums[PANEL_VECTORS] = {{0}};
     for (size_t f = 0; f < features; f++) {
-      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++)
-        sums[v] = add_difference(sums[v], load_doubles(values + f * stride + i + v * DOUBLE_LANES) - row[f], norm);
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[v] = add_difference(
+          sums[v], load_doubles(values + f * stride + i + v * DOUBLE_LANES) - row[f], norm);
     }
     UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
       size_t at = i + v * DOUBLE_LANES;
       store_doubles(distances + at, sums[v]);
-      bits |= (uint64_t)long_mask_bits((Longs)(sums[v] <= base + slope * load_doubles(reaches + at))) << at;
+      bits |=
+          (uint64_t)long_mask_bits((Longs)(sums[v] <= base + slope * load_doubles(reaches + at)))
+          << at;
     }
   }
   return bits;
 }
 
-static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t count, const double *row, Norm norm,
-                                    const Sieve *sieve, const uint32_t *labels, const double *reaches, double *distances) {
+static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t count,
+                                    const double *row, Norm norm, const Sieve *sieve,
+                                    const uint32_t *labels, const double *reaches,
+                                    double *distances) {
   size_t features = columns->features;
   uint64_t bits = 0;
   if (norm == NORM_SQUARED && features == 2)
@@ -37,7 +43,8 @@ static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t
   else if (norm == NORM_SQUARED && features == 3)
     bits = sift_columns_of(columns, 3, first, count, row, sieve, reaches, distances, NORM_SQUARED);
   else
-    bits = WITH_NORM(norm, sift_columns_of, columns, features, first, count, row, sieve, reaches, distances);
+    bits = WITH_NORM(norm, sift_columns_of, columns, features, first, count, row, sieve, reaches,
+                     distances);
   return bits & other_labels(labels, count, sieve->label);
 }
 
@@ -45,20 +52,23 @@ INLINE float sieve_limit(const Sieve *sieve, double reach) {
   return (float)larger(smaller(sieve->base + sieve->slope * reach, 1e38), -1e38);
 }
 
-static TARGET uint64_t sift_codes(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
-                                  const uint32_t *labels, const double *reaches, double greatest_reach) {
+static TARGET uint64_t sift_codes(const int32_t *block, size_t pairs, const Code *code,
+                                  const Sieve *sieve, const uint32_t *labels, const double *reaches,
+                                  double greatest_reach) {
   enum { VECTORS = BLOCK_ROWS / LANES };
   Ints dots[VECTORS] = {{0}};
   for (size_t pair = 0; pair < pairs; pair++) {
     int32_t values;
     memcpy(&values, code->values + 2 * pair, sizeof values);
     const int32_t *words = block + (CODE_HEADER_WORDS + pair) * BLOCK_ROWS;
-    UNROLLED for (size_t v = 0; v < VECTORS; v++) dots[v] += multiply_pairs(load_ints(words + v * LANES), all_ints(values));
+    UNROLLED for (size_t v = 0; v < VECTORS; v++) dots[v] +=
+        multiply_pairs(load_ints(words + v * LANES), all_ints(values));
   }
   Floats distances[VECTORS];
   Ints least = all_ints(INT32_MAX);
   UNROLLED for (size_t v = 0; v < VECTORS; v++) {
-    distances[v] = multiply_add(__builtin_convertvector(dots[v], Floats), (Floats)load_ints(block + v * LANES) * (-2 * code->step),
+    distances[v] = multiply_add(__builtin_convertvector(dots[v], Floats),
+                                (Floats)load_ints(block + v * LANES) * (-2 * code->step),
                                 (Floats)load_ints(block + BLOCK_ROWS + v * LANES) + code->square);
     least = min_ints(least, (Ints)distances[v]);
   }
@@ -67,6 +77,7 @@ static TARGET uint64_t sift_codes(const int32_t *block, size_t pairs, const Code
   float limits[BLOCK_ROWS];
   for (size_t i = 0; i < BLOCK_ROWS; i++) limits[i] = sieve_limit(sieve, reaches[i]);
   uint64_t bits = 0;
-  UNROLLED for (size_t v = 0; v < VECTORS; v++) bits |= (uint64_t)mask_bits(distances[v] <= load_floats(limits + v * LANES)) << v * LANES;
+  UNROLLED for (size_t v = 0; v < VECTORS; v++) bits |=
+      (uint64_t)mask_bits(distances[v] <= load_floats(limits + v * LANES)) << v * LANES;
   return bits & other_labels(labels, BLOCK_ROWS, sieve->label);
 }

@@ -33,7 +33,8 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
   double *centers = run_alloc(run, settings->k, features * sizeof(double));
   if (!centers) return NULL;
   if (settings->k == job->points->count)
-    for (size_t j = 0; j < settings->k; j++) points_copy_row(job->points, j, centers + j * features);
+    for (size_t j = 0; j < settings->k; j++)
+      points_copy_row(job->points, j, centers + j * features);
   else if (settings->textbook || settings->k == 1)
     seed_centers(run, job->points, norm, settings->seeding, &random, settings->k, centers);
   else if (features == 1)

@@ -187,7 +187,7 @@ static void close_in(Line *line, Path *few, Path *many, Path *trial, size_t k) {
     line->price = guessed ? guess : (few->cost - many->cost) / (double)(many->length - few->length);
     find_cheapest_paths(line);
     if (!run_ok(line->run)) return;
-        double price = line->price;
+    double price = line->price;
     /* The path's own cost must be accurate, however small it is beside the price. */
     line->price = 0;
     trace_path(line, trial);

@@ -43,7 +43,8 @@ static void add_up_potential(void *context, Chunk chunk) {
 
 static Chunk chunk_at(const Seeder *seeder, size_t index) {
   size_t first = index * SEEDING_CHUNK;
-  return (Chunk){index, first, smaller_size(first + SEEDING_CHUNK, seeder->points->count), 0, seeder->run};
+  return (Chunk){index, first, smaller_size(first + SEEDING_CHUNK, seeder->points->count), 0,
+                 seeder->run};
 }
 
 /* In proportion to weight times distance. Where rounding runs past the end, the last point that

@@ -4,7 +4,8 @@
 
 bool moments_new(Run *run, Moments *moments, size_t features) {
   size_t width = divide_up(3 * features, PANEL) * PANEL;
-  *moments = (Moments){run->resources.kernels, features, 0, width, RUN_ZEROED(run, double, (SUM_LEVELS + 1) * width)};
+  *moments = (Moments){run->resources.kernels, features, 0, width,
+                       RUN_ZEROED(run, double, (SUM_LEVELS + 1) * width)};
   return moments->values != NULL;
 }
 
@@ -84,7 +85,8 @@ static double scaled_inertia(const Moments *moments, size_t feature) {
   gather_levels(moments, feature, &sum);
   gather_levels(moments, moments->features + feature, &squares);
   gather_levels(moments, 2 * moments->features + feature, &squares);
-  for (size_t i = 0; i < squares.count; i++) add_product(&result, (double)moments->count, squares.values[i]);
+  for (size_t i = 0; i < squares.count; i++)
+    add_product(&result, (double)moments->count, squares.values[i]);
   for (size_t i = 0; i < sum.count; i++)
     for (size_t j = 0; j < sum.count; j++) add_product(&result, -sum.values[i], sum.values[j]);
   return larger(wide_value(distill(&result)), 0);

@@ -35,11 +35,14 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
   const double *a = centers_get(centers, kept, centers->buffer);
   const double *b = centers_get(centers, other, centers->buffer + features);
   double distance = distance_between(a, b, features, NORM_SQUARED);
-  if (centers->places[other] != NO_POINT) centers->vacant[centers->vacancies++] = centers->places[other];
+  if (centers->places[other] != NO_POINT)
+    centers->vacant[centers->vacancies++] = centers->places[other];
   if (centers->places[kept] == NO_POINT)
-    centers->places[kept] = centers->vacancies ? centers->vacant[--centers->vacancies] : (uint32_t)centers->used++;
+    centers->places[kept] =
+        centers->vacancies ? centers->vacant[--centers->vacancies] : (uint32_t)centers->used++;
   double *center = centers->merged + centers->places[kept] * features;
   /* Stepping from the nearer end loses the fewest digits. */
-  for (size_t f = 0; f < features; f++) center[f] = share <= 0.5 ? a[f] + (b[f] - a[f]) * share : b[f] + (a[f] - b[f]) * (1 - share);
+  for (size_t f = 0; f < features; f++)
+    center[f] = share <= 0.5 ? a[f] + (b[f] - a[f]) * share : b[f] + (a[f] - b[f]) * (1 - share);
   return distance;
 }

@@ -24,7 +24,8 @@ bool centers_new(Run *run, Centers *centers, const Points *points, bool merges);
 /* In `buffer`, if it is not stored as it is. */
 static inline const double *centers_get(const Centers *centers, size_t cluster, double *buffer) {
   size_t features = centers->points->features;
-  if (centers->places && centers->places[cluster] != NO_POINT) return centers->merged + centers->places[cluster] * features;
+  if (centers->places && centers->places[cluster] != NO_POINT)
+    return centers->merged + centers->places[cluster] * features;
   const double *row = points_row(centers->points, cluster, centers->kernels, buffer);
   if (!centers->shift) return row;
   for (size_t f = 0; f < features; f++) buffer[f] = row[f] - centers->shift[f];

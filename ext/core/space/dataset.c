@@ -147,7 +147,8 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
                        .points = table->rows,
                        .rows = table->rows.count,
                        .names = table->names};
-  if (table->rows.weights) dataset->row_weights = run_copy(run, table->rows.weights, dataset->rows, sizeof(double));
+  if (table->rows.weights)
+    dataset->row_weights = run_copy(run, table->rows.weights, dataset->rows, sizeof(double));
   table->rows = (Points){0};
   if (!clean_dataset(run, dataset, table->has_gaps) || !embed_dataset(run, dataset) ||
       !collapse_dataset(run, dataset,
@@ -158,13 +159,16 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
   return true;
 }
 
-double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b, double *buffer) {
+double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,
+                        double *buffer) {
   const Points *points = &dataset->points;
   Metric metric = dataset->space.rules.metric;
   if (a == b) return 0;
   if (dataset->distances.values) return *triangle_at(&dataset->distances, a, b);
-  return metric_distance(metric, distance_between(points_row(points, a, kernels, buffer), points_row(points, b, kernels, buffer + points->features),
-                                                  points->features, metric_norm(metric)));
+  return metric_distance(metric,
+                         distance_between(points_row(points, a, kernels, buffer),
+                                          points_row(points, b, kernels, buffer + points->features),
+                                          points->features, metric_norm(metric)));
 }
 
 void dataset_free(Run *run, Dataset *dataset) {

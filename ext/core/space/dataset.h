@@ -26,12 +26,13 @@ bool triangle_new(Run *run, Triangle *triangle, size_t count);
 
 typedef struct Dataset {
   Space space;
-  Points points; /* collapsed, in the space */
-  Triangle distances; /* if they were given; the points, in the order of their ids, then have no features */
+  Points points;      /* collapsed, in the space */
+  Triangle distances; /* if they were given; the points, in the order of their ids, then have no
+                         features */
   size_t rows;
   size_t skipped;
   uint32_t *point_of_row; /* NO_POINT for a skipped row */
-  double *row_weights; /* NULL if there were none */
+  double *row_weights;    /* NULL if there were none */
   char **names;
   bool empty; /* the build failed because no row was usable */
 } Dataset;
@@ -39,7 +40,8 @@ typedef struct Dataset {
 /* Uses up the table, which must have a row. Leaves at least one point, or fails. */
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset);
 /* Between two points, as the user sees it. `buffer` has room for both. */
-double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b, double *buffer);
+double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,
+                        double *buffer);
 /* Frees all that grows with the rows. */
 void dataset_free(Run *run, Dataset *dataset);
 

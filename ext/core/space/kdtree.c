@@ -19,9 +19,12 @@ static size_t shallowest_cut(const uint8_t *cuts, size_t first, size_t end) {
 }
 
 /* The recursion is KDTREE_MAX_DEPTH deep at most. */
-static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t parent, size_t depth) {
+static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t parent,
+                        size_t depth) {
   KdTree *tree = builder->tree;
-  if (!run_ok(builder->run) || !run_reserve(builder->run, &tree->nodes, tree->node_count + 1, sizeof(KdNode))) return;
+  if (!run_ok(builder->run) ||
+      !run_reserve(builder->run, &tree->nodes, tree->node_count + 1, sizeof(KdNode)))
+    return;
   size_t node = tree->node_count++;
   tree->nodes[node] = (KdNode){(uint32_t)first, (uint32_t)end, 0, (uint32_t)parent};
   tree->depth = larger_size(tree->depth, depth);
@@ -64,7 +67,8 @@ static void fit_leaves(void *context, Chunk chunk) {
 bool kdtree_new(Run *run, KdTree *tree, size_t capacity, size_t features) {
   /* An odd number of cache lines keeps the columns from competing for the same cache sets. */
   size_t stride = (divide_up(capacity + PANEL, PANEL) | 1) * PANEL;
-  *tree = (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
+  *tree =
+      (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
   for (size_t f = 0; f < features && run_ok(run); f++)
     memset(tree->columns.values + f * stride + capacity, 0, PANEL * sizeof(double));
   return run_ok(run);
@@ -77,7 +81,8 @@ bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, siz
   add_subtree(&builder, 0, count, 0, 0);
   run_free(run, tree->boxes);
   tree->boxes = run_alloc(run, tree->node_count, 2 * features * sizeof(double));
-  if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fit_leaves, tree)) return false;
+  if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fit_leaves, tree))
+    return false;
   for (size_t node = tree->node_count; node-- > 0;)
     if (tree->nodes[node].right) kdtree_fit_box(tree, node);
   return true;

@@ -32,7 +32,8 @@ bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *
 void kdtree_fit_box(const KdTree *tree, size_t node);
 
 static inline void kdtree_set_row(const KdTree *tree, size_t index, const double *row) {
-  for (size_t f = 0; f < tree->columns.features; f++) tree->columns.values[f * tree->columns.stride + index] = row[f];
+  for (size_t f = 0; f < tree->columns.features; f++)
+    tree->columns.values[f * tree->columns.stride + index] = row[f];
 }
 
 static inline const double *kdtree_box(const KdTree *tree, size_t node) {

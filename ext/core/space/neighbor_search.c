@@ -9,22 +9,27 @@ static double sieve_at(const Sieve *sieve, double reach) {
   return sieve->base + sieve->slope * reach;
 }
 
-static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *center, size_t first, size_t end) {
+static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *center, size_t first,
+                      size_t end) {
   double distances[BLOCK_ROWS];
-  uint64_t bits = neighbors->centers->kernels->sift_columns(&neighbors->tree.columns, first, end - first, center, neighbors->norm,
-                                                            &probe->sieve, neighbors->labels + first, neighbors->reaches + first, distances);
+  uint64_t bits = neighbors->centers->kernels->sift_columns(
+      &neighbors->tree.columns, first, end - first, center, neighbors->norm, &probe->sieve,
+      neighbors->labels + first, neighbors->reaches + first, distances);
   for (; bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
-    if (distances[i] <= sieve_at(&probe->sieve, neighbors->reaches[first + i]) && distances[i] < INFINITY)
+    if (distances[i] <= sieve_at(&probe->sieve, neighbors->reaches[first + i]) &&
+        distances[i] < INFINITY)
       probe->visit(probe, neighbors->clusters[first + i], distances[i]);
   }
 }
 
 /* Rounding keeps it at or below the distance to any row in the box. */
-static inline double box_distance(const double *box, const double *center, size_t features, Norm norm) {
+static inline double box_distance(const double *box, const double *center, size_t features,
+                                  Norm norm) {
   double distance = 0;
   for (size_t f = 0; f < features; f++)
-    distance = norm_add(distance, larger(larger(box[f] - center[f], center[f] - box[features + f]), 0), norm);
+    distance =
+        norm_add(distance, center[f] - smaller(larger(center[f], box[f]), box[features + f]), norm);
   return distance;
 }
 
@@ -33,55 +38,102 @@ typedef struct Pending {
   double distance;
 } Pending;
 
-static inline __attribute__((always_inline)) void search_subtree(const Neighbors *neighbors, Probe *probe, const double *center,
-                                                                 Pending root, size_t features, Norm norm) {
+static inline bool may_hold_neighbors(const Neighbors *neighbors, const Probe *probe,
+                                      Pending pending) {
+  return (pending.distance <= sieve_at(&probe->sieve, neighbors->greatest_reaches[pending.node])) &
+         (neighbors->shared_labels[pending.node] != probe->sieve.label);
+}
+
+static inline __attribute__((always_inline)) void search_subtree(const Neighbors *neighbors,
+                                                                 Probe *probe, const double *center,
+                                                                 Pending top, size_t features,
+                                                                 Norm norm) {
   const KdTree *tree = &neighbors->tree;
-  Pending stack[KDTREE_MAX_DEPTH + 2];
-  stack[0] = root;
-  for (size_t depth = 1; depth > 0;) {
-    Pending top = stack[--depth];
-    if (top.distance > sieve_at(&probe->sieve, neighbors->greatest_reaches[top.node]) ||
-        neighbors->shared_labels[top.node] == probe->sieve.label)
-      continue;
-    KdNode node = tree->nodes[top.node];
-    if (!node.right) {
-      scan_rows(neighbors, probe, center, node.first, node.end);
-      continue;
+  Pending stack[KDTREE_MAX_DEPTH + 1];
+  for (size_t depth = 0;; top = stack[--depth]) {
+    while (may_hold_neighbors(neighbors, probe, top)) {
+      KdNode node = tree->nodes[top.node];
+      if (!node.right) {
+        scan_rows(neighbors, probe, center, node.first, node.end);
+        break;
+      }
+      double left =
+          box_distance(tree->boxes + (top.node + 1) * 2 * features, center, features, norm);
+      double right = box_distance(tree->boxes + node.right * 2 * features, center, features, norm);
+      uint32_t nearer = top.node + 1 + (uint32_t)(right < left) * (node.right - top.node - 1);
+      stack[depth] = (Pending){top.node + 1 + node.right - nearer, larger(left, right)};
+      depth += may_hold_neighbors(neighbors, probe, stack[depth]);
+      top = (Pending){nearer, smaller(left, right)};
     }
-    Pending left = {top.node + 1, box_distance(tree->boxes + (top.node + 1) * 2 * features, center, features, norm)};
-    Pending right = {node.right, box_distance(tree->boxes + node.right * 2 * features, center, features, norm)};
-    size_t left_is_nearer = left.distance <= right.distance;
-    stack[depth + left_is_nearer] = left;
-    stack[depth + 1 - left_is_nearer] = right;
-    depth += 2;
+    if (depth == 0) return;
+  }
+}
+
+/* The siblings of a leaf and of its ancestors, with how near each comes to the leaf's box. Probes
+ * from one leaf share them, and most are too far for any. */
+typedef struct Surroundings {
+  uint32_t leaf;
+  size_t count;
+  Pending siblings[KDTREE_MAX_DEPTH];
+} Surroundings;
+
+static inline void survey_leaf(const KdTree *tree, uint32_t leaf, const double *box,
+                               size_t features, Norm norm, Surroundings *around) {
+  around->leaf = leaf;
+  around->count = 0;
+  for (uint32_t node = leaf; node > 0; node = tree->nodes[node].parent) {
+    uint32_t parent = tree->nodes[node].parent;
+    uint32_t sibling = parent + 1 + tree->nodes[parent].right - node;
+    const double *other = tree->boxes + sibling * 2 * features;
+    double distance = 0;
+    for (size_t f = 0; box && f < features; f++) {
+      double nearest = larger(smaller(other[f], box[features + f]), box[f]);
+      distance = norm_add(distance,
+                          nearest - smaller(larger(nearest, other[f]), other[features + f]), norm);
+    }
+    around->siblings[around->count++] = (Pending){sibling, distance};
   }
 }
 
 /* From the probe's own leaf upwards, so that the sieve is tight before the large subtrees. */
-static inline __attribute__((always_inline)) void search_tree_of(const Neighbors *neighbors, Probe *probe, const double *center,
-                                                                 size_t features, Norm norm) {
+static inline __attribute__((always_inline)) void search_tree_of(const Neighbors *neighbors,
+                                                                 Probe *const *probes, size_t count,
+                                                                 double *buffer, size_t features,
+                                                                 Norm norm) {
   const KdTree *tree = &neighbors->tree;
-  uint32_t node = neighbors->leaves[neighbors->slots[probe->cluster]];
-  if (neighbors->shared_labels[node] != probe->sieve.label) scan_rows(neighbors, probe, center, tree->nodes[node].first, tree->nodes[node].end);
-  for (; node > 0; node = tree->nodes[node].parent) {
-    uint32_t parent = tree->nodes[node].parent;
-    uint32_t sibling = parent + 1 + tree->nodes[parent].right - node;
-    double distance = box_distance(tree->boxes + sibling * 2 * features, center, features, norm);
-    if (distance <= sieve_at(&probe->sieve, neighbors->greatest_reaches[sibling]))
-      search_subtree(neighbors, probe, center, (Pending){sibling, distance}, features, norm);
+  Surroundings around;
+  around.leaf = NO_POINT;
+  around.count = 0;
+  for (size_t p = 0; p < count; p++) {
+    Probe *probe = probes[p];
+    const double *center = centers_get(neighbors->centers, probe->cluster, buffer);
+    uint32_t leaf = neighbors->leaves[neighbors->slots[probe->cluster]];
+    if (leaf != around.leaf)
+      survey_leaf(tree, leaf, p + 1 < count ? kdtree_box(tree, leaf) : NULL, features, norm,
+                  &around);
+    if (neighbors->shared_labels[leaf] != probe->sieve.label)
+      scan_rows(neighbors, probe, center, tree->nodes[leaf].first, tree->nodes[leaf].end);
+    for (size_t s = 0; s < around.count; s++) {
+      Pending sibling = around.siblings[s];
+      if (!may_hold_neighbors(neighbors, probe, sibling)) continue;
+      sibling.distance =
+          box_distance(tree->boxes + sibling.node * 2 * features, center, features, norm);
+      search_subtree(neighbors, probe, center, sibling, features, norm);
+    }
   }
 }
 
-static void search_tree(const Neighbors *neighbors, Probe *probe, const double *center) {
+static void search_tree(const Neighbors *neighbors, Probe *const *probes, size_t count,
+                        double *buffer) {
   size_t features = neighbors->tree.columns.features;
   if (neighbors->norm != NORM_SQUARED)
-    search_tree_of(neighbors, probe, center, features, neighbors->norm);
+    search_tree_of(neighbors, probes, count, buffer, features, neighbors->norm);
   else if (features == 2)
-    search_tree_of(neighbors, probe, center, 2, NORM_SQUARED);
+    search_tree_of(neighbors, probes, count, buffer, 2, NORM_SQUARED);
   else if (features == 3)
-    search_tree_of(neighbors, probe, center, 3, NORM_SQUARED);
+    search_tree_of(neighbors, probes, count, buffer, 3, NORM_SQUARED);
   else
-    search_tree_of(neighbors, probe, center, features, NORM_SQUARED);
+    search_tree_of(neighbors, probes, count, buffer, features, NORM_SQUARED);
 }
 
 typedef struct Scan {
@@ -96,9 +148,12 @@ static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
   const Sieve *exact = &scan->probe->sieve;
   double error = codes_error(neighbors->frame.features);
   double length = scan->code->step * (double)CODE_LENGTH;
-  double stretch = (1 + CODE_MARGIN) * (1 + error) * (1 + error) * (1 + 1e-5) * neighbors->frame.unit * neighbors->frame.unit;
-  double noise = (4 * error * error * (1 + 1 / CODE_MARGIN) + CODES_NOISE * CODES_NOISE) * 1.01 * length * length;
-  scan->sieve = (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
+  double stretch = (1 + CODE_MARGIN) * (1 + error) * (1 + error) * (1 + 1e-5) *
+                   neighbors->frame.unit * neighbors->frame.unit;
+  double noise = (4 * error * error * (1 + 1 / CODE_MARGIN) + CODES_NOISE * CODES_NOISE) * 1.01 *
+                 length * length;
+  scan->sieve =
+      (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
 }
 
 static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, double *buffer) {
@@ -107,17 +162,21 @@ static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, dou
   size_t features = neighbors->centers->points->features;
   if (neighbors->shared_labels[block] == probe->sieve.label) return;
   if (!neighbors->blocks) {
-    scan_rows(neighbors, probe, scan->center, first, smaller_size(first + BLOCK_ROWS, neighbors->count));
+    scan_rows(neighbors, probe, scan->center, first,
+              smaller_size(first + BLOCK_ROWS, neighbors->count));
     return;
   }
-  uint64_t bits = neighbors->centers->kernels->sift_codes(neighbors->blocks + block * neighbors_block_words(neighbors), divide_up(features, 2),
-      scan->code, &scan->sieve, neighbors->labels + first, neighbors->reaches + first, neighbors->greatest_reaches[block]);
+  uint64_t bits = neighbors->centers->kernels->sift_codes(
+      neighbors->blocks + block * neighbors_block_words(neighbors), divide_up(features, 2),
+      scan->code, &scan->sieve, neighbors->labels + first, neighbors->reaches + first,
+      neighbors->greatest_reaches[block]);
   if (!bits) return;
   for (; bits; bits &= bits - 1) {
     size_t slot = first + (size_t)__builtin_ctzll(bits);
     const double *center = centers_get(neighbors->centers, neighbors->clusters[slot], buffer);
     double distance = distance_between(scan->center, center, features, NORM_SQUARED);
-    if (distance <= sieve_at(&probe->sieve, neighbors->reaches[slot])) probe->visit(probe, neighbors->clusters[slot], distance);
+    if (distance <= sieve_at(&probe->sieve, neighbors->reaches[slot]))
+      probe->visit(probe, neighbors->clusters[slot], distance);
   }
   loosen_sieve(neighbors, scan);
 }
@@ -128,11 +187,13 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
   Scan scans[PROBE_BATCH];
   for (size_t p = 0; p < count; p++) {
     Scan *scan = &scans[p];
-    *scan = (Scan){.probe = probes[p],
-                   .center = centers_get(neighbors->centers, probes[p]->cluster, buffer + (p + 1) * features),
-                   .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
+    *scan = (Scan){
+        .probe = probes[p],
+        .center = centers_get(neighbors->centers, probes[p]->cluster, buffer + (p + 1) * features),
+        .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
     if (neighbors->blocks) {
-      Code *code = (Code *)((char *)scratch_of(&neighbors->codes, chunk.worker) + p * code_size(features));
+      Code *code =
+          (Code *)((char *)scratch_of(&neighbors->codes, chunk.worker) + p * code_size(features));
       neighbors->centers->kernels->encode(&neighbors->frame, scan->center, code);
       scan->code = code;
       loosen_sieve(neighbors, scan);
@@ -140,7 +201,8 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
     scan_block(neighbors, scan, scan->own_block, buffer);
   }
   size_t blocks = divide_up(neighbors->count, BLOCK_ROWS);
-  for (size_t step = 1; step <= blocks && (step % 64 || chunk_poll(chunk, 256 * count * features)); step++) {
+  for (size_t step = 1; step <= blocks && (step % 64 || chunk_poll(chunk, 256 * count * features));
+       step++) {
     size_t block = scans[0].own_block + step;
     if (block >= blocks) block -= blocks;
     for (size_t p = 0; p < count; p++)
@@ -149,8 +211,8 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
 }
 
 void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk) {
-  double *buffer = scratch_of(&neighbors->rows, chunk.worker);
-  for (size_t p = 0; p < count && neighbors->has_tree; p++)
-    search_tree(neighbors, probes[p], centers_get(neighbors->centers, probes[p]->cluster, buffer));
-  if (count > 0 && !neighbors->has_tree) scan_all(neighbors, probes, count, chunk);
+  if (neighbors->has_tree)
+    search_tree(neighbors, probes, count, scratch_of(&neighbors->rows, chunk.worker));
+  else
+    scan_all(neighbors, probes, count, chunk);
 }

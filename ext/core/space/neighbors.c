@@ -20,7 +20,8 @@ static void set_code_word(const Neighbors *neighbors, size_t slot, size_t word, 
 
 /* False if the centre can have no code. */
 static bool store_center(const Neighbors *neighbors, size_t slot, size_t worker) {
-  const double *center = centers_get(neighbors->centers, neighbors->clusters[slot], scratch_of(&neighbors->rows, worker));
+  const double *center = centers_get(neighbors->centers, neighbors->clusters[slot],
+                                     scratch_of(&neighbors->rows, worker));
   if (!neighbors->blocks) {
     kdtree_set_row(&neighbors->tree, slot, center);
     return true;
@@ -47,7 +48,8 @@ static size_t region_count(const Neighbors *neighbors) {
 /* A node of the tree, or a block as if it were a leaf. */
 static KdNode region_at(const Neighbors *neighbors, size_t index) {
   if (neighbors->has_tree) return neighbors->tree.nodes[index];
-  return (KdNode){.first = (uint32_t)(index * BLOCK_ROWS), .end = (uint32_t)smaller_size((index + 1) * BLOCK_ROWS, neighbors->count)};
+  return (KdNode){.first = (uint32_t)(index * BLOCK_ROWS),
+                  .end = (uint32_t)smaller_size((index + 1) * BLOCK_ROWS, neighbors->count)};
 }
 
 static void fit_reach(Neighbors *neighbors, size_t index) {
@@ -55,7 +57,8 @@ static void fit_reach(Neighbors *neighbors, size_t index) {
   double *greatest = neighbors->greatest_reaches;
   greatest[index] = node.right ? larger(greatest[index + 1], greatest[node.right]) : -1e300;
   for (size_t slot = node.first; !node.right && slot < node.end; slot++)
-    if (neighbors->clusters[slot] != NO_POINT) greatest[index] = larger(greatest[index], neighbors->reaches[slot]);
+    if (neighbors->clusters[slot] != NO_POINT)
+      greatest[index] = larger(greatest[index], neighbors->reaches[slot]);
 }
 
 void neighbors_share_labels(Neighbors *neighbors) {
@@ -63,8 +66,10 @@ void neighbors_share_labels(Neighbors *neighbors) {
   for (size_t index = region_count(neighbors); index-- > 0;) {
     KdNode node = region_at(neighbors, index);
     uint32_t label = neighbors->labels[node.first];
-    uint32_t differences = node.right ? (shared[index + 1] ^ label) | (shared[node.right] ^ label) : 0;
-    for (size_t slot = node.first; !node.right && slot < node.end; slot++) differences |= neighbors->labels[slot] ^ label;
+    uint32_t differences =
+        node.right ? (shared[index + 1] ^ label) | (shared[node.right] ^ label) : 0;
+    for (size_t slot = node.first; !node.right && slot < node.end; slot++)
+      differences |= neighbors->labels[slot] ^ label;
     shared[index] = differences ? NO_POINT : label;
   }
 }
@@ -83,8 +88,12 @@ static void store_centers(void *context, Chunk chunk) {
 static bool store_all_centers(Neighbors *neighbors) {
   Storing work = {neighbors, true};
   size_t cost = 20 + 4 * features_of(neighbors);
-  parallel_chunks(neighbors->run, neighbors->count, divide_up(parallel_grain(cost), BLOCK_ROWS) * BLOCK_ROWS, cost, store_centers, &work);
-  for (size_t slot = neighbors->count; neighbors->blocks && slot % BLOCK_ROWS && run_ok(neighbors->run); slot++) clear_slot(neighbors, slot);
+  parallel_chunks(neighbors->run, neighbors->count,
+                  divide_up(parallel_grain(cost), BLOCK_ROWS) * BLOCK_ROWS, cost, store_centers,
+                  &work);
+  for (size_t slot = neighbors->count;
+       neighbors->blocks && slot % BLOCK_ROWS && run_ok(neighbors->run); slot++)
+    clear_slot(neighbors, slot);
   return work.complete;
 }
 
@@ -108,14 +117,17 @@ static void close_gaps(Neighbors *neighbors) {
 static bool index_regions(Neighbors *neighbors) {
   Run *run = neighbors->run;
   size_t leaf_size = features_of(neighbors) <= 3 ? 32 : BLOCK_ROWS;
-  if (neighbors->has_tree && !kdtree_split(run, &neighbors->tree, neighbors->cuts, neighbors->count, leaf_size)) return false;
+  if (neighbors->has_tree &&
+      !kdtree_split(run, &neighbors->tree, neighbors->cuts, neighbors->count, leaf_size))
+    return false;
   size_t regions = region_count(neighbors);
   if (!run_reserve(run, &neighbors->greatest_reaches, regions, sizeof(double)) ||
       !run_reserve(run, &neighbors->shared_labels, regions, sizeof(uint32_t)) || !run_ok(run))
     return false;
   for (size_t index = regions; index-- > 0;) {
     KdNode node = region_at(neighbors, index);
-    for (size_t slot = node.first; !node.right && slot < node.end; slot++) neighbors->leaves[slot] = (uint32_t)index;
+    for (size_t slot = node.first; !node.right && slot < node.end; slot++)
+      neighbors->leaves[slot] = (uint32_t)index;
     neighbors->shared_labels[index] = NO_POINT;
     fit_reach(neighbors, index);
   }
@@ -138,33 +150,44 @@ static bool try_codes(Neighbors *neighbors) {
   neighbors->frame = codes_frame(centers->points, origin);
   for (size_t f = 0; centers->shift && f < features; f++) origin[f] -= centers->shift[f];
   neighbors->codes = scratch_new(run, PROBE_BATCH, code_size(features));
-  neighbors->blocks = run_alloc_zeroed(run, divide_up(neighbors->count, BLOCK_ROWS), neighbors_block_words(neighbors) * sizeof(int32_t));
+  neighbors->blocks = run_alloc_zeroed(run, divide_up(neighbors->count, BLOCK_ROWS),
+                                       neighbors_block_words(neighbors) * sizeof(int32_t));
   if (neighbors->blocks && store_all_centers(neighbors)) return true;
   run_free(run, neighbors->blocks);
   neighbors->blocks = NULL;
   return false;
 }
 
-bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm, const double *reaches) {
+/* Each feature doubles the points that it takes for pruning to beat a scan. */
+static bool suits_tree(const Points *points, Norm norm) {
+  if (points->features > NEIGHBORS_TREE_FEATURES) return false;
+  return points->features <= 4 ||
+         points->count >> points->features >= (norm == NORM_SQUARED ? 120 : 20);
+}
+
+bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
+                   const double *reaches) {
   const Points *points = centers->points;
   size_t padded = points->count + BLOCK_ROWS;
-  *neighbors = (Neighbors){.run = run,
-                           .centers = centers,
-                           .norm = norm,
-                           .count = points->count,
-                           .alive = points->count,
-                           .slots = forest_new(run, points->count),
-                           .clusters = forest_new(run, padded),
-                           .labels = forest_new(run, padded),
-                           .reaches = RUN_ZEROED(run, double, padded),
-                           .cuts = run_copy(run, points->cuts, points->count, 1),
-                           .leaves = RUN_NEW(run, uint32_t, points->count),
-                           .has_tree = points->features <= NEIGHBORS_TREE_FEATURES,
-                           .rows = scratch_new(run, (PROBE_BATCH + 1) * points->features, sizeof(double))};
+  *neighbors =
+      (Neighbors){.run = run,
+                  .centers = centers,
+                  .norm = norm,
+                  .count = points->count,
+                  .alive = points->count,
+                  .slots = forest_new(run, points->count),
+                  .clusters = forest_new(run, padded),
+                  .labels = forest_new(run, padded),
+                  .reaches = RUN_ZEROED(run, double, padded),
+                  .cuts = run_copy(run, points->cuts, points->count, 1),
+                  .leaves = RUN_NEW(run, uint32_t, points->count),
+                  .has_tree = suits_tree(points, norm),
+                  .rows = scratch_new(run, (PROBE_BATCH + 1) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
   bool coded = !neighbors->has_tree && norm == NORM_SQUARED && try_codes(neighbors);
-  if (!coded && kdtree_new(run, &neighbors->tree, points->count, points->features)) store_all_centers(neighbors);
+  if (!coded && kdtree_new(run, &neighbors->tree, points->count, points->features))
+    store_all_centers(neighbors);
   return index_regions(neighbors);
 }
 
@@ -180,11 +203,13 @@ static void refit_from(Neighbors *neighbors, size_t index) {
     memcpy(box, kdtree_box(&neighbors->tree, index), size);
     kdtree_fit_box(&neighbors->tree, index);
     fit_reach(neighbors, index);
-    changed = index > 0 && (reach != neighbors->greatest_reaches[index] || memcmp(box, kdtree_box(&neighbors->tree, index), size) != 0);
+    changed = index > 0 && (reach != neighbors->greatest_reaches[index] ||
+                            memcmp(box, kdtree_box(&neighbors->tree, index), size) != 0);
   }
 }
 
-void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach, bool in_bulk) {
+void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach,
+                     bool in_bulk) {
   uint32_t slot = neighbors->slots[kept];
   uint32_t removed = neighbors->slots[other];
   neighbors->reaches[slot] = reach;
@@ -197,7 +222,8 @@ void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double
   }
   store_center(neighbors, slot, 0);
   refit_from(neighbors, neighbors->leaves[slot]);
-  if (neighbors->leaves[removed] != neighbors->leaves[slot]) refit_from(neighbors, neighbors->leaves[removed]);
+  if (neighbors->leaves[removed] != neighbors->leaves[slot])
+    refit_from(neighbors, neighbors->leaves[removed]);
 }
 
 size_t neighbors_cost(const Neighbors *neighbors) {

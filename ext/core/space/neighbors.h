@@ -10,7 +10,7 @@
 #include "core/space/centers.h"
 #include "core/space/kdtree.h"
 
-enum { NEIGHBORS_TREE_FEATURES = 10, PROBE_BATCH = 16 };
+enum { NEIGHBORS_TREE_FEATURES = 16, PROBE_BATCH = 16 };
 
 typedef struct Probe Probe;
 /* Gets every cluster that passes the probe's sieve, and may tighten the sieve. */
@@ -46,14 +46,17 @@ typedef struct Neighbors {
 } Neighbors;
 
 /* `reaches` has one for each point, or is NULL for all 0. */
-bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm, const double *reaches);
-/* Notes that `kept` has taken over `other`. In bulk, only a rebuild makes the search valid again. */
-void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach, bool in_bulk);
+bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
+                   const double *reaches);
+/* Notes that `kept` has taken over `other`. In bulk, only a rebuild makes the search valid again.
+ */
+void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach,
+                     bool in_bulk);
 bool neighbors_rebuild(Neighbors *neighbors);
 /* Call it after changing the labels. */
 void neighbors_share_labels(Neighbors *neighbors);
 
-/* Up to PROBE_BATCH probes share each pass over the rows. */
+/* From 1 to PROBE_BATCH probes share each pass over the rows. */
 void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk);
 /* Rough processor cycles for one probe, and how many probes make a chunk. */
 size_t neighbors_cost(const Neighbors *neighbors);

@@ -19,14 +19,18 @@ bool partition_center(Run *run, Partition *partition, const Space *space, const 
   size_t mark = run_mark(run);
   bool *done = RUN_ZEROED(run, bool, partition->k);
   Sums sums;
-  if (!sums_new(run, &sums, partition->k, features) || !sums_add_points(run, &sums, points, partition->labels)) return false;
+  if (!sums_new(run, &sums, partition->k, features) ||
+      !sums_add_points(run, &sums, points, partition->labels))
+    return false;
   for (size_t i = 0; i < points->count; i++) {
     size_t label = partition->labels[i];
     double *center = partition->centers + label * features;
     if (done[label]) continue;
     done[label] = true;
     sums_mean(&sums, label, center, NULL);
-    if (metric_is_spherical(space->rules.metric) && direction_of(center, features).largest < SHAPE_NOISE) points_copy_row(points, i, center);
+    if (metric_is_spherical(space->rules.metric) &&
+        direction_of(center, features).largest < SHAPE_NOISE)
+      points_copy_row(points, i, center);
     space_report_mean(space, center);
   }
   run_release(run, mark);

@@ -8,7 +8,7 @@ typedef struct Partition {
   size_t k;
   uint32_t *labels;  /* per point, from 0, in the order that the user sees */
   double *distances; /* per point, as the user sees them */
-  double *centers; /* in the data's own units; like `distances`, NULL without coordinates */
+  double *centers;   /* in the data's own units; like `distances`, NULL without coordinates */
   size_t iterations;
   bool converged;
 } Partition;

@@ -7,7 +7,8 @@ static Rows *hclust_rows(Call *call, const Function *function, const Arguments *
   Method linkage = METHOD_WARD;
   Options options;
   if (!options_read_linkage(call, arguments->values[1], &linkage) ||
-      !read_request(call, linkage, arguments->values[2], arguments->values[3], function->options, &options))
+      !read_request(call, linkage, arguments->values[2], arguments->values[3], function->options,
+                    &options))
     return NULL;
   return fit_memberships(call, &arguments->source, &options);
 }
@@ -19,7 +20,8 @@ const Function hclust_function = {
     .takes_source = true,
     .options = SOURCE_OPTIONS | TREE_OPTIONS,
     .metrics = ALL_METRICS,
-    .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, centroid, median, ward or divisive.",
+    .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, "
+                   "centroid, median, ward or divisive.",
     .example = "SELECT * FROM hclust('VALUES (1, 0), (2, 1), (3, 3), (4, 7)', 'average', 2)",
     .columns = MEMBERSHIP_COLUMNS,
     .has_ids = true,
@@ -39,7 +41,18 @@ const Function ward_function = {
     .has_ids = true,
     .rows = membership_rows};
 
-enum { STEP, LEFT_ID, RIGHT_ID, LEFT_STEP, RIGHT_STEP, NEXT_STEP, HEIGHT, SIZE, CLUSTERS, INERTIA_GAIN };
+enum {
+  STEP,
+  LEFT_ID,
+  RIGHT_ID,
+  LEFT_STEP,
+  RIGHT_STEP,
+  NEXT_STEP,
+  HEIGHT,
+  SIZE,
+  CLUSTERS,
+  INERTIA_GAIN
+};
 
 typedef struct MergeRows {
   Rows rows;
@@ -54,8 +67,10 @@ typedef struct MergeRows {
 static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_context *context) {
   Schedule *schedule = &rows->schedule;
   if (rows->dataset.points.features == 0) return;
-  if (!schedule->gains) schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
-  if (call_report(rows->call, context)) sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
+  if (!schedule->gains)
+    schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
+  if (call_report(rows->call, context))
+    sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
 }
 
 static void merge_column(Rows *base, size_t row, int column, sqlite3_context *context) {
@@ -83,11 +98,14 @@ static Rows *merge_rows(Call *call, const Function *function, const Arguments *a
   MergeRows *rows = RUN_ZEROED(run, MergeRows, 1);
   if (!rows || !options_read_linkage(call, arguments->values[1], &linkage) ||
       !read_request(call, linkage, NULL, arguments->values[2], function->options, &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space, &rows->dataset) || rows->dataset.rows == 0 ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space,
+                   &rows->dataset) ||
+      rows->dataset.rows == 0 ||
       !tree_of_dataset(run, &rows->dataset, (Linkage)linkage, &rows->tree))
     return NULL;
   uint32_t *order = keys_order(run, &source.ids);
-  if (!order || !schedule_build(run, &rows->dataset, &rows->tree, order, &rows->schedule)) return NULL;
+  if (!order || !schedule_build(run, &rows->dataset, &rows->tree, order, &rows->schedule))
+    return NULL;
   run_free(run, order);
   rows->rows = (Rows){.count = rows->schedule.count, .column = merge_column};
   rows->call = call;
@@ -102,8 +120,10 @@ const Function hclust_merges_function = {
     .takes_source = true,
     .options = SOURCE_OPTIONS,
     .metrics = ALL_METRICS,
-    .description = "The agglomeration schedule: a row for each merge of the tree. The linkage is ward by default.",
+    .description = "The agglomeration schedule: a row for each merge of the tree. The linkage is "
+                   "ward by default.",
     .example = "SELECT * FROM hclust_merges('VALUES (1, 0), (2, 1), (3, 3), (4, 7)')",
-    .columns = "step INTEGER, left_id, right_id, left_step INTEGER, right_step INTEGER, next_step INTEGER, "
+    .columns = "step INTEGER, left_id, right_id, left_step INTEGER, right_step INTEGER, next_step "
+               "INTEGER, "
                "height REAL, size NUMERIC, clusters INTEGER, inertia_gain REAL, within REAL",
     .rows = merge_rows};

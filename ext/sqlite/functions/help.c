@@ -46,8 +46,8 @@ static void help_column(Rows *rows, size_t row, int column, sqlite3_context *con
   Listing signature = function_signature(function);
   const char *texts[] = {[HELP_NAME] = function->name,
                          [HELP_KIND] = function->columns ? "table"
-                                       : function->step ? "aggregate"
-                                                        : "scalar",
+                                       : function->step  ? "aggregate"
+                                                         : "scalar",
                          [HELP_SIGNATURE] = signature.text,
                          [HELP_COLUMNS] = function->columns,
                          [HELP_DESCRIPTION] = function->description,

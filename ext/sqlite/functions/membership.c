@@ -17,7 +17,8 @@ bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *te
                   FieldSet accepted, Options *options) {
   if (!options_read(call, text, accepted, options)) return false;
   options->request.method = method;
-  return (!k || options_read_k(call, k, options)) && options_check_metric(call, options, method_metrics(method));
+  return (!k || options_read_k(call, k, options)) &&
+         options_check_metric(call, options, method_metrics(method));
 }
 
 typedef struct FittedRows {
@@ -45,7 +46,9 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
 
 Rows *membership_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
-  if (!read_request(call, function->method, arguments->values[1], arguments->values[2], function->options, &options)) return NULL;
+  if (!read_request(call, function->method, arguments->values[1], arguments->values[2],
+                    function->options, &options))
+    return NULL;
   return fit_memberships(call, &arguments->source, &options);
 }
 

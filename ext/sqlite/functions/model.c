@@ -23,8 +23,10 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
   Source source;
   Dataset dataset;
   if (!options_read_method(call, arguments->values[1], &method) ||
-      !read_request(call, method, arguments->values[2], arguments->values[3], SOURCE_OPTIONS | method_options(method), &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) || dataset.rows == 0)
+      !read_request(call, method, arguments->values[2], arguments->values[3],
+                    SOURCE_OPTIONS | method_options(method), &options) ||
+      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
+      dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
   return fit_model_text(call, &dataset, &options, source.collector.decimal);
@@ -36,7 +38,9 @@ static Rows *model_rows(Call *call, const Function *function, const Arguments *a
   char *text = model_of_source(call, arguments);
   run_release(&call->run, mark);
   ModelText *model = text ? RUN_NEW(&call->run, ModelText, 1) : NULL;
-  if (model) *model = (ModelText){{.count = 1, .column = return_model_text}, run_copy_text(&call->run, text, strlen(text))};
+  if (model)
+    *model = (ModelText){{.count = 1, .column = return_model_text},
+                         run_copy_text(&call->run, text, strlen(text))};
   sqlite3_free(text);
   return model ? &model->rows : NULL;
 }
@@ -48,10 +52,11 @@ const Function cluster_model_function = {
     .takes_source = true,
     .returns_json = true,
     .options = SOURCE_OPTIONS | KMEANS_OPTIONS | TREE_OPTIONS,
- .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
+    .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
-    .rows = model_rows, .scalar = scalar_from_rows};
+    .rows = model_rows,
+    .scalar = scalar_from_rows};
 
 enum { CENTERS_CLUSTER, CENTERS_SIZE, CENTERS_FEATURE, CENTERS_VALUE };
 

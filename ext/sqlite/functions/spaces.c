@@ -19,7 +19,10 @@ typedef struct SpaceRows {
 static SpaceRows *load_space(Call *call, const Arguments *arguments, const Options *options) {
   SpaceRows *rows = RUN_ZEROED(&call->run, SpaceRows, 1);
   Source source;
-  if (!rows || !source_load(&source, call, &arguments->source, &options->source, &options->space, &rows->dataset) || rows->dataset.rows == 0)
+  if (!rows ||
+      !source_load(&source, call, &arguments->source, &options->source, &options->space,
+                   &rows->dataset) ||
+      rows->dataset.rows == 0)
     return NULL;
   rows->kernels = call->run.resources.kernels;
   rows->ids = source.ids;
@@ -43,7 +46,10 @@ static Rows *standardized_rows(Call *call, const Function *function, const Argum
   SpaceRows *rows = load_space(call, arguments, &options);
   if (!rows) return NULL;
   size_t features = rows->dataset.points.features;
-  rows->rows = (Rows){.count = rows->dataset.rows * features, .ids = &rows->ids, .more_per_id = features - 1, .column = standardized_column};
+  rows->rows = (Rows){.count = rows->dataset.rows * features,
+                      .ids = &rows->ids,
+                      .more_per_id = features - 1,
+                      .column = standardized_column};
   return &rows->rows;
 }
 
@@ -65,19 +71,22 @@ enum { PAIR_LEFT, PAIR_RIGHT };
 static void pair_column(Rows *base, size_t pair, int column, sqlite3_context *context) {
   SpaceRows *rows = (SpaceRows *)base;
   if (pair < rows->first_pair) rows->first_pair = rows->left = 0;
-  while (pair - rows->first_pair >= rows->usable - 1 - rows->left) rows->first_pair += rows->usable - 1 - rows->left++;
+  while (pair - rows->first_pair >= rows->usable - 1 - rows->left)
+    rows->first_pair += rows->usable - 1 - rows->left++;
   uint32_t left = rows->order[rows->left];
   uint32_t right = rows->order[rows->left + 1 + pair - rows->first_pair];
   const uint32_t *points = rows->dataset.point_of_row;
   if (column <= PAIR_RIGHT)
     value_return(keys_at(&rows->ids, column == PAIR_LEFT ? left : right), context);
   else
-    sqlite3_result_double(context, dataset_distance(&rows->dataset, rows->kernels, points[left], points[right], rows->buffer));
+    sqlite3_result_double(context, dataset_distance(&rows->dataset, rows->kernels, points[left],
+                                                    points[right], rows->buffer));
 }
 
 static Rows *pair_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
-  if (!options_read(call, arguments->values[1], function->options, &options) || !options_check_metric(call, &options, function->metrics))
+  if (!options_read(call, arguments->values[1], function->options, &options) ||
+      !options_check_metric(call, &options, function->metrics))
     return NULL;
   SpaceRows *rows = load_space(call, arguments, &options);
   if (!rows) return NULL;
@@ -85,9 +94,11 @@ static Rows *pair_rows(Call *call, const Function *function, const Arguments *ar
   rows->order = keys_order(&call->run, &rows->ids);
   if (!rows->order) return NULL;
   for (size_t i = 0; i < rows->dataset.rows; i++)
-    if (rows->dataset.point_of_row[rows->order[i]] != NO_POINT) rows->order[rows->usable++] = rows->order[i];
+    if (rows->dataset.point_of_row[rows->order[i]] != NO_POINT)
+      rows->order[rows->usable++] = rows->order[i];
   size_t twice = 0;
-  if (__builtin_mul_overflow(rows->usable, rows->usable - 1, &twice)) run_fail(&call->run, "there are too many pairs to count");
+  if (__builtin_mul_overflow(rows->usable, rows->usable - 1, &twice))
+    run_fail(&call->run, "there are too many pairs to count");
   rows->rows = (Rows){.count = twice / 2, .column = pair_column};
   return &rows->rows;
 }

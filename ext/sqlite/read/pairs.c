@@ -30,7 +30,8 @@ static bool check_pair_count(Source *source) {
   uint32_t lonely = 0;
   for (uint32_t id = 0; id < ids; id++) lonely = counts[id] < counts[lonely] ? id : lonely;
   for (size_t i = 0; i < rows; i++)
-    if (cells[i].row == lonely || cells[i].feature == lonely) partners[cells[i].row + cells[i].feature - lonely] = true;
+    if (cells[i].row == lonely || cells[i].feature == lonely)
+      partners[cells[i].row + cells[i].feature - lonely] = true;
   size_t other = 0;
   while (other == lonely || partners[other]) other++;
   return refuse_absent_pair(source, lonely, other);
@@ -41,11 +42,15 @@ static bool place_pair(Source *source, size_t index, const Triangle *matrix) {
   LongCell cell = source->long_cells[index];
   double distance = points_value(&source->collector.table.rows, index, 0);
   if (distance == MISSING) return true;
-  if (distance < 0) return refuse_pair(source, cell.row, cell.feature, "is negative; distances must be 0 or more");
-  if (cell.row == cell.feature) return distance == 0 || refuse_pair(source, cell.row, cell.row, "must be 0, as it is the same id");
+  if (distance < 0)
+    return refuse_pair(source, cell.row, cell.feature, "is negative; distances must be 0 or more");
+  if (cell.row == cell.feature)
+    return distance == 0 ||
+           refuse_pair(source, cell.row, cell.row, "must be 0, as it is the same id");
   double *known = triangle_at(matrix, cell.row, cell.feature);
   if (*known != MISSING && fabs(*known - distance) > 1e-12 * distance)
-    return refuse_pair(source, cell.row, cell.feature, "is given twice, with conflicting values; keep one");
+    return refuse_pair(source, cell.row, cell.feature,
+                       "is given twice, with conflicting values; keep one");
   *known = smaller(*known, distance);
   return true;
 }
@@ -53,7 +58,8 @@ static bool place_pair(Source *source, size_t index, const Triangle *matrix) {
 static bool fill_matrix(Source *source, const Triangle *matrix) {
   Run *run = &source->query.call->run;
   for (size_t i = 0; i < matrix->count * (matrix->count - 1) / 2; i++) matrix->values[i] = MISSING;
-  for (size_t i = 0; i < source->collector.table.rows.count && run_poll(run, 20); i++) place_pair(source, i, matrix);
+  for (size_t i = 0; i < source->collector.table.rows.count && run_poll(run, 20); i++)
+    place_pair(source, i, matrix);
   for (size_t a = 0; a < matrix->count && run_poll(run, matrix->count); a++)
     for (size_t b = a + 1; b < matrix->count; b++)
       if (*triangle_at(matrix, a, b) == MISSING) return refuse_absent_pair(source, a, b);
@@ -69,8 +75,13 @@ bool gather_pairs(Source *source, const SpaceRules *rules, Dataset *dataset) {
   if (!ranks) return false;
   for (LongCell *cell = source->long_cells; cell < source->long_cells + list->count; cell++)
     *cell = (LongCell){ranks[cell->row], ranks[cell->feature]};
-  *dataset = (Dataset){.space.rules = *rules, .points.count = count, .rows = count, .point_of_row = forest_new(run, count)};
-  if (!check_pair_count(source) || !triangle_new(run, &dataset->distances, count) || !fill_matrix(source, &dataset->distances)) return false;
+  *dataset = (Dataset){.space.rules = *rules,
+                       .points.count = count,
+                       .rows = count,
+                       .point_of_row = forest_new(run, count)};
+  if (!check_pair_count(source) || !triangle_new(run, &dataset->distances, count) ||
+      !fill_matrix(source, &dataset->distances))
+    return false;
   points_free(run, list);
   run_free(run, source->long_cells);
   return true;

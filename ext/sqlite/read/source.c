@@ -67,9 +67,10 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
   if (!collector_open(&source->collector, call, &rules->cells, names, count, weight)) return false;
   if (!is_long) return check_feature_names(source);
   return count == 1U + (weight != NULL) ||
-         run_fail(&call->run,
-                  "the source has %zu columns, too many for %s; write it as in %s",
- columns.count, rules->layout == LAYOUT_LONG ? "the long layout" : "precomputed distances", expected_columns(source));
+         run_fail(&call->run, "the source has %zu columns, too many for %s; write it as in %s",
+                  columns.count,
+                  rules->layout == LAYOUT_LONG ? "the long layout" : "precomputed distances",
+                  expected_columns(source));
 }
 
 static bool is_fractional(Source *source, Value value, sqlite3_value *origin) {
@@ -150,9 +151,11 @@ static void take_pair(Source *source, Value id, sqlite3_value *origin) {
   size_t count = source->collector.table.rows.count;
   Value other = value_of(source->query.call, origin);
   if (other.type == SQLITE_NULL || is_fractional(source, other, origin))
-    run_fail(run, "the second column must be an id, not %s; write the source as in %s", value_quote(other).text, expected_columns(source));
+    run_fail(run, "the second column must be an id, not %s; write the source as in %s",
+             value_quote(other).text, expected_columns(source));
   else if (run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell)))
-    source->long_cells[count] = (LongCell){keys_intern(run, &source->ids, id), keys_intern(run, &source->ids, other)};
+    source->long_cells[count] =
+        (LongCell){keys_intern(run, &source->ids, id), keys_intern(run, &source->ids, other)};
 }
 
 static bool take_source_row(void *context, sqlite3_value **cells) {
@@ -174,7 +177,8 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
   collector_add(&source->collector, cells + source->first_feature);
-  return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells && !cells_await_mark(&source->collector.cells);
+  return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells &&
+         !cells_await_mark(&source->collector.cells);
 }
 
 bool source_advance(Source *source) {

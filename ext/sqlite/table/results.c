@@ -82,7 +82,7 @@ static void set_aside(Results *results, Result *result) {
     free_result(result);
     return;
   }
-  
+
   link_result(results, result);
   results->count++;
   results->memory_used += result_size(result);
@@ -155,7 +155,7 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
     result->values[i] = value_of(call, copy);
   }
   result->hash = hash_arguments(result->values);
-  
+
   if (run_ok(&call->run)) compute_rows(result, results->binding->function, may_stream);
   return result;
 }
@@ -196,7 +196,8 @@ void scalar_from_rows(sqlite3_context *context, int count, sqlite3_value **value
   Hidden arguments = {0};
   for (int i = 0; i < count && i < MAX_HIDDEN; i++) arguments.values[i] = values[i];
   Call *call = &results->call;
-  if (check_argument_count(call, binding->function, (size_t)count)) call = results_select(results, &arguments, true);
+  if (check_argument_count(call, binding->function, (size_t)count))
+    call = results_select(results, &arguments, true);
   if (call_report(call, context) && results->current && results->current->rows)
     results->current->rows->column(results->current->rows, 0, 0, context);
   if (!kept) sqlite3_set_auxdata(context, slot, results, release_results);

@@ -30,7 +30,7 @@ typedef struct Results {
   Result **buckets; /* the others that are kept */
   size_t bucket_count, count;
   size_t memory_used;
-  
+
   Call call;
 } Results;
 
