@@ -97,6 +97,14 @@ static void small_cases(void **state) {
               "~17.3205080757|~159.3333333333");
 }
 
+static void extreme_magnitudes(void **state) {
+  (void)state;
+  assert_rows("SELECT height FROM hclust_merges('SELECT key, 1700000000000000 + value FROM json_each(''[10, 13, 14, 18, 25, 5]'') "
+              "UNION ALL SELECT 9, 0') LIMIT 2 OFFSET 1", "~4.041452; ~6.940221");
+  assert_rows("SELECT height FROM hclust_merges('VALUES (1, 0, 1e-100), (2, 1, 1e-100)', 'ward', '{\"weight\":\"column3\"}')", "1e-50");
+  assert_error(format("SELECT * FROM ward(%s, 2)", line_of("0, 1e-200, 3e-200")), "too small to square");
+}
+
 static void inversions_break_no_cut(void **state) {
   (void)state;
   const char *source = "'VALUES (1, 0, 0), (2, 2, 0), (3, 1, 1.8)'";
@@ -261,6 +269,7 @@ int main(void) {
       SQL_TEST(heights_as_in_scipy_and_r),
       SQL_TEST(the_schedule_gives_scipys_linkage_matrix),
       SQL_TEST(small_cases),
+      SQL_TEST(extreme_magnitudes),
       SQL_TEST(inversions_break_no_cut),
       SQL_TEST(cuts_give_exactly_k),
       SQL_TEST(equal_missing_and_weighted_rows),

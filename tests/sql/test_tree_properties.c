@@ -9,11 +9,11 @@ static const char *merges_of(const char *source, const char *linkage, const char
   return format("hclust_merges(%s, %Q, '{%s}')", source, linkage, options);
 }
 
-/* The widths reach the kd-tree, and the scans with codes and without. */
+/* The widths reach the kd-tree, the scans with codes and without, and the matrix. */
 static void every_merge_is_a_true_minimum(void **state) {
   (void)state;
   const char *metrics[] = {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine"};
-  const size_t widths[] = {1, 2, 3, 6, 13};
+  const size_t widths[] = {1, 2, 3, 6, 13, 115};
   size_t round = 0;
   for (size_t w = 0; w < COUNT_OF(widths); w++) {
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {

@@ -5,11 +5,21 @@
 
 #include "core/hierarchy/tree.h"
 
+/* Whether no merge ever brings a cluster nearer to a third, so that heights never fall. */
+static inline bool is_reducible(Linkage linkage) {
+  return linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN;
+}
+
+/* With rows this long the matrix is smaller than the points, and far quicker to search. */
+static inline bool suits_matrix(const Points *points) {
+  return points->features >= 64 && points->count <= 2 * points->features;
+}
+
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
-/* The other agglomerative linkages from coordinates. Heights are as the user sees them. */
+/* The other agglomerative linkages from coordinates, and single where a matrix suits. Heights are as the user sees them. */
 bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, Tree *tree);
-/* Single, complete, average or weighted linkage from a matrix, which it uses up. Item i has weight
+/* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has weight
  * `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
 bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights,
                        const uint32_t *members, Tree *tree);

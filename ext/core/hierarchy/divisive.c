@@ -2,7 +2,8 @@
  * the points that are on average nearer to that splinter group than to the rest.
  *
  * Each point keeps its total distance to its cluster and to the splinter group, so a move costs one
- * row of distances. It also keeps its farthest partner, so that diameters need few more. */
+ * row of distances. The splits do not depend on the diameters, which one pass over all pairs
+ * finds at the end. */
 #include "core/base/parallel.h"
 #include "core/hierarchy/builders.h"
 
@@ -14,10 +15,9 @@ enum { DIVISION_STRIP = 512 };
 
 typedef struct Member {
   uint32_t point;
-  uint32_t partner; /* NO_POINT if it has left, and `farthest` is only a bound */
   double weight;
   double total, fresh_total;
-  double farthest;
+  
 } Member;
 
 typedef struct Range {
@@ -35,6 +35,7 @@ typedef struct Division {
   Scratch buffers;
   Range range;
   size_t mover;
+ Range across; /* the other side of a split */
 } Division;
 
 /* The distances from one member to those from `first`, at most DIVISION_STRIP. */
@@ -59,47 +60,24 @@ static const double *measure_strip(const Division *division, size_t member, size
   return distances + first % PANEL;
 }
 
-static void refresh_member(const Division *division, size_t index, size_t worker) {
-  Range range = division->range;
-  Member *member = &division->members[index];
-  double total = 0;
-  double farthest = -1;
-  for (size_t first = range.first; first < range.end; first += DIVISION_STRIP) {
-    size_t end = smaller_size(first + DIVISION_STRIP, range.end);
-    const double *distances = measure_strip(division, index, first, end, worker);
-    for (size_t i = first; i < end; i++) {
-      total += division->members[i].weight * distances[i - first];
-      if (distances[i - first] <= farthest) continue;
-      farthest = distances[i - first];
-      member->partner = division->members[i].point;
-    }
-  }
-  member->total = member->fresh_total = total;
-  member->farthest = farthest;
-}
-
 static void refresh_totals(void *context, Chunk chunk) {
   const Division *division = context;
-  for (size_t i = division->range.first + chunk.first; i < division->range.first + chunk.end; i++)
-    if (division->members[i].total * MOST_SHRINKAGE < division->members[i].fresh_total)
-      refresh_member(division, i, chunk.worker);
+  Range range = division->range;
+  for (size_t index = range.first + chunk.first; index < range.first + chunk.end; index++) {
+    Member *member = &division->members[index];
+    if (member->total * MOST_SHRINKAGE >= member->fresh_total) continue;
+    double total = 0;
+    for (size_t first = range.first; first < range.end; first += DIVISION_STRIP) {
+      size_t end = smaller_size(first + DIVISION_STRIP, range.end);
+      const double *distances = measure_strip(division, index, first, end, chunk.worker);
+      for (size_t i = first; i < end; i++) total += division->members[i].weight * distances[i - first];
+    }
+    member->total = member->fresh_total = total;
+  }
 }
 
 static size_t distance_cost(const Division *division) {
   return 4 + division->input->points->features / 2;
-}
-
-static double find_diameter(Division *division) {
-  size_t size = division->range.end - division->range.first;
-  for (;;) {
-    size_t widest = division->range.first;
-    for (size_t i = widest; i < division->range.end; i++)
-      if (division->members[i].farthest > division->members[widest].farthest) widest = i;
-    if (division->members[widest].partner != NO_POINT ||
-        !run_poll(division->run, size * distance_cost(division)))
-      return division->members[widest].farthest;
-    refresh_member(division, widest, 0);
-  }
 }
 
 static void add_mover(void *context, Chunk chunk) {
@@ -171,8 +149,7 @@ static void separate(Division *division, size_t splinter_size) {
     bool side = division->in_splinter[member.point];
     member.total = side ? division->to_splinter[i] : member.total - division->to_splinter[i];
     if (side) member.fresh_total = member.total;
-    if (member.partner != NO_POINT && division->in_splinter[member.partner] != side)
-      member.partner = NO_POINT;
+    
     division->spare[places[side]++] = member;
   }
   memcpy(division->members + range.first, division->spare,
@@ -180,23 +157,50 @@ static void separate(Division *division, size_t splinter_size) {
   lay_out_range(division, range);
 }
 
-/* Merges are written from the back, so that children come before their parents. */
-static void divide_all(Division *division, Range *pending, Tree *tree) {
-  size_t unwritten = tree->count = tree->points - 1;
-  for (size_t count = 1; count > 0 && run_ok(division->run);) {
-    Range range = division->range = pending[--count];
+typedef struct Split {
+  Range sides[2];
+} Split;
+
+/* Splits are written from the back, so that children come before their parents. */
+static void divide_all(Division *division, Range *pending, Split *splits, size_t count) {
+  for (size_t waiting = 1, unwritten = count; waiting > 0 && run_ok(division->run);) {
+    Range range = division->range = pending[--waiting];
     size_t size = range.end - range.first;
-    progress_note(&division->run->progress, "dividing", tree->count - unwritten, tree->count);
+    progress_note(&division->run->progress, "dividing", count - unwritten, count);
     parallel_for(division->run, size, size * distance_cost(division), refresh_totals, division);
-    double diameter = find_diameter(division);
     uint32_t middle = range.first + (uint32_t)grow_splinter(division);
     if (!run_ok(division->run)) return;
     separate(division, middle - range.first);
-    tree->merges[--unwritten] =
-        (Merge){division->members[range.first].point, division->members[middle].point, diameter};
-    if (middle - range.first > 1) pending[count++] = (Range){range.first, middle};
-    if (range.end - middle > 1) pending[count++] = (Range){middle, range.end};
+    Split split = splits[--unwritten] = (Split){{{range.first, middle}, {middle, range.end}}};
+    for (size_t side = 0; side < 2; side++)
+      if (split.sides[side].end - split.sides[side].first > 1) pending[waiting++] = split.sides[side];
   }
+}
+
+/* Leaves each member's greatest distance to the other side in its total. */
+static void reach_across(void *context, Chunk chunk) {
+  const Division *division = context;
+  Range across = division->across;
+  for (size_t index = division->range.first + chunk.first; index < division->range.first + chunk.end; index++) {
+    double greatest = 0;
+    for (size_t first = across.first; first < across.end; first += DIVISION_STRIP) {
+      size_t end = smaller_size(first + DIVISION_STRIP, across.end);
+      const double *distances = measure_strip(division, index, first, end, chunk.worker);
+      for (size_t i = 0; i < end - first; i++) greatest = larger(greatest, distances[i]);
+    }
+    division->members[index].total = greatest;
+  }
+}
+
+/* A diameter is the greatest of these heights in its subtree, which is what sorting makes them. */
+static void add_split(Division *division, Split split, Tree *tree) {
+  bool first_is_larger = split.sides[0].end - split.sides[0].first > split.sides[1].end - split.sides[1].first;
+  Range small = division->range = split.sides[first_is_larger];
+  Range large = division->across = split.sides[!first_is_larger];
+  parallel_for(division->run, small.end - small.first, (large.end - large.first) * distance_cost(division), reach_across, division);
+  double height = 0;
+  for (size_t i = small.first; i < small.end; i++) height = larger(height, division->members[i].total);
+  tree_add(tree, division->members[small.first].point, division->members[large.first].point, height);
 }
 
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree) {
@@ -211,13 +215,15 @@ bool build_by_division(Run *run, const TreeInput *input, Tree *tree) {
       .in_splinter = RUN_NEW(run, bool, count),
       .buffers = scratch_new(run, DIVISION_STRIP + PANEL + points->features, sizeof(double))};
   Range *pending = RUN_NEW(run, Range, count);
+ Split *splits = RUN_NEW(run, Split, count);
   if (!panels_new(run, &division.panels, count, points->features)) return false;
   for (size_t i = 0; i < count; i++)
     division.members[i] =
-        (Member){(uint32_t)i, NO_POINT, points_weight(points, i), 0, INFINITY, INFINITY};
+        (Member){(uint32_t)i, points_weight(points, i), 0, INFINITY};
   for (size_t i = count; i % PANEL; i++) panels_set(&division.panels, i, NULL);
   pending[0] = (Range){0, (uint32_t)count};
   lay_out_range(&division, pending[0]);
-  divide_all(&division, pending, tree);
+  divide_all(&division, pending, splits, count - 1);
+ for (size_t i = 0; i < count - 1 && run_ok(run); i++) add_split(&division, splits[i], tree);
   return run_ok(run);
 }

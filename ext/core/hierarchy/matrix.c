@@ -19,6 +19,7 @@ typedef struct MatrixClusters {
   const uint32_t *list;
   Link *links;
   uint32_t kept, other;
+ double between;
 } MatrixClusters;
 
 static void offer_link(Link *link, double distance, uint32_t other) {
@@ -60,13 +61,24 @@ static bool find_by_matrix(Clusters *base, const uint32_t *list, size_t count, L
 }
 
 /* Written as a step, so that equal distances stay exactly equal. */
-static double merged_distance(Linkage linkage, double kept, double other, double share) {
-  switch (linkage) {
+static double mean_distance(double kept, double other, double share) {
+  return share <= 0.5 ? kept + (other - kept) * share : other + (kept - other) * (1 - share);
+}
+
+/* From the merged cluster to a third, given those from its two sides. */
+static double merged_distance(const MatrixClusters *clusters, double kept, double other, uint32_t third) {
+  double a = clusters->weights[clusters->kept];
+  double b = clusters->weights[clusters->other];
+  double c = clusters->weights[third];
+  double share = b / (a + b);
+  switch (clusters->linkage) {
   case LINKAGE_SINGLE: return smaller(kept, other);
   case LINKAGE_COMPLETE: return larger(kept, other);
-  case LINKAGE_AVERAGE:
-    return share <= 0.5 ? kept + (other - kept) * share : other + (kept - other) * (1 - share);
-  default: return (kept + other) / 2;
+  case LINKAGE_AVERAGE: return mean_distance(kept, other, share);
+  case LINKAGE_WEIGHTED: return (kept + other) / 2;
+  case LINKAGE_CENTROID: return mean_distance(kept, other, share) - share * (1 - share) * clusters->between;
+  case LINKAGE_MEDIAN: return (kept + other) / 2 - clusters->between / 4;
+  default: return ((a + c) * kept + (b + c) * other - c * clusters->between) / (a + b + c);
   }
 }
 
@@ -75,7 +87,6 @@ static void update_distances(void *context, Chunk chunk) {
   const Triangle *matrix = clusters->matrix;
   uint32_t kept = clusters->kept;
   uint32_t other = clusters->other;
-  double share = clusters->weights[other] / (clusters->weights[kept] + clusters->weights[other]);
   for (size_t j = chunk.first; j < chunk.end; j++) {
     uint32_t third = clusters->alive[j];
     uint32_t ahead = clusters->alive[smaller_size(j + MATRIX_LOOK_AHEAD, chunk.end - 1)];
@@ -84,7 +95,7 @@ static void update_distances(void *context, Chunk chunk) {
     if (third == kept) continue;
     double *distance = triangle_at(matrix, kept, third);
     *distance =
-        merged_distance(clusters->linkage, *distance, *triangle_at(matrix, other, third), share);
+        merged_distance(clusters, *distance, *triangle_at(matrix, other, third), third);
   }
 }
 
@@ -93,6 +104,7 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   MatrixClusters *clusters = (MatrixClusters *)base;
   clusters->kept = a < b ? a : b;
   clusters->other = a < b ? b : a;
+  clusters->between = *triangle_at(clusters->matrix, a, b);
   size_t place = 0;
   while (clusters->alive[place] != clusters->other) place++;
   memmove(clusters->alive + place, clusters->alive + place + 1,
@@ -119,7 +131,9 @@ bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const 
                              .alive_count = count};
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < count; i++) clusters.weights[i] = weights ? weights[i] : 1;
-  if (!merge_reciprocal_neighbors(&clusters.base, 1, tree)) return false;
+  for (size_t a = 0; a < count && linkage == LINKAGE_WARD; a++)
+    for (size_t b = a + 1; b < count; b++) *triangle_at(matrix, a, b) /= 1 / clusters.weights[a] + 1 / clusters.weights[b];
+  if (!(is_reducible(linkage) ? merge_reciprocal_neighbors(&clusters.base, 1, tree) : merge_closest_pairs(&clusters.base, tree))) return false;
   for (Merge *merge = tree->merges + first; members && merge < tree->merges + tree->count; merge++)
     *merge = (Merge){members[merge->a], members[merge->b], merge->height};
   return true;

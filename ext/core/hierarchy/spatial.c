@@ -9,9 +9,10 @@
 #include "core/hierarchy/members.h"
 #include "core/space/neighbors.h"
 
-/* Bounds are loosened by far more than their rounding. */
-#define BOUND_SLACK (1 + 1e-9)
-#define LIGHTEST_WEIGHT 1e-60
+/* The index holds rounded centres. (a + b)² ≤ (1 + MARGIN)·a² + (1 + 1 / MARGIN)·b² lets the sieve
+ * allow for that, and for the rounding of the bounds themselves. */
+#define MARGIN 1e-4
+#define LIGHTEST_WEIGHT 1e-280
 enum { BOUNDED_FEATURES = 10, SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 8 };
 
 /* What the distance between two centres, Δ under the norm, says about the linkage. */
@@ -41,11 +42,12 @@ typedef struct LinkProbe {
   Probe base;
   const SpatialClusters *clusters;
   const Chunk *chunk;
+ double rounding;
   Link link;
 } LinkProbe;
 
 static void tighten_sieve(LinkProbe *probe) {
-  double limit = probe->link.distance * BOUND_SLACK;
+  double limit = probe->link.distance;
   double reach = probe->clusters->reaches[probe->base.cluster];
   Sieve *sieve = &probe->base.sieve;
   switch (probe->clusters->bound) {
@@ -54,14 +56,17 @@ static void tighten_sieve(LinkProbe *probe) {
   case BOUND_ROOT: sieve->base = limit * limit; break;
   default: sieve->base = limit;
   }
+  sieve->base = sieve->base * (1 + MARGIN) + probe->rounding * (1 + 1 / MARGIN);
+  sieve->slope *= 1 + MARGIN;
 }
 
 static void visit_cluster(Probe *base, uint32_t other, double distance) {
   LinkProbe *probe = (LinkProbe *)base;
   const SpatialClusters *clusters = probe->clusters;
   double reaches = clusters->reaches[base->cluster] + clusters->reaches[other];
+  if (!clusters->by_pairs && probe->rounding > 1e-26 * distance) distance = centers_squared_distance(&clusters->centers, base->cluster, other);
   if (clusters->by_pairs)
-    distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
+ distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
                                 *probe->chunk);
   else
     distance = clusters->bound == BOUND_WARD ? distance / reaches : distance - reaches;
@@ -83,7 +88,7 @@ static void find_in_space(void *context, Chunk chunk) {
       uint32_t cluster = clusters->list[first + p];
       probes[p] = (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster},
                               clusters,
-                              &chunk,
+                              &chunk, centers_rounding(&clusters->centers, cluster, clusters->neighbors.norm),
                               {INFINITY, NO_POINT, clusters->links[cluster].time}};
       batch[p] = &probes[p].base;
     }
@@ -166,8 +171,7 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
  * not, so it is as large as half the free memory allows. */
 static size_t matrix_size(const Run *run, const Points *points) {
   double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
-  if (points->features <= BOUNDED_FEATURES)
-    cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
+  if (points->features <= BOUNDED_FEATURES) cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
   return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
 }
 
@@ -178,7 +182,7 @@ static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm
               : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
                                               : FOLD_SUM;
   if (!members_new(run, &clusters->members, points, norm, fold)) return false;
-  size_t size = matrix_size(run, points);
+  size_t size = suits_matrix(points) ? points->count : matrix_size(run, points);
   if (size < points->count && !merge_through_centers(clusters, points, norm, true, size, tree))
     return false;
   size_t count = points->count - tree->count;
@@ -195,11 +199,11 @@ bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage l
   SpatialClusters clusters = plan_clusters(run, points, metric, linkage);
   Norm norm = metric_norm(metric);
   if (!weigh_clusters(&clusters, points)) return false;
-  if (clusters.by_pairs)
-    merge_by_pairs(&clusters, points, norm, linkage, tree);
+  if (clusters.by_pairs || suits_matrix(points))
+ merge_by_pairs(&clusters, points, norm, linkage, tree);
   else
     merge_through_centers(&clusters, points, norm,
-                          linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN, 1, tree);
+                          is_reducible(linkage), 1, tree);
   for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
     tree->merges[i].height =
         metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);

@@ -20,7 +20,8 @@ static double *subtree_heights(Run *run, const Tree *tree) {
   return run_ok(run) ? heights : NULL;
 }
 
-/* Rounding may leave a merge a hair below its child, which must still go first. */
+/* Each merge rises to the greatest height in its subtree, so that children still go first where
+ * rounding has left it a hair below one. */
 static bool sort_merges(Run *run, Tree *tree, bool children_first) {
   size_t mark = run_mark(run);
   double *heights = children_first ? subtree_heights(run, tree) : RUN_NEW(run, double, tree->count);
@@ -37,7 +38,7 @@ static bool sort_merges(Run *run, Tree *tree, bool children_first) {
 
 bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   const Points *points = input->points;
-  bool spans = linkage == LINKAGE_SINGLE && !input->distances;
+  bool spans = linkage == LINKAGE_SINGLE && !input->distances && !suits_matrix(points);
   *tree = (Tree){.points = points->count, .merges = RUN_NEW(run, Merge, points->count)};
   size_t mark = run_mark(run);
   if (!run_ok(run) || points->count == 1) return run_ok(run);
@@ -50,9 +51,11 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   else
     build_from_centers(run, points, input->metric, linkage, tree);
   run_release(run, mark);
-  if (linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN) sort_merges(run, tree, !spans);
+  if (is_reducible(linkage)) sort_merges(run, tree, !spans);
   for (size_t i = 0; spans && i < tree->count; i++)
     tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
+  if (run_ok(run) && !input->distances && tree->merges[tree->count - 1].height == 0)
+    run_fail(run, "the values are too small to square in double precision; multiply them by a constant");
   return run_ok(run);
 }
 

@@ -2,9 +2,6 @@
 #include "core/space/codes.h"
 #include "core/space/neighbors.h"
 
-/* (a + b)² ≤ (1 + CODE_MARGIN)·a² + (1 + 1 / CODE_MARGIN)·b², which keeps a sieve linear. */
-#define CODE_MARGIN 1e-3
-
 static double sieve_at(const Sieve *sieve, double reach) {
   return sieve->base + sieve->slope * reach;
 }
@@ -144,13 +141,15 @@ typedef struct Scan {
   size_t own_block;
 } Scan;
 
+/* (a + b)² ≤ (1 + margin)·a² + (1 + 1 / margin)·b², which keeps the sieve linear. */
 static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
   const Sieve *exact = &scan->probe->sieve;
   double error = codes_error(neighbors->frame.features);
+  double margin = 2 * error;
   double length = scan->code->step * (double)CODE_LENGTH;
-  double stretch = (1 + CODE_MARGIN) * (1 + error) * (1 + error) * (1 + 1e-5) *
+  double stretch = (1 + margin) * (1 + error) * (1 + error) * (1 + 1e-5) *
                    neighbors->frame.unit * neighbors->frame.unit;
-  double noise = (4 * error * error * (1 + 1 / CODE_MARGIN) + CODES_NOISE * CODES_NOISE) * 1.01 *
+  double noise = (4 * error * error * (1 + 1 / margin) + CODES_NOISE * CODES_NOISE) * 1.01 *
                  length * length;
   scan->sieve =
       (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
@@ -198,10 +197,10 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
       scan->code = code;
       loosen_sieve(neighbors, scan);
     }
-    scan_block(neighbors, scan, scan->own_block, buffer);
+    if (chunk_poll(chunk, BLOCK_ROWS * features)) scan_block(neighbors, scan, scan->own_block, buffer);
   }
   size_t blocks = divide_up(neighbors->count, BLOCK_ROWS);
-  for (size_t step = 1; step <= blocks && (step % 64 || chunk_poll(chunk, 256 * count * features));
+  for (size_t step = 1; step <= blocks && chunk_poll(chunk, 8 * count * features);
        step++) {
     size_t block = scans[0].own_block + step;
     if (block >= blocks) block -= blocks;
