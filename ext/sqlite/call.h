@@ -4,7 +4,7 @@
 
 #include "sqlite/connection.h"
 
-enum { JSON_DEPTH = 3 };
+enum { JSON_DEPTH = 4 };
 
 /* The small statements through which SQLite does our parsing and polling. */
 typedef enum Service {

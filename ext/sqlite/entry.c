@@ -11,14 +11,16 @@ enum { OLDEST_SQLITE = 3033000 };
 static const Function *const functions[] = {
     &kmeans_function,           &kmeans_fit_function,
     &hclust_function,           &ward_function,
-    &hclust_merges_function,    &standardize_function,
+    &hclust_merges_function,    &gmm_function,
+    &gmm_fit_function,          &gmm_select_function,
+    &gmm_lrt_function,          &standardize_function,
     &distance_matrix_function,  &inertia_table_function,
     &inertia_function,          &centroid_function,
     &cluster_model_function,    &cluster_predict_function,
-    &cluster_distance_function, &cluster_assign_function,
-    &cluster_centers_function,  &cluster_number_function,
-    &cluster_config_function,   &cluster_help_function,
-    &cluster_version_function,
+    &cluster_distance_function, &cluster_proba_function,
+    &cluster_assign_function,   &cluster_centers_function,
+    &cluster_number_function,   &cluster_config_function,
+    &cluster_help_function,     &cluster_version_function,
 };
 
 const Function *function_at(size_t index) {

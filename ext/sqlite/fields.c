@@ -35,12 +35,16 @@ static bool read_positive(Call *call, const Field *field, Value value, void *tar
   return read_count(call, field, value, target) && *(size_t *)target > 0;
 }
 
-static bool read_amount(Call *call, const Field *field, Value value, void *target) {
+static bool read_real(Call *call, const Field *field, Value value, void *target) {
   (void)field;
   value = numeric_affinity(call, value);
   if (!value_is_number(value)) return false;
-  double amount = *(double *)target = value_double(value);
-  return amount >= 0 && isfinite(amount);
+  *(double *)target = value_double(value);
+  return isfinite(value_double(value));
+}
+
+static bool read_amount(Call *call, const Field *field, Value value, void *target) {
+  return read_real(call, field, value, target) && *(double *)target >= 0;
 }
 
 static bool read_flag(Call *call, const Field *field, Value value, void *target) {
@@ -69,35 +73,42 @@ static bool read_names(Call *call, const Field *field, Value value, void *target
 }
 
 typedef struct MatrixBuilder {
-  Matrix *matrix;
-  size_t count;
+  double **values;
+  size_t *count;
+  size_t rows, columns;
 } MatrixBuilder;
 
-static bool take_number(Call *call, const JsonItem *item, void *context) {
-  MatrixBuilder *builder = context;
+static bool take_number(Call *call, const JsonItem *item, MatrixBuilder *builder) {
   if (!value_is_number(item->value) || json_is_boolean(item)) return false;
   double number = value_double(item->value);
   if (!isfinite(number) ||
-      !run_reserve(&call->run, &builder->matrix->values, builder->count + 1, sizeof number))
+      !run_reserve(&call->run, builder->values, *builder->count + 1, sizeof number))
     return false;
-  builder->matrix->values[builder->count++] = number;
+  (*builder->values)[(*builder->count)++] = number;
   return true;
 }
 
+/* Items of one array must hold equally many numbers. */
 static bool take_matrix_row(Call *call, const JsonItem *item, void *context) {
   MatrixBuilder *builder = context;
-  Matrix *matrix = builder->matrix;
-  if (!(item->value.bytes ? json_visit(call, item->value, '[', take_number, builder)
+  size_t before = *builder->count;
+  MatrixBuilder inner = {builder->values, builder->count, 0, 0};
+  if (!(item->value.bytes ? json_visit(call, item->value, '[', take_matrix_row, &inner)
                           : take_number(call, item, builder)))
     return false;
-  if (matrix->rows++ == 0) matrix->columns = builder->count;
-  return matrix->columns > 0 && builder->count == matrix->rows * matrix->columns;
+  if (builder->rows++ == 0) builder->columns = *builder->count - before;
+  return builder->columns > 0 && *builder->count - before == builder->columns;
 }
 
 static bool read_matrix(Call *call, const Field *field, Value value, void *target) {
   (void)field;
-  MatrixBuilder builder = {target, 0};
-  return json_visit(call, value, '[', take_matrix_row, &builder) && builder.count > 0;
+  Matrix *matrix = target;
+  size_t count = 0;
+  MatrixBuilder builder = {&matrix->values, &count, 0, 0};
+  bool read = json_visit(call, value, '[', take_matrix_row, &builder);
+  matrix->rows = builder.rows;
+  matrix->columns = builder.columns;
+  return read && count > 0;
 }
 
 static void write_choice(JsonWriter *writer, const Field *field, const void *source) {
@@ -161,15 +172,30 @@ const FieldType positive_field = {read_positive, write_positive,
                                   "a whole number from 1 to 2000000000"};
 const FieldType integer_field = {read_integer, NULL, "an integer"};
 const FieldType amount_field = {read_amount, write_amount, "a number, 0 or more"};
+/* Each row is written as a square matrix. */
+static void write_squares(JsonWriter *writer, const Field *field, const void *source) {
+  const Matrix *matrix = source;
+  size_t side = (size_t)rint(sqrt((double)matrix->columns));
+  if (!matrix->values) return;
+  json_member(writer, field->name);
+  for (size_t row = 0; row < matrix->rows; row++) {
+    sqlite3_str_appendchar(writer->text, 1, row ? ',' : '[');
+    json_matrix(writer, matrix->values + row * matrix->columns, side, side);
+  }
+  sqlite3_str_appendchar(writer->text, 1, ']');
+}
+
+const FieldType squares_field = {read_matrix, write_squares, "an array of square matrices"};
+const FieldType real_field = {read_real, write_amount, "a number"};
 const FieldType flag_field = {read_flag, write_flag, "true or false (1 or 0)"};
 const FieldType text_field = {read_string, write_string, "a name"};
 const FieldType names_field = {read_names, write_names, "an array of names"};
 const FieldType matrix_field = {read_matrix, write_matrix,
                                 "an array of numbers, or of equally long arrays of numbers"};
 
-size_t find_field(const Field *fields, size_t count, const char *name) {
+size_t find_field(const Field *fields, size_t count, FieldSet among, const char *name) {
   for (size_t i = 0; i < count; i++)
-    if (sqlite3_stricmp(fields[i].name, name) == 0) return i;
+    if (among & FIELD_BIT(i) && sqlite3_stricmp(fields[i].name, name) == 0) return i;
   return NO_NAME;
 }
 

@@ -37,12 +37,17 @@ struct Field {
  * Matrix. A flat array is a matrix of one column. */
 extern const FieldType choice_field, count_field, positive_field, integer_field, amount_field,
     flag_field, text_field, names_field, matrix_field;
+/* A double of either sign, and a Matrix whose rows are square matrices. */
+extern const FieldType real_field, squares_field;
 
 /* A bit for each field of a table. */
 typedef uint64_t FieldSet;
 #define FIELD_BIT(index) ((FieldSet)1 << (index))
 
-size_t find_field(const Field *fields, size_t count, const char *name);
+#define ALL_FIELDS UINT64_MAX
+
+/* Fields of one name may differ, if no set has both. */
+size_t find_field(const Field *fields, size_t count, FieldSet among, const char *name);
 /* Fails with "<subject> must be ..." if the value does not fit. */
 bool field_read(Call *call, const Field *field, const char *subject, Value value, void *record);
 /* Writes the field as a member, unless it holds nothing. A matrix of no columns is a flat array. */

@@ -44,6 +44,7 @@ typedef struct Function {
   /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for
    * none, or for failure. */
   const char *columns;
+  const char *optional_columns; /* NULL, or more that SELECT * leaves out */
   bool has_ids, can_stream;
   Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);
 

@@ -1,10 +1,13 @@
 #include "sqlite/model_json.h"
 
+#include "core/base/linalg.h"
 #include "sqlite/options.h"
 
-enum { MODEL_FORMAT = 1 };
+#include <string.h>
+
+enum { MODEL_FORMAT = 1, MOST_SQUARE_FEATURES = 100 };
 #define DAMAGED "the model is damaged: "
-#define REFIT "; use the whole text that cluster_model or kmeans_fit returned"
+#define REFIT "; use the whole text that the fit returned"
 
 /* The members of the JSON object. */
 typedef struct ModelRecord {
@@ -12,6 +15,8 @@ typedef struct ModelRecord {
   size_t format;
   Names features;
   Matrix fill, offsets, spreads, cholesky, centers, sizes;
+  Matrix weights, covariances, variances;
+  size_t parameters;
   double total;
   FieldSet given;
 } ModelRecord;
@@ -46,7 +51,41 @@ static const Field model_fields[] = {
     {"preclusters", &positive_field, IN_MODEL(preclusters), NULL, "after two stages"},
     {"iterations", &count_field, IN_MODEL(iterations), NULL, NULL},
     {"converged", &flag_field, IN_MODEL(converged), NULL, NULL},
+    {"covariance", &choice_field, IN_MODEL(mixture.covariance), &covariance_choices, NULL},
+    {"weights", &matrix_field, AT(weights), NULL, NULL},
+    {"covariances", &squares_field, AT(covariances), NULL, "unless there are variances"},
+    {"variances", &matrix_field, AT(variances), NULL, "for diagonal models with many features"},
+    {"loglik", &real_field, IN_MODEL(mixture.loglik), NULL, NULL},
+    {"parameters", &count_field, AT(parameters), NULL, NULL},
+    {"aic", &real_field, IN_MODEL(mixture.criteria[CRITERION_AIC]), NULL, NULL},
+    {"bic", &real_field, IN_MODEL(mixture.criteria[CRITERION_BIC]), NULL, NULL},
+    {"icl", &real_field, IN_MODEL(mixture.criteria[CRITERION_ICL]), NULL, NULL},
+    {"degenerate", &flag_field, IN_MODEL(mixture.degenerate), NULL, NULL},
 };
+
+/* Only mixtures have the last fields. */
+static size_t field_count(Method method) {
+  return method == METHOD_GMM
+             ? COUNT_OF(model_fields)
+             : find_field(model_fields, COUNT_OF(model_fields), ALL_FIELDS, "covariance");
+}
+
+static void record_mixture(Run *run, const Mixture *mixture, ModelRecord *record) {
+  size_t features = mixture->features;
+  record->weights = (Matrix){mixture->weights, mixture->k, 0};
+  record->parameters = count_parameters(mixture->covariance, mixture->k, features);
+  Matrix own = {mixture->covariances, mixture->k, covariance_size(mixture)};
+  if (!is_diagonal(mixture->covariance)) {
+    record->covariances = own;
+  } else if (features > MOST_SQUARE_FEATURES) {
+    record->variances = own;
+  } else {
+    double *squares = run_alloc_zeroed(run, mixture->k, features * features * sizeof(double));
+    for (size_t i = 0; squares && i < mixture->k * features; i++)
+      squares[i * features + i % features] = own.values[i];
+    record->covariances = (Matrix){squares, mixture->k, features * features};
+  }
+}
 
 /* No columns mark a flat array. */
 static ModelRecord record_of(const StoredModel *stored) {
@@ -67,9 +106,11 @@ static ModelRecord record_of(const StoredModel *stored) {
 
 char *model_write(Call *call, const StoredModel *stored) {
   ModelRecord record = record_of(stored);
+  if (stored->model.method == METHOD_GMM)
+    record_mixture(&call->run, &stored->model.mixture, &record);
   JsonWriter writer = json_writer(call);
   sqlite3_str_appendchar(writer.text, 1, '{');
-  for (size_t i = 0; i < COUNT_OF(model_fields); i++)
+  for (size_t i = 0, count = field_count(stored->model.method); i < count; i++)
     field_write(&writer, &model_fields[i], &record);
   sqlite3_str_appendchar(writer.text, 1, '}');
   return json_finish(&writer);
@@ -79,7 +120,7 @@ char *model_write(Call *call, const StoredModel *stored) {
  * Members that users have added are passed over. */
 static bool take_model_member(Call *call, const JsonItem *item, void *context) {
   ModelRecord *record = context;
-  size_t index = find_field(model_fields, COUNT_OF(model_fields), json_key(call, item));
+  size_t index = find_field(model_fields, COUNT_OF(model_fields), ALL_FIELDS, json_key(call, item));
   if (index == NO_NAME || item->value.type == SQLITE_NULL) return true;
   if (record->given & FIELD_BIT(index))
     return run_fail(&call->run, DAMAGED "it has \"%s\" twice" REFIT, model_fields[index].name);
@@ -94,6 +135,8 @@ static bool take_model_member(Call *call, const JsonItem *item, void *context) {
 
 static double *checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
                              size_t rows, size_t columns) {
+  bool squared = strstr(name, "variances") != NULL;
+  double largest = squared ? 1e250 : 4 * LARGEST_VALUE;
   if (!needed && matrix->values)
     run_fail(run, DAMAGED "its options have no use for \"%s\"" REFIT, name);
   if (!needed) return NULL;
@@ -101,7 +144,7 @@ static double *checked_array(Run *run, const char *name, const Matrix *matrix, b
     run_fail(run, DAMAGED "\"%s\" must have %zu by %zu numbers, not %zu by %zu" REFIT, name, rows,
              columns, matrix->rows, matrix->columns);
   for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
-    if (fabs(matrix->values[i]) > 4 * LARGEST_VALUE)
+    if (fabs(matrix->values[i]) > largest)
       run_fail(run, DAMAGED "\"%s\" has a number beyond 1e100" REFIT, name);
   return matrix->values;
 }
@@ -117,6 +160,44 @@ static bool check_signs(Run *run, const Model *model) {
   for (size_t j = 0; j < model->k; j++)
     if (model->sizes[j] < 0) return run_fail(run, DAMAGED "\"sizes\" has a negative number" REFIT);
   return true;
+}
+
+/* Rounding may leave the covariance of a collapsed component barely indefinite, but no more. */
+static bool check_covariance(Run *run, const Mixture *mixture, size_t component) {
+  size_t features = mixture->features;
+  size_t size = covariance_size(mixture);
+  const double *covariance = mixture->covariances + component * size;
+  bool valid = mixture->weights[component] > 0;
+  for (size_t f = 0; f < features; f++)
+    valid &= covariance[size == features ? f : f * (features + 1)] >= 1e-300;
+  double *factor =
+      valid && size > features ? run_copy(run, covariance, size, sizeof(double)) : NULL;
+  for (size_t f = 0; factor && f < features; f++) factor[f * (features + 1)] *= 1 + 1e-6;
+  if (factor) valid = cholesky(run, factor, features) == features;
+  run_free(run, factor);
+  return valid ||
+         run_fail(
+             run,
+             DAMAGED
+             "component %zu must have a positive weight and a positive definite covariance" REFIT,
+             component + 1);
+}
+
+static bool assemble_mixture(Run *run, const ModelRecord *record, Model *model) {
+  Mixture *mixture = &model->mixture;
+  size_t k = mixture->k = model->k;
+  size_t features = mixture->features = model->space.features;
+  bool diagonal = is_diagonal(mixture->covariance);
+  bool short_form = diagonal && record->variances.values;
+  double *variances = checked_array(run, "variances", &record->variances, short_form, k, features);
+  double *squares =
+      checked_array(run, "covariances", &record->covariances, !short_form, k, features * features);
+  mixture->weights = checked_array(run, "weights", &record->weights, true, k, 1);
+  mixture->covariances = short_form ? variances : squares;
+  for (size_t i = 0; diagonal && squares && i < k * features && run_ok(run); i++)
+    squares[i] = squares[i * features + i % features];
+  for (size_t j = 0; j < k && run_ok(run); j++) check_covariance(run, mixture, j);
+  return run_ok(run);
 }
 
 static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
@@ -135,6 +216,7 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   space->spreads = checked_array(run, "spreads", &record->spreads, rescales, features, 1);
   space->cholesky = checked_array(run, "cholesky", &record->cholesky,
                                   space->rules.metric == METRIC_MAHALANOBIS, features, features);
+  if (model->method == METHOD_GMM && run_ok(run)) assemble_mixture(run, record, model);
   return run_ok(run) && check_signs(run, model) && model_prepare(run, model);
 }
 
@@ -143,7 +225,7 @@ bool model_read(Call *call, Value text, StoredModel *stored) {
   ModelRecord record = {0};
   if (!json_visit(call, text, '{', take_model_member, &record))
     return run_fail(run, "%s is not a model, which is a JSON object" REFIT, value_quote(text).text);
-  for (size_t i = 0; i < COUNT_OF(model_fields); i++)
+  for (size_t i = 0, count = field_count(record.stored.model.method); i < count; i++)
     if (!model_fields[i].help && !(record.given & FIELD_BIT(i)))
       return run_fail(run, DAMAGED "it has no \"%s\"" REFIT, model_fields[i].name);
   *stored = record.stored;

@@ -1,11 +1,11 @@
 #include "sqlite/options.h"
 
-enum { DEFAULT_MAX_ITER = 1000 };
+enum { DEFAULT_MAX_ITER = 1000, DEFAULT_K_MAX = 9, DEFAULT_REPLICATES = 199 };
 
 #define LINKAGE_NAMES                                                                              \
   "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
-static char *const method_names[] = {LINKAGE_NAMES, "kmeans"};
+static char *const method_names[] = {LINKAGE_NAMES, "kmeans", "gmm"};
 static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
                                      "chebyshev", "mahalanobis", "correlation",
                                      "cosine",    "gower",       "precomputed"};
@@ -17,6 +17,13 @@ static char *const vector_names[] = {"float32", "float64", "int8"};
 static char *const layout_names[] = {"wide", "long"};
 static char *const seeding_names[] = {"kmeans++", "random", "extreme", LINKAGE_NAMES};
 
+static char *const covariance_names[] = {COVARIANCE_NAMES, "full",      "tied",
+                                         "diag",           "spherical", "auto"};
+static char *const criterion_names[] = {"bic", "aic", "icl"};
+
+const Choices covariance_choices = {covariance_names, COVARIANCE_COUNT};
+static const Choices covariance_aliases = CHOICES(covariance_names);
+static const Choices criterion_choices = CHOICES(criterion_names);
 const Choices method_choices = CHOICES(method_names);
 const Choices metric_choices = CHOICES(metric_names);
 const Choices missing_choices = CHOICES(missing_names);
@@ -44,10 +51,53 @@ static bool read_start(Call *call, const Field *field, Value value, void *target
 static const FieldType start_field = {read_start, NULL,
                                       ", or an array of centres such as [[1,2],[3,4]]"};
 
+/* Any other name is that of a column of starting labels. */
+static bool read_mixture_start(Call *call, const Field *field, Value value, void *target) {
+  Options *options = target;
+  if (read_start(call, field, value, &options->request.start)) return true;
+  return !json_opens_with(value, '[') &&
+         text_field.read(call, field, value, &options->source.columns.label);
+}
+
+static const FieldType mixture_start_field = {
+    read_mixture_start, NULL, ", an array of centres, or a column of starting labels"};
+
+static bool add_covariance(Call *call, Value value, unsigned *models) {
+  enum { ALL = (1U << COVARIANCE_E) - 1 };
+  static const unsigned aliases[] = {1U << COVARIANCE_VVV, 1U << COVARIANCE_EEE,
+                                     1U << COVARIANCE_VVI, 1U << COVARIANCE_VII, ALL};
+  unsigned choice = 0;
+  if (!choice_field.read(call, &option_fields[OPTION_COVARIANCE], value, &choice)) return false;
+  *models |= choice < COVARIANCE_COUNT ? 1U << choice : aliases[choice - COVARIANCE_COUNT];
+  return true;
+}
+
+static bool take_covariance(Call *call, const JsonItem *item, void *models) {
+  return add_covariance(call, item->value, models);
+}
+
+static bool read_covariances(Call *call, const Field *field, Value value, void *target) {
+  (void)field;
+  return add_covariance(call, value, target) ||
+         (json_visit(call, value, '[', take_covariance, target) && *(unsigned *)target);
+}
+
+static const FieldType covariances_field = {read_covariances, NULL, ", or an array of them"};
+
+static bool is_auto(Value value) {
+  return value.type == SQLITE_TEXT && sqlite3_stricmp(value.bytes, "auto") == 0;
+}
+
+static bool read_k(Call *call, const Field *field, Value value, void *target) {
+  return is_auto(value) || positive_field.read(call, field, value, target);
+}
+
+static const FieldType k_field = {read_k, NULL, "a whole number from 1, or for a mixture \"auto\""};
+
 #define AT(member) offsetof(Options, member)
 
 const Field option_fields[OPTION_COUNT] = {
-    [OPTION_K] = {"k", &positive_field, AT(request.k), NULL, "the number of clusters"},
+    [OPTION_K] = {"k", &k_field, AT(request.k), NULL, "the number of clusters"},
     [OPTION_NAMES] = {"names", &names_field, AT(names), NULL,
                       "what the arguments are called; x1, x2, ... by default"},
     [OPTION_NORMALIZE] = {"normalize", &choice_field, AT(space.normalize), &normalize_choices,
@@ -56,7 +106,7 @@ const Field option_fields[OPTION_COUNT] = {
                       "applied to each feature"},
     [OPTION_METRIC] = {"metric", &choice_field, AT(space.metric), &metric_choices,
                        "how distance is measured"},
-    [OPTION_WEIGHT] = {"weight", &text_field, AT(source.weight), NULL,
+    [OPTION_WEIGHT] = {"weight", &text_field, AT(source.columns.weight), NULL,
                        "the column that says how often each row counts"},
     [OPTION_MISSING] = {"missing", &choice_field, AT(space.missing), &missing_choices,
                         "what becomes of a row with a missing cell"},
@@ -73,17 +123,40 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
                          "keeps the best of this many runs; selects the textbook algorithm"},
     [OPTION_MAX_ITER] = {"max_iter", &count_field, AT(request.max_iter), NULL,
-                         "the most centre updates; 1000 by default"},
+                         "the most updates of the centres; 1000 by default"},
     [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
                     "stops at a smaller relative gain; 0, the default, runs until no row moves"},
     [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL,
                        "cuts the tree there; k is then NULL"},
     [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL,
                             "builds the tree on this many k-means centres"},
+    [OPTION_COVARIANCE] = {"covariance", &covariances_field, AT(request.covariances),
+                           &covariance_aliases, "full by default, or auto where k is chosen"},
+    [OPTION_PRIOR] = {"prior", &flag_field, AT(request.prior), NULL,
+                      "fits with mclust's conjugate prior"},
+    [OPTION_CRITERION] = {"criterion", &choice_field, AT(request.criterion), &criterion_choices,
+                          "chooses among fits; lower is better"},
+    [OPTION_MIXTURE_INIT] = {"init", &mixture_start_field, 0, &seeding_choices,
+                             "where to start; selects plain EM"},
+    [OPTION_MIXTURE_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
+                                 "the number of starts"},
+    [OPTION_MIXTURE_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
+                            "stops at a smaller gain in log-likelihood per row; 1e-9 by default, "
+                            "or 1e-6 above 1000 rows"},
+    [OPTION_K_MIN] = {"k_min", &positive_field, AT(request.k_min), NULL,
+                      "the least k to try; 1 by default"},
+    [OPTION_K_MAX] = {"k_max", &positive_field, AT(request.k_max), NULL,
+                      "the greatest k to try; 9 by default"},
+    [OPTION_REPLICATES] = {"replicates", &positive_field, AT(request.replicates), NULL,
+                           "of the bootstrap; 199 by default"},
+    [OPTION_LEVEL] = {"level", &amount_field, AT(request.level), NULL,
+                      "a greater p ends the tests; 0.05 by default"},
 };
 
 FieldSet method_options(Method method) {
-  return method_is_linkage(method) ? TREE_OPTIONS : KMEANS_OPTIONS;
+  return method_is_linkage(method) ? TREE_OPTIONS
+         : method == METHOD_GMM    ? MIXTURE_OPTIONS
+                                   : KMEANS_OPTIONS;
 }
 
 typedef struct OptionReader {
@@ -105,9 +178,11 @@ static bool refuse_option(Call *call, const char *key, bool known, FieldSet acce
 static bool take_option(Call *call, const JsonItem *item, void *context) {
   const OptionReader *reader = context;
   const char *key = json_key(call, item);
-  size_t index = find_field(option_fields, OPTION_COUNT, key);
-  if (index == NO_NAME || !(reader->accepted & FIELD_BIT(index)))
-    return refuse_option(call, key, index != NO_NAME, reader->accepted);
+  size_t index = find_field(option_fields, OPTION_COUNT, reader->accepted, key);
+  if (index == NO_NAME)
+    return refuse_option(call, key,
+                         find_field(option_fields, OPTION_COUNT, ALL_FIELDS, key) != NO_NAME,
+                         reader->accepted);
   if (item->value.type == SQLITE_NULL) return true;
   if (reader->options->given & FIELD_BIT(index))
     return run_fail(&call->run, "the option \"%s\" is given twice; keep one", key);
@@ -133,7 +208,11 @@ static bool check_precomputed(Call *call, const Options *options) {
 }
 
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options) {
-  *options = (Options){.request.max_iter = DEFAULT_MAX_ITER};
+  *options = (Options){.request = {.max_iter = DEFAULT_MAX_ITER,
+                                   .k_min = 1,
+                                   .k_max = DEFAULT_K_MAX,
+                                   .replicates = DEFAULT_REPLICATES,
+                                   .level = 0.05}};
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))
@@ -148,8 +227,11 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
 }
 
 bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
-  Value value = value_of(call, k);
-  options->given |= OPTION(K);
+  if (!k && !(options->given & OPTION(K)))
+    return run_fail(&call->run, "the options must have k among them, as in '{\"k\":3}'");
+  if (!k && options->request.k > 0) return true;
+  Value value = k ? value_of(call, k) : value_of_text("auto", 4);
+  if (is_auto(value) && options->request.method == METHOD_GMM) return true;
   if (options->given & OPTION(HEIGHT))
     return value.type == SQLITE_NULL ||
            run_fail(&call->run,
@@ -160,6 +242,20 @@ bool options_read_k(Call *call, sqlite3_value *k, Options *options) {
          run_fail(&call->run,
                   "k must be a whole number from 1 to the number of distinct rows, not %s",
                   value_quote(value).text);
+}
+
+bool options_settle_mixture(Call *call, Options *options) {
+  Request *request = &options->request;
+  request->has_tol = options->given & OPTION(MIXTURE_TOL);
+  if (!request->covariances)
+    add_covariance(call, value_of_text(request->k ? "full" : "auto", 4), &request->covariances);
+  if (!(options->given & OPTION(K_MAX)))
+    request->k_max = larger_size(request->k_max, request->k_min);
+  if (request->k && options->given & (OPTION(K_MIN) | OPTION(K_MAX)))
+    return run_fail(&call->run, "the options \"k_min\" and \"k_max\" apply only where k is 'auto'");
+  if (!request->k && (request->start.centers.values || options->source.columns.label))
+    return run_fail(&call->run, "starting centres or labels fix k, so it can't be chosen; give k");
+  return true;
 }
 
 bool options_read_method(Call *call, sqlite3_value *name, Method *method) {

@@ -23,6 +23,16 @@ typedef enum Option {
   OPTION_TOL,
   OPTION_HEIGHT,
   OPTION_PRECLUSTERS,
+  OPTION_COVARIANCE,
+  OPTION_PRIOR,
+  OPTION_CRITERION,
+  OPTION_MIXTURE_INIT,
+  OPTION_MIXTURE_RESTARTS,
+  OPTION_MIXTURE_TOL,
+  OPTION_K_MIN,
+  OPTION_K_MAX,
+  OPTION_REPLICATES,
+  OPTION_LEVEL,
   OPTION_COUNT
 } Option;
 
@@ -33,6 +43,10 @@ typedef enum Option {
 #define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT))
 #define KMEANS_OPTIONS                                                                             \
   (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
+#define EM_OPTIONS                                                                                 \
+  (OPTION(SEED) | OPTION(COVARIANCE) | OPTION(PRIOR) | OPTION(MIXTURE_RESTARTS) |                  \
+   OPTION(MAX_ITER) | OPTION(MIXTURE_TOL) | OPTION(K_MIN) | OPTION(K_MAX))
+#define MIXTURE_OPTIONS (EM_OPTIONS | OPTION(CRITERION) | OPTION(MIXTURE_INIT))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
 
 typedef struct Options {
@@ -45,12 +59,15 @@ typedef struct Options {
 
 extern const Field option_fields[OPTION_COUNT];
 extern const Choices method_choices, metric_choices, missing_choices, normalize_choices,
-    scale_choices, decimal_choices, vector_choices;
+    scale_choices, decimal_choices, vector_choices, covariance_choices;
 
 /* Starts from the defaults. `text` may be NULL, or a missing argument. */
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);
+/* From the argument, or from the option if that is NULL. */
 bool options_read_k(Call *call, sqlite3_value *k, Options *options);
 bool options_read_method(Call *call, sqlite3_value *name, Method *method);
+/* Fills in the defaults that depend on k, once it is known. */
+bool options_settle_mixture(Call *call, Options *options);
 /* NULL, or a missing argument, is Ward. */
 bool options_read_linkage(Call *call, sqlite3_value *name, Method *method);
 /* The options that a method has of its own. */

@@ -43,7 +43,7 @@ emit("distance manhattan", as.matrix(dist(rbind(center, x[1:3, ]), "manhattan"))
 library(cluster)
 store <- function(name, table) {
   columns <- paste0("\"", tolower(names(table)), "\"", collapse = ", ")
-  rows <- paste0("('", rownames(table), "', ", do.call(paste, c(table, sep = ", ")), ")")
+  rows <- paste0("('", gsub("'", "''", rownames(table)), "', ", do.call(paste, c(table, sep = ", ")), ")")
   writeLines(sprintf("CREATE TABLE %s(name, %s);", name, columns), out)
   writeLines(sprintf("INSERT INTO %s VALUES %s;", name, paste(rows, collapse = ",\n  ")), out)
 }
@@ -55,4 +55,21 @@ for (metric in c("euclidean", "manhattan")) {
 }
 groups <- cutree(hclust(dist(z), "ward.D2"), 4)
 emit("ward then lloyd", sort(kmeans(z, rowsum(z, groups) / tabulate(groups), algorithm = "Lloyd")$size))
+
+# Mixtures. Our BIC has the opposite sign to mclust's.
+suppressMessages(library(mclust))
+exact <- emControl(tol = c(1e-14, 1e-12))
+for (model in c("EII", "VII", "EEI", "VEI", "EVI", "VVI", "EEE", "EEV", "VEV", "VVV", "E", "V")) {
+  data <- if (nchar(model) == 1) x[, 3] else x
+  fit <- me(data, model, unmap(iris$Species), prior = priorControl(), control = exact)
+  emit(paste("prior", model), fit$loglik)
+}
+fit <- me(x, "VVV", unmap(iris$Species), control = exact)
+emit("iris icl", -bic("VVV", fit$loglik, 150, 4, 3) - 2 * sum(log(apply(fit$z, 1, max))))
+emit("iris row 71", c(fit$z[71, ], dens(x[c(71, 1), ], "VVV", parameters = fit$parameters, logarithm = TRUE)[1]))
+store("faithful", faithful)
+store("swiss", swiss)
+store("trees", trees)
+real <- list(arrests = USArrests, countries = agriculture, faithful = faithful, swiss = swiss, trees = trees)
+for (name in names(real)) emit(paste("mclust bic", name), -Mclust(real[[name]], verbose = FALSE)$bic)
 close(out)

@@ -99,10 +99,15 @@ static void small_cases(void **state) {
 
 static void extreme_magnitudes(void **state) {
   (void)state;
-  assert_rows("SELECT height FROM hclust_merges('SELECT key, 1700000000000000 + value FROM json_each(''[10, 13, 14, 18, 25, 5]'') "
-              "UNION ALL SELECT 9, 0') LIMIT 2 OFFSET 1", "~4.041452; ~6.940221");
-  assert_rows("SELECT height FROM hclust_merges('VALUES (1, 0, 1e-100), (2, 1, 1e-100)', 'ward', '{\"weight\":\"column3\"}')", "1e-50");
-  assert_error(format("SELECT * FROM ward(%s, 2)", line_of("0, 1e-200, 3e-200")), "too small to square");
+  assert_rows("SELECT height FROM hclust_merges('SELECT key, 1700000000000000 + value FROM "
+              "json_each(''[10, 13, 14, 18, 25, 5]'') "
+              "UNION ALL SELECT 9, 0') LIMIT 2 OFFSET 1",
+              "~4.041452; ~6.940221");
+  assert_rows("SELECT height FROM hclust_merges('VALUES (1, 0, 1e-100), (2, 1, 1e-100)', 'ward', "
+              "'{\"weight\":\"column3\"}')",
+              "1e-50");
+  assert_error(format("SELECT * FROM ward(%s, 2)", line_of("0, 1e-200, 3e-200")),
+               "too small to square");
 }
 
 static void inversions_break_no_cut(void **state) {

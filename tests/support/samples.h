@@ -27,7 +27,7 @@ const char *json_rows(const double *values, size_t rows, size_t features);
 /* Every column of every row. */
 void fetch_numbers(const char *sql, double *numbers, size_t count);
 
-/* Tables eight(x, y), four(name, x, y), retailers, countries, arrests, iris, and expected(name,
+/* Tables eight(x, y), four(name, x, y), retailers, iris, R's data sets, and expected(name,
  * value). */
 void make_textbook_tables(void);
 #define IRIS_FEATURES "sepal_length, sepal_width, petal_length, petal_width"

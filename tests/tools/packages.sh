@@ -8,7 +8,7 @@ case "$1" in
 build) packages="$build" ;;
 lint) packages="$build clang clang-format clang-tidy" ;;
 emulation) packages="$build libsimde-dev" ;;
-bench) packages="$build r-base-core r-cran-cluster" ;;
+bench) packages="$build r-base-core r-cran-cluster r-cran-mclust" ;;
 esac
 
 if [ "$1" = lint ] || [ "$1" = bench ] && ! command -v micromamba >/dev/null; then

@@ -1,5 +1,6 @@
 #include "core/analysis/fit.h"
 
+#include "core/analysis/mixtures.h"
 #include "core/analysis/trees.h"
 #include "core/kmeans/kmeans.h"
 
@@ -35,6 +36,7 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
 
 unsigned method_metrics(Method method) {
   Linkage linkage = (Linkage)method;
+  if (method == METHOD_GMM) return 1U << METRIC_EUCLIDEAN;
   if (method == METHOD_KMEANS) return KMEANS_METRICS;
   return linkage == LINKAGE_WARD || linkage == LINKAGE_CENTROID || linkage == LINKAGE_MEDIAN
              ? EUCLIDEAN_METRICS
@@ -50,6 +52,9 @@ bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {
 
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
   if (!check_k(run, request->k, dataset->points.count, dataset->space.rules.metric)) return false;
-  return (method_is_linkage(request->method) ? fit_tree : fit_kmeans)(run, dataset, request,
-                                                                      partition);
+  switch (request->method) {
+  case METHOD_KMEANS: return fit_kmeans(run, dataset, request, partition);
+  case METHOD_GMM: return fit_mixture(run, dataset, request, partition);
+  default: return fit_tree(run, dataset, request, partition);
+  }
 }

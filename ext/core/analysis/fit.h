@@ -4,11 +4,16 @@
 
 #include "core/hierarchy/tree.h"
 #include "core/kmeans/seeding.h"
+#include "core/mixture/mixture.h"
 #include "core/space/dataset.h"
 #include "core/space/partition.h"
 
 /* The linkages come first, with their own numbers. */
-typedef enum Method { METHOD_WARD = LINKAGE_WARD, METHOD_KMEANS = LINKAGE_DIVISIVE + 1 } Method;
+typedef enum Method {
+  METHOD_WARD = LINKAGE_WARD,
+  METHOD_KMEANS = LINKAGE_DIVISIVE + 1,
+  METHOD_GMM
+} Method;
 
 static inline bool method_is_linkage(Method method) {
   return method < METHOD_KMEANS;
@@ -29,7 +34,7 @@ typedef struct Matrix {
   size_t rows, columns;
 } Matrix;
 
-/* Where an iterative method starts. */
+/* Where an iterative method starts. A mixture starts from the points' groups if they have any. */
 typedef struct Start {
   bool chosen;
   Seeding seeding;
@@ -40,7 +45,8 @@ typedef struct Start {
 
 typedef struct Request {
   Method method;
-  size_t k; /* 0 to cut a tree at `height` */
+  size_t k; /* 0 to cut a tree at `height`, or to choose from `k_min` to `k_max` */
+  size_t k_min, k_max;
   double height;
   size_t preclusters; /* 0 for none */
   uint64_t seed;
@@ -48,6 +54,13 @@ typedef struct Request {
   size_t restarts; /* 0 where the user did not say */
   size_t max_iter;
   double tol;
+  bool has_tol;
+  /* For mixtures. */
+  unsigned covariances; /* a bit for each model to try */
+  bool prior;
+  Criterion criterion;
+  size_t replicates;
+  double level;
 } Request;
 
 /* A bit for each metric that the method can use. */

@@ -26,28 +26,33 @@ bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *
                        request->preclusters < dataset->points.count ? request->preclusters : 0,
                    .iterations = partition.iterations,
                    .converged = partition.converged};
+  if (partition.mixture) model->mixture = *partition.mixture;
   return true;
 }
 
 bool model_prepare(Run *run, Model *model) {
   double *centers = space_embed_centers(run, &model->space, model->centers, model->k);
+  model->mixture.means = centers;
+  if (model->method == METHOD_GMM)
+    return centers && mixture_panels(run, &model->mixture, &model->gaussians);
   if (!panels_new(run, &model->panels, model->k, model->space.features)) return false;
   panels_fill(&model->panels, centers, NULL, model->k);
-  run_free(run, centers);
   return true;
 }
 
 typedef struct Spreading {
   const uint32_t *point_of_row;
   const Partition *partition;
-  Prediction *predictions;
+  Predictions predictions;
 } Spreading;
 
 static void spread_to_rows(void *context, Chunk chunk) {
   const Spreading *work = context;
   for (size_t row = chunk.first; row < chunk.end; row++) {
     uint32_t point = work->point_of_row[row];
-    work->predictions[row] =
+    if (work->predictions.beliefs && point != NO_POINT)
+      work->predictions.beliefs[row] = work->partition->beliefs[point];
+    work->predictions.items[row] =
         point == NO_POINT
             ? (Prediction){NO_POINT, ROW_SKIPPED, 0}
             : (Prediction){work->partition->labels[point], ROW_USABLE,
@@ -55,16 +60,31 @@ static void spread_to_rows(void *context, Chunk chunk) {
   }
 }
 
-Prediction *predictions_of_fit(Run *run, const Dataset *dataset, const Partition *partition) {
-  Spreading work = {dataset->point_of_row, partition, RUN_NEW(run, Prediction, dataset->rows)};
-  return parallel_for(run, dataset->rows, 20, spread_to_rows, &work) ? work.predictions : NULL;
+Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Partition *partition) {
+  Spreading work = {dataset->point_of_row,
+                    partition,
+                    {RUN_NEW(run, Prediction, dataset->rows),
+                     partition->beliefs ? RUN_NEW(run, Belief, dataset->rows) : NULL}};
+  parallel_for(run, dataset->rows, 20, spread_to_rows, &work);
+  return work.predictions;
 }
 
-Prediction model_predict(const Model *model, const Kernels *kernels, double *row) {
+static Nearest likeliest_component(const Model *model, const Kernels *kernels, double *row,
+                                   Belief *belief) {
+  size_t features = model->space.features;
+  size_t index = mixture_classify(&model->gaussians, kernels, row, row + features, belief);
+  return (Nearest){
+      distance_between(row, model->mixture.means + index * features, features, NORM_SQUARED), 0,
+      index};
+}
+
+Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief) {
   RowFate fate = space_prepare(&model->space, row);
   if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
   Metric metric = model->space.rules.metric;
-  Nearest nearest = kernels->nearest(&model->panels, row, metric_norm(metric));
+  Nearest nearest = model->method == METHOD_GMM
+                        ? likeliest_component(model, kernels, row, belief)
+                        : kernels->nearest(&model->panels, row, metric_norm(metric));
   return (Prediction){(uint32_t)nearest.index, fate, metric_distance(metric, nearest.distance)};
 }
 
@@ -73,7 +93,7 @@ typedef struct Predicting {
   const Kernels *kernels;
   const Points *rows;
   const uint32_t *columns;
-  Prediction *predictions;
+  Predictions predictions;
   Scratch buffers;
 } Predicting;
 
@@ -84,19 +104,22 @@ static void predict_chunk(void *context, Chunk chunk) {
     for (size_t f = 0; f < work->model->space.features; f++)
       row[f] =
           work->columns[f] == NO_POINT ? MISSING : points_value(work->rows, i, work->columns[f]);
-    work->predictions[i] = model_predict(work->model, work->kernels, row);
+    Belief *beliefs = work->predictions.beliefs;
+    work->predictions.items[i] =
+        model_predict(work->model, work->kernels, row, beliefs ? beliefs + i : NULL);
   }
 }
 
 bool model_predict_rows(Run *run, const Model *model, const Points *rows, const uint32_t *columns,
-                        Prediction *predictions) {
+                        Predictions predictions) {
   size_t features = model->space.features;
   Predicting work = {model,       run->resources.kernels,
                      rows,        columns,
-                     predictions, scratch_new(run, features, sizeof(double))};
+                     predictions, scratch_new(run, model_scratch_size(model), sizeof(double))};
   parallel_for(run, rows->count, nearest_cost(model->k, features), predict_chunk, &work);
   run_free(run, work.buffers.memory);
   for (size_t i = 0; i < rows->count && run_ok(run); i++)
-    if (predictions[i].fate > ROW_SKIPPED) run_fail_row(run, i, row_problem(predictions[i].fate));
+    if (predictions.items[i].fate > ROW_SKIPPED)
+      run_fail_row(run, i, row_problem(predictions.items[i].fate));
   return run_ok(run);
 }

@@ -17,8 +17,11 @@ typedef struct Model {
   size_t iterations;
   bool converged;
 
+  Mixture mixture; /* of that method; its means are set by `model_prepare` */
+
   /* Set by `model_prepare`. */
   Panels panels;
+  GaussianPanels gaussians;
 } Model;
 
 /* The model shares the dataset's memory. */
@@ -32,13 +35,26 @@ typedef struct Prediction {
   double distance; /* NaN, which SQLite turns into NULL, if there are no centres */
 } Prediction;
 
-/* What a fit says about each of the dataset's rows; NULL on failure. */
-Prediction *predictions_of_fit(Run *run, const Dataset *dataset, const Partition *partition);
-/* Overwrites the row, which is in the data's own units and may have gaps. */
-Prediction model_predict(const Model *model, const Kernels *kernels, double *row);
+typedef struct Predictions {
+  Prediction *items;
+  Belief *beliefs; /* NULL unless they are a mixture's */
+} Predictions;
+
+/* What a fit says about each of the dataset's rows. */
+Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Partition *partition);
+
+/* In doubles: room for a row, and for the work on it. */
+static inline size_t model_scratch_size(const Model *model) {
+  return model->space.features +
+         (model->method == METHOD_GMM ? classify_scratch_size(model->k, model->space.features) : 0);
+}
+
+/* Overwrites the row, which is in the data's own units, may have gaps, and starts a scratch. Unless
+ * `belief` is NULL, a mixture sets it, and leaves its posterior probabilities after the row. */
+Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief);
 /* Predicts every row of `rows`, in which the model's feature f is column `columns[f]`, or is
  * missing if that is NO_POINT. Fails on the first row that is neither usable nor skipped. */
 bool model_predict_rows(Run *run, const Model *model, const Points *rows, const uint32_t *columns,
-                        Prediction *predictions);
+                        Predictions predictions);
 
 #endif

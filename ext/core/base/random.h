@@ -2,6 +2,7 @@
 #ifndef CLUSTERING_RANDOM_H
 #define CLUSTERING_RANDOM_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,6 +30,12 @@ static inline uint64_t random_bits(Random *random) {
 /* In [0, 1). */
 static inline double random_uniform(Random *random) {
   return (double)(random_bits(random) >> 11) * 0x1p-53;
+}
+
+/* Standard normal, by Box and Muller. */
+static inline double random_normal(Random *random) {
+  double radius = sqrt(-2 * log(1 - random_uniform(random)));
+  return radius * cos(6.283185307179586 * random_uniform(random));
 }
 
 static inline size_t random_below(Random *random, size_t bound) {

@@ -17,10 +17,11 @@ static inline bool suits_matrix(const Points *points) {
 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
-/* The other agglomerative linkages from coordinates, and single where a matrix suits. Heights are as the user sees them. */
+/* The other agglomerative linkages from coordinates, and single where a matrix suits. Heights are
+ * as the user sees them. */
 bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, Tree *tree);
-/* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has weight
- * `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
+/* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has
+ * weight `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
 bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights,
                        const uint32_t *members, Tree *tree);
 /* Heights are as the user sees them. */

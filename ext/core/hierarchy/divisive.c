@@ -17,7 +17,7 @@ typedef struct Member {
   uint32_t point;
   double weight;
   double total, fresh_total;
-  
+
 } Member;
 
 typedef struct Range {
@@ -35,7 +35,7 @@ typedef struct Division {
   Scratch buffers;
   Range range;
   size_t mover;
- Range across; /* the other side of a split */
+  Range across; /* the other side of a split */
 } Division;
 
 /* The distances from one member to those from `first`, at most DIVISION_STRIP. */
@@ -70,7 +70,8 @@ static void refresh_totals(void *context, Chunk chunk) {
     for (size_t first = range.first; first < range.end; first += DIVISION_STRIP) {
       size_t end = smaller_size(first + DIVISION_STRIP, range.end);
       const double *distances = measure_strip(division, index, first, end, chunk.worker);
-      for (size_t i = first; i < end; i++) total += division->members[i].weight * distances[i - first];
+      for (size_t i = first; i < end; i++)
+        total += division->members[i].weight * distances[i - first];
     }
     member->total = member->fresh_total = total;
   }
@@ -149,7 +150,7 @@ static void separate(Division *division, size_t splinter_size) {
     bool side = division->in_splinter[member.point];
     member.total = side ? division->to_splinter[i] : member.total - division->to_splinter[i];
     if (side) member.fresh_total = member.total;
-    
+
     division->spare[places[side]++] = member;
   }
   memcpy(division->members + range.first, division->spare,
@@ -173,7 +174,8 @@ static void divide_all(Division *division, Range *pending, Split *splits, size_t
     separate(division, middle - range.first);
     Split split = splits[--unwritten] = (Split){{{range.first, middle}, {middle, range.end}}};
     for (size_t side = 0; side < 2; side++)
-      if (split.sides[side].end - split.sides[side].first > 1) pending[waiting++] = split.sides[side];
+      if (split.sides[side].end - split.sides[side].first > 1)
+        pending[waiting++] = split.sides[side];
   }
 }
 
@@ -181,7 +183,8 @@ static void divide_all(Division *division, Range *pending, Split *splits, size_t
 static void reach_across(void *context, Chunk chunk) {
   const Division *division = context;
   Range across = division->across;
-  for (size_t index = division->range.first + chunk.first; index < division->range.first + chunk.end; index++) {
+  for (size_t index = division->range.first + chunk.first;
+       index < division->range.first + chunk.end; index++) {
     double greatest = 0;
     for (size_t first = across.first; first < across.end; first += DIVISION_STRIP) {
       size_t end = smaller_size(first + DIVISION_STRIP, across.end);
@@ -194,13 +197,17 @@ static void reach_across(void *context, Chunk chunk) {
 
 /* A diameter is the greatest of these heights in its subtree, which is what sorting makes them. */
 static void add_split(Division *division, Split split, Tree *tree) {
-  bool first_is_larger = split.sides[0].end - split.sides[0].first > split.sides[1].end - split.sides[1].first;
+  bool first_is_larger =
+      split.sides[0].end - split.sides[0].first > split.sides[1].end - split.sides[1].first;
   Range small = division->range = split.sides[first_is_larger];
   Range large = division->across = split.sides[!first_is_larger];
-  parallel_for(division->run, small.end - small.first, (large.end - large.first) * distance_cost(division), reach_across, division);
+  parallel_for(division->run, small.end - small.first,
+               (large.end - large.first) * distance_cost(division), reach_across, division);
   double height = 0;
-  for (size_t i = small.first; i < small.end; i++) height = larger(height, division->members[i].total);
-  tree_add(tree, division->members[small.first].point, division->members[large.first].point, height);
+  for (size_t i = small.first; i < small.end; i++)
+    height = larger(height, division->members[i].total);
+  tree_add(tree, division->members[small.first].point, division->members[large.first].point,
+           height);
 }
 
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree) {
@@ -215,15 +222,14 @@ bool build_by_division(Run *run, const TreeInput *input, Tree *tree) {
       .in_splinter = RUN_NEW(run, bool, count),
       .buffers = scratch_new(run, DIVISION_STRIP + PANEL + points->features, sizeof(double))};
   Range *pending = RUN_NEW(run, Range, count);
- Split *splits = RUN_NEW(run, Split, count);
+  Split *splits = RUN_NEW(run, Split, count);
   if (!panels_new(run, &division.panels, count, points->features)) return false;
   for (size_t i = 0; i < count; i++)
-    division.members[i] =
-        (Member){(uint32_t)i, points_weight(points, i), 0, INFINITY};
+    division.members[i] = (Member){(uint32_t)i, points_weight(points, i), 0, INFINITY};
   for (size_t i = count; i % PANEL; i++) panels_set(&division.panels, i, NULL);
   pending[0] = (Range){0, (uint32_t)count};
   lay_out_range(&division, pending[0]);
   divide_all(&division, pending, splits, count - 1);
- for (size_t i = 0; i < count - 1 && run_ok(run); i++) add_split(&division, splits[i], tree);
+  for (size_t i = 0; i < count - 1 && run_ok(run); i++) add_split(&division, splits[i], tree);
   return run_ok(run);
 }

@@ -19,7 +19,7 @@ typedef struct MatrixClusters {
   const uint32_t *list;
   Link *links;
   uint32_t kept, other;
- double between;
+  double between;
 } MatrixClusters;
 
 static void offer_link(Link *link, double distance, uint32_t other) {
@@ -66,7 +66,8 @@ static double mean_distance(double kept, double other, double share) {
 }
 
 /* From the merged cluster to a third, given those from its two sides. */
-static double merged_distance(const MatrixClusters *clusters, double kept, double other, uint32_t third) {
+static double merged_distance(const MatrixClusters *clusters, double kept, double other,
+                              uint32_t third) {
   double a = clusters->weights[clusters->kept];
   double b = clusters->weights[clusters->other];
   double c = clusters->weights[third];
@@ -76,7 +77,8 @@ static double merged_distance(const MatrixClusters *clusters, double kept, doubl
   case LINKAGE_COMPLETE: return larger(kept, other);
   case LINKAGE_AVERAGE: return mean_distance(kept, other, share);
   case LINKAGE_WEIGHTED: return (kept + other) / 2;
-  case LINKAGE_CENTROID: return mean_distance(kept, other, share) - share * (1 - share) * clusters->between;
+  case LINKAGE_CENTROID:
+    return mean_distance(kept, other, share) - share * (1 - share) * clusters->between;
   case LINKAGE_MEDIAN: return (kept + other) / 2 - clusters->between / 4;
   default: return ((a + c) * kept + (b + c) * other - c * clusters->between) / (a + b + c);
   }
@@ -94,8 +96,7 @@ static void update_distances(void *context, Chunk chunk) {
     if (ahead < other) __builtin_prefetch(triangle_at(matrix, ahead, other));
     if (third == kept) continue;
     double *distance = triangle_at(matrix, kept, third);
-    *distance =
-        merged_distance(clusters, *distance, *triangle_at(matrix, other, third), third);
+    *distance = merged_distance(clusters, *distance, *triangle_at(matrix, other, third), third);
   }
 }
 
@@ -132,8 +133,11 @@ bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const 
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < count; i++) clusters.weights[i] = weights ? weights[i] : 1;
   for (size_t a = 0; a < count && linkage == LINKAGE_WARD; a++)
-    for (size_t b = a + 1; b < count; b++) *triangle_at(matrix, a, b) /= 1 / clusters.weights[a] + 1 / clusters.weights[b];
-  if (!(is_reducible(linkage) ? merge_reciprocal_neighbors(&clusters.base, 1, tree) : merge_closest_pairs(&clusters.base, tree))) return false;
+    for (size_t b = a + 1; b < count; b++)
+      *triangle_at(matrix, a, b) /= 1 / clusters.weights[a] + 1 / clusters.weights[b];
+  if (!(is_reducible(linkage) ? merge_reciprocal_neighbors(&clusters.base, 1, tree)
+                              : merge_closest_pairs(&clusters.base, tree)))
+    return false;
   for (Merge *merge = tree->merges + first; members && merge < tree->merges + tree->count; merge++)
     *merge = (Merge){members[merge->a], members[merge->b], merge->height};
   return true;

@@ -42,7 +42,7 @@ typedef struct LinkProbe {
   Probe base;
   const SpatialClusters *clusters;
   const Chunk *chunk;
- double rounding;
+  double rounding;
   Link link;
 } LinkProbe;
 
@@ -64,9 +64,10 @@ static void visit_cluster(Probe *base, uint32_t other, double distance) {
   LinkProbe *probe = (LinkProbe *)base;
   const SpatialClusters *clusters = probe->clusters;
   double reaches = clusters->reaches[base->cluster] + clusters->reaches[other];
-  if (!clusters->by_pairs && probe->rounding > 1e-26 * distance) distance = centers_squared_distance(&clusters->centers, base->cluster, other);
+  if (!clusters->by_pairs && probe->rounding > 1e-26 * distance)
+    distance = centers_squared_distance(&clusters->centers, base->cluster, other);
   if (clusters->by_pairs)
- distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
+    distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
                                 *probe->chunk);
   else
     distance = clusters->bound == BOUND_WARD ? distance / reaches : distance - reaches;
@@ -86,10 +87,12 @@ static void find_in_space(void *context, Chunk chunk) {
     Probe *batch[PROBE_BATCH];
     for (size_t p = 0; p < count; p++) {
       uint32_t cluster = clusters->list[first + p];
-      probes[p] = (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster},
-                              clusters,
-                              &chunk, centers_rounding(&clusters->centers, cluster, clusters->neighbors.norm),
-                              {INFINITY, NO_POINT, clusters->links[cluster].time}};
+      probes[p] =
+          (LinkProbe){{cluster, {INFINITY, 0, cluster}, visit_cluster},
+                      clusters,
+                      &chunk,
+                      centers_rounding(&clusters->centers, cluster, clusters->neighbors.norm),
+                      {INFINITY, NO_POINT, clusters->links[cluster].time}};
       batch[p] = &probes[p].base;
     }
     neighbors_search(&clusters->neighbors, batch, count, chunk);
@@ -171,7 +174,8 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
  * not, so it is as large as half the free memory allows. */
 static size_t matrix_size(const Run *run, const Points *points) {
   double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
-  if (points->features <= BOUNDED_FEATURES) cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
+  if (points->features <= BOUNDED_FEATURES)
+    cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
   return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
 }
 
@@ -200,10 +204,9 @@ bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage l
   Norm norm = metric_norm(metric);
   if (!weigh_clusters(&clusters, points)) return false;
   if (clusters.by_pairs || suits_matrix(points))
- merge_by_pairs(&clusters, points, norm, linkage, tree);
+    merge_by_pairs(&clusters, points, norm, linkage, tree);
   else
-    merge_through_centers(&clusters, points, norm,
-                          is_reducible(linkage), 1, tree);
+    merge_through_centers(&clusters, points, norm, is_reducible(linkage), 1, tree);
   for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
     tree->merges[i].height =
         metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);

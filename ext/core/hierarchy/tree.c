@@ -55,7 +55,8 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   for (size_t i = 0; spans && i < tree->count; i++)
     tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
   if (run_ok(run) && !input->distances && tree->merges[tree->count - 1].height == 0)
-    run_fail(run, "the values are too small to square in double precision; multiply them by a constant");
+    run_fail(run,
+             "the values are too small to square in double precision; multiply them by a constant");
   return run_ok(run);
 }
 

@@ -3,6 +3,7 @@
 #include "core/kernels/rows.inc"
 
 #include "core/kernels/codes.inc"
+#include "core/kernels/gaussian.inc"
 #include "core/kernels/screen_centers.inc"
 #include "core/kernels/screen_groups.inc"
 #include "core/kernels/sift.inc"
@@ -12,7 +13,8 @@
     .name = (set_name), .widen = widen_row, .rescale = rescale_row, .add_row = add_row,            \
     .distances = panel_distances, .nearest = nearest_in_panels, .label_columns = label_columns,    \
     .add_exactly = add_exactly, .moment_terms = moment_terms, .fold_distances = fold_distances,    \
-    .sift_columns = sift_columns, .sift_codes = sift_codes, .add_gains = add_gains,                \
-    .encode = encode_row, .screen_by_groups = screen_by_groups,                                    \
+    .sift_columns = sift_columns, .sift_codes = sift_codes, .expect = expect_block,                \
+    .accumulate = accumulate_block, .score_row = score_row, .exponentiate_row = exponentiate_row,  \
+    .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups,            \
     .screen_by_centers = screen_by_centers                                                         \
   }

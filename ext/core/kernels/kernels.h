@@ -112,6 +112,32 @@ enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
 /* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
 enum { SUM_LEVELS = 8 };
 
+/* Rows in a block, of which the kernels take a multiple of EM_STEP. */
+enum { EM_BLOCK = 128, EM_STEP = 32 };
+/* Squared Mahalanobis distances stop here, so that weighted sums of them stay finite. */
+#define GREATEST_SQUARE 1e250
+
+/* Component j gives row x the score constants[j] − |W·(x − mean)|² / 2, its weighted log density.
+ */
+typedef struct Gaussians {
+  size_t k, features;
+  bool diagonal;
+  double *means;
+  double *whitening; /* W: its diagonal, or a square matrix of which the lower triangle counts */
+  double *constants;
+} Gaussians;
+
+static inline size_t whitening_size(size_t features, bool diagonal) {
+  return diagonal ? features : features * features;
+}
+
+/* The same in panels, padded with zeros and with constants of minus infinity. */
+typedef struct GaussianPanels {
+  bool diagonal;
+  Panels means, whitening;
+  double *constants;
+} GaussianPanels;
+
 typedef struct Kernels {
   const char *name;
 
@@ -149,6 +175,21 @@ typedef struct Kernels {
   /* The same for a whole block of codes, by their squared distances. */
   uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
                          const uint32_t *labels, const double *reaches, double greatest_reach);
+
+  /* The E step on a block. Writes each row's weight times each component's posterior probability,
+   * [k][EM_BLOCK], for the components that it marks active. Returns the log-likelihood. These two
+   * need scratch of the block's size. */
+  double (*expect)(const Gaussians *gaussians, const double *block, size_t rows,
+                   const double *weights, double *shares, bool *active, double *scratch);
+  /* Adds to one component's statistics: the shares, then their products with x − center, then with
+   * its squares or the lower triangle of its products. */
+  void (*accumulate)(const double *block, size_t rows, size_t features, bool diagonal,
+                     const double *shares, const double *center, double *statistics,
+                     double *scratch);
+  /* Needs a panel of scratch. */
+  void (*score_row)(const GaussianPanels *panels, const double *row, double *scores,
+                    double *scratch);
+  void (*exponentiate_row)(double *scores, size_t count, double greatest);
 
   /* False if the row is too far from the origin for floats. */
   bool (*encode)(const CodeFrame *frame, const double *row, Code *code);

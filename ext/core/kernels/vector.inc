@@ -14,6 +14,7 @@ enum { LANES = VECTOR_BYTES / 4, DOUBLE_LANES = VECTOR_BYTES / 8 };
 
 typedef double Doubles __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t Longs __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t HalfInts __attribute__((vector_size(VECTOR_BYTES / 2)));

@@ -44,17 +44,18 @@ bool inertia_decompose(Run *run, const Points *points, const uint32_t *labels, s
   size_t features = points->features;
   *inertia = (Inertia){.k = k,
                        .sizes = RUN_NEW(run, double, k),
-                       .means = run_alloc(run, k, features * sizeof(double)),
+                       .means = run_alloc_zeroed(run, k, features * sizeof(double)),
                        .within = RUN_ZEROED(run, double, k),
                        .between = RUN_ZEROED(run, double, k)};
   size_t mark = run_mark(run);
-  double *remainders = run_alloc(run, k, features * sizeof(double));
+  double *remainders = run_alloc_zeroed(run, k, features * sizeof(double));
   Sums sums;
   if (!sums_new(run, &sums, k, features) || !sums_add_points(run, &sums, points, labels))
     return false;
   for (size_t j = 0; j < k; j++) {
     inertia->sizes[j] = sums_weight(&sums, j);
-    sums_mean(&sums, j, inertia->means + j * features, remainders + j * features);
+    if (inertia->sizes[j] > 0)
+      sums_mean(&sums, j, inertia->means + j * features, remainders + j * features);
   }
   add_up_within(run, inertia, points, labels, remainders);
   add_up_between(inertia, remainders, features);

@@ -13,7 +13,7 @@ typedef struct Inertia {
   double total_within, total_between;
 } Inertia;
 
-/* Every label below k must occur. */
+/* A cluster with no point has size 0, and its mean is at the origin. */
 bool inertia_decompose(Run *run, const Points *points, const uint32_t *labels, size_t k,
                        Inertia *inertia);
 

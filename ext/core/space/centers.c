@@ -15,8 +15,10 @@ bool centers_new(Run *run, Centers *centers, const Points *points, bool merges) 
   return run_ok(run);
 }
 
-static inline Wide coordinate(const Points *points, size_t cluster, const double *stored, size_t feature) {
-  return stored ? (Wide){stored[feature], stored[points->features + feature]} : (Wide){points_value(points, cluster, feature), 0};
+static inline Wide coordinate(const Points *points, size_t cluster, const double *stored,
+                              size_t feature) {
+  return stored ? (Wide){stored[feature], stored[points->features + feature]}
+                : (Wide){points_value(points, cluster, feature), 0};
 }
 
 static double wide_gap(Wide from, Wide to) {
@@ -29,7 +31,9 @@ double centers_squared_distance(const Centers *centers, size_t a, size_t b) {
   const double *right = centers_stored(centers, b);
   double distance = 0;
   for (size_t f = 0; f < points->features; f++)
-    distance = norm_add(distance, wide_gap(coordinate(points, a, left, f), coordinate(points, b, right, f)), NORM_SQUARED);
+    distance = norm_add(distance,
+                        wide_gap(coordinate(points, a, left, f), coordinate(points, b, right, f)),
+                        NORM_SQUARED);
   return distance;
 }
 
@@ -37,7 +41,8 @@ double centers_rounding(const Centers *centers, size_t cluster, Norm norm) {
   const double *stored = centers_stored(centers, cluster);
   double rounding = 0;
   for (size_t f = 0; f < centers->points->features; f++)
-    rounding = norm_add(rounding, DBL_EPSILON * coordinate(centers->points, cluster, stored, f).high, norm);
+    rounding = norm_add(rounding,
+                        DBL_EPSILON * coordinate(centers->points, cluster, stored, f).high, norm);
   return rounding;
 }
 
@@ -46,7 +51,9 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
   const double *left = centers_stored(centers, kept);
   const double *right = centers_stored(centers, other);
   if (right) centers->vacant[centers->vacancies++] = centers->places[other];
-  if (!left) centers->places[kept] = centers->vacancies ? centers->vacant[--centers->vacancies] : (uint32_t)centers->used++;
+  if (!left)
+    centers->places[kept] =
+        centers->vacancies ? centers->vacant[--centers->vacancies] : (uint32_t)centers->used++;
   double *center = centers->merged + centers->places[kept] * 2 * points->features;
   double distance = 0;
   for (size_t f = 0; f < points->features; f++) {
@@ -54,7 +61,8 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
     Wide b = coordinate(points, other, right, f);
     double gap = wide_gap(a, b);
     /* Stepping from the nearer end loses the fewest digits. */
-    Wide mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share) : exact_sum(b.high, b.low - gap * (1 - share));
+    Wide mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share)
+                             : exact_sum(b.high, b.low - gap * (1 - share));
     center[f] = mean.high;
     center[points->features + f] = mean.low;
     distance += gap * gap;

@@ -14,7 +14,7 @@ typedef struct Centers {
   double *merged;
   uint32_t *vacant;
   size_t used, vacancies;
-  } Centers;
+} Centers;
 
 /* Without `merges`, the centres are the points for good. */
 bool centers_new(Run *run, Centers *centers, const Points *points, bool merges);

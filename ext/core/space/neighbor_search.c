@@ -147,10 +147,10 @@ static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
   double error = codes_error(neighbors->frame.features);
   double margin = 2 * error;
   double length = scan->code->step * (double)CODE_LENGTH;
-  double stretch = (1 + margin) * (1 + error) * (1 + error) * (1 + 1e-5) *
-                   neighbors->frame.unit * neighbors->frame.unit;
-  double noise = (4 * error * error * (1 + 1 / margin) + CODES_NOISE * CODES_NOISE) * 1.01 *
-                 length * length;
+  double stretch = (1 + margin) * (1 + error) * (1 + error) * (1 + 1e-5) * neighbors->frame.unit *
+                   neighbors->frame.unit;
+  double noise =
+      (4 * error * error * (1 + 1 / margin) + CODES_NOISE * CODES_NOISE) * 1.01 * length * length;
   scan->sieve =
       (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
 }
@@ -197,11 +197,11 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
       scan->code = code;
       loosen_sieve(neighbors, scan);
     }
-    if (chunk_poll(chunk, BLOCK_ROWS * features)) scan_block(neighbors, scan, scan->own_block, buffer);
+    if (chunk_poll(chunk, BLOCK_ROWS * features))
+      scan_block(neighbors, scan, scan->own_block, buffer);
   }
   size_t blocks = divide_up(neighbors->count, BLOCK_ROWS);
-  for (size_t step = 1; step <= blocks && chunk_poll(chunk, 8 * count * features);
-       step++) {
+  for (size_t step = 1; step <= blocks && chunk_poll(chunk, 8 * count * features); step++) {
     size_t block = scans[0].own_block + step;
     if (block >= blocks) block -= blocks;
     for (size_t p = 0; p < count; p++)

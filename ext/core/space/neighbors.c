@@ -148,7 +148,7 @@ static bool try_codes(Neighbors *neighbors) {
   double *origin = RUN_NEW(run, double, features);
   if (!origin) return false;
   neighbors->frame = codes_frame(centers->points, origin);
-  
+
   neighbors->codes = scratch_new(run, PROBE_BATCH, code_size(features));
   neighbors->blocks = run_alloc_zeroed(run, divide_up(neighbors->count, BLOCK_ROWS),
                                        neighbors_block_words(neighbors) * sizeof(int32_t));

@@ -10,6 +10,7 @@ void partition_free(Run *run, Partition *partition) {
   run_free(run, partition->labels);
   run_free(run, partition->distances);
   run_free(run, partition->centers);
+  run_free(run, partition->beliefs);
 }
 
 /* Directions that cancel out have no mean direction, so the first of them stands for it. */

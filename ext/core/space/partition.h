@@ -4,6 +4,12 @@
 
 #include "core/space/space.h"
 
+/* What a mixture says about one row. */
+typedef struct Belief {
+  double probability; /* of the likeliest component */
+  double log_density;
+} Belief;
+
 typedef struct Partition {
   size_t k;
   uint32_t *labels;  /* per point, from 0, in the order that the user sees */
@@ -11,6 +17,9 @@ typedef struct Partition {
   double *centers;   /* in the data's own units; like `distances`, NULL without coordinates */
   size_t iterations;
   bool converged;
+  /* NULL unless the method is a mixture, in which a cluster may have no point. */
+  const struct Mixture *mixture;
+  Belief *beliefs; /* per point */
 } Partition;
 
 void partition_free(Run *run, Partition *partition);

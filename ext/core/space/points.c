@@ -60,6 +60,14 @@ bool points_add_weights(Run *run, Points *points) {
   return true;
 }
 
+size_t points_distinct(const Points *points) {
+  Points ungrouped = *points;
+  ungrouped.groups = NULL;
+  for (size_t i = 1; points->groups && i < points->count; i++)
+    ungrouped.count -= points_compare(&ungrouped, i - 1, i) == 0;
+  return ungrouped.count;
+}
+
 double points_total_weight(const Points *points) {
   if (!points->weights) return (double)points->count;
   double total = 0;

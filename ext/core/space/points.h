@@ -107,6 +107,8 @@ void points_copy_row(const Points *points, size_t index, double *out);
 bool points_widen(Run *run, Points *points);
 /* Makes `weights` an array. */
 bool points_add_weights(Run *run, Points *points);
+/* Of collapsed points: how many there would be without their groups. */
+size_t points_distinct(const Points *points);
 double points_total_weight(const Points *points);
 /* The least value of each feature, and then the greatest. */
 void box_clear(double *box, size_t features);

@@ -82,16 +82,19 @@ static bool predict_batch(Assigning *assigning) {
   Source *source = &assigning->source;
   const Points *rows = &source->collector.table.rows;
   size_t first = source->ids.count - rows->count;
+  Predictions *all = &assigning->memberships.predictions;
   if (!match_features(assigning) ||
-      !run_reserve(run, &assigning->memberships.predictions, source->ids.count, sizeof(Prediction)))
+      !run_reserve(run, &all->items, source->ids.count, sizeof(Prediction)) ||
+      (assigning->model.method == METHOD_GMM &&
+       !run_reserve(run, &all->beliefs, source->ids.count, sizeof(Belief))))
     return false;
-  Prediction *predictions = assigning->memberships.predictions + first;
+  Predictions predictions = {all->items + first, all->beliefs ? all->beliefs + first : NULL};
   if (!model_predict_rows(run, &assigning->model, rows, assigning->places, predictions)) {
     source_blame(source, first);
     return false;
   }
   for (size_t i = 0; i < rows->count && !assigning->any_usable; i++)
-    assigning->any_usable = predictions[i].fate == ROW_USABLE;
+    assigning->any_usable = predictions.items[i].fate == ROW_USABLE;
   return true;
 }
 
@@ -135,7 +138,7 @@ static bool apply_options(Assigning *assigning, Options *options) {
   }
   options->source = (SourceRules){.cells = cells,
                                   .layout = options->source.layout,
-                                  .weight = stored->weight,
+                                  .columns.weight = stored->weight,
                                   .weight_is_optional = true,
                                   .batch_cells = BATCH_CELLS};
   return true;
@@ -172,10 +175,12 @@ const Function cluster_assign_function = {
     .required = 2,
     .takes_source = true,
     .options = CELL_OPTIONS | OPTION(LAYOUT),
-    .description = "Assigns every row of a source to a model's nearest cluster.",
+    .description = "Assigns every row of a source to a model's cluster. Under a mixture, "
+                   "probability and log_density can be selected too.",
     .example = "SELECT * FROM cluster_assign('VALUES (7, 2), (8, 6)', cluster_model('VALUES (1, "
                "0), (2, 9)', 'kmeans', 2))",
     .columns = MEMBERSHIP_COLUMNS,
+    .optional_columns = "probability REAL HIDDEN, log_density REAL HIDDEN",
     .has_ids = true,
     .can_stream = true,
     .rows = assign_rows};

@@ -12,6 +12,7 @@ typedef struct FitState {
   Value spec;
   Options options;
   Collector collector;
+  size_t columns;
   size_t first_row; /* those before it have left the window */
   bool fitted;      /* a window asks for its value once per row, though the frame may not change */
   char *model;
@@ -40,16 +41,14 @@ static bool start_fit(FitState *state, const Function *function, size_t count,
   if (!read_request(call, function->method, is_object ? NULL : values[0],
                     is_object ? values[0] : NULL, function->options, options))
     return false;
-  if (!(options->given & OPTION(K)))
-    return run_fail(run, "the options must have k among them, as in '{\"k\":3}'");
   state->spec = spec_digest(call, values[0]);
   if (state->spec.bytes)
     state->spec.bytes = run_copy_text(run, state->spec.bytes, state->spec.length);
-  size_t columns = count - 1;
+  size_t columns = state->columns = count - 1;
   char **names =
       options->names.count == columns ? options->names.items : numbered_names(run, columns);
   return run_ok(run) && collector_open(&state->collector, call, &options->source.cells, names,
-                                       columns, options->source.weight);
+                                       columns, options->source.columns);
 }
 
 void fit_step(sqlite3_context *context, int count, sqlite3_value **values) {
@@ -84,7 +83,7 @@ void fit_inverse(sqlite3_context *context, int count, sqlite3_value **values) {
 static char **name_features(FitState *state, Run *run) {
   const Names *names = &state->options.names;
   size_t features = state->collector.table.rows.features;
-  size_t columns = state->collector.cells.column_count;
+  size_t columns = state->columns;
   if (names->count == columns) return collector_feature_names(&state->collector, run);
   if (names->count == features) return names->items;
   if (names->count == 0) return numbered_names(run, features);
@@ -97,7 +96,8 @@ static char **name_features(FitState *state, Run *run) {
 static void fit_table(FitState *state, Call *call, Table *table) {
   Dataset dataset = {0};
   table->names = name_features(state, &call->run);
-  if (table->names && dataset_build(&call->run, table, &state->options.space, &dataset))
+  if (table->names && collector_rank_labels(&state->collector, &call->run, &table->rows) &&
+      dataset_build(&call->run, table, &state->options.space, &dataset))
     state->model = fit_model_text(call, &dataset, &state->options, state->collector.decimal);
   state->fitted = dataset.empty || run_ok(&call->run);
 }

@@ -7,6 +7,8 @@
 
 extern const Function kmeans_function, kmeans_fit_function;
 extern const Function hclust_function, ward_function, hclust_merges_function;
+extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_lrt_function,
+    cluster_proba_function;
 extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
 extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
@@ -19,7 +21,7 @@ extern const Function cluster_number_function, cluster_config_function, cluster_
 /* Rows with the membership columns. */
 typedef struct Memberships {
   Rows rows;
-  Prediction *predictions;
+  Predictions predictions;
 } Memberships;
 
 void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context);

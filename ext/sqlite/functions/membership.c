@@ -2,22 +2,28 @@
 #include "sqlite/functions/functions.h"
 #include "sqlite/model_json.h"
 
-enum { COLUMN_CLUSTER = 1 };
+enum { COLUMN_CLUSTER = 1, COLUMN_DISTANCE, COLUMN_PROBABILITY };
 
 void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context) {
-  const Prediction *prediction = &((Memberships *)rows)->predictions[row];
+  const Predictions *predictions = &((Memberships *)rows)->predictions;
+  const Prediction *prediction = &predictions->items[row];
   if (prediction->label == NO_POINT) return;
   if (column == COLUMN_CLUSTER)
     sqlite3_result_int64(context, (sqlite3_int64)prediction->label + 1);
-  else
+  else if (column == COLUMN_DISTANCE)
     sqlite3_result_double(context, prediction->distance);
+  else if (predictions->beliefs)
+    sqlite3_result_double(context, column == COLUMN_PROBABILITY
+                                       ? predictions->beliefs[row].probability
+                                       : predictions->beliefs[row].log_density);
 }
 
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
                   FieldSet accepted, Options *options) {
   if (!options_read(call, text, accepted, options)) return false;
   options->request.method = method;
-  return (!k || options_read_k(call, k, options)) &&
+  return ((!k && !(accepted & OPTION(K))) || options_read_k(call, k, options)) &&
+         (method != METHOD_GMM || options_settle_mixture(call, options)) &&
          options_check_metric(call, options, method_metrics(method));
 }
 
@@ -53,8 +59,9 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
 }
 
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal) {
-  StoredModel stored = {
-      .decimal = decimal, .vector = options->source.cells.vector, .weight = options->source.weight};
+  StoredModel stored = {.decimal = decimal,
+                        .vector = options->source.cells.vector,
+                        .weight = options->source.columns.weight};
   bool fitted = model_fit(&call->run, dataset, &options->request, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;

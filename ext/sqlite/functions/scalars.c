@@ -1,7 +1,10 @@
-/* The scalars that read cells: cluster_predict, cluster_distance and cluster_number. A NULL model
- * or a skipped row gives NULL. They run once per row, so they allocate nothing per call. */
+/* The scalars that read cells: cluster_predict, cluster_distance, cluster_proba and cluster_number.
+ * A NULL model or a skipped row gives NULL. They run once per row, so they allocate nothing per
+ * call. */
 #include "sqlite/functions/functions.h"
 #include "sqlite/model_cache.h"
+
+#include <string.h>
 
 enum { MODEL_ARGUMENT = 0 };
 
@@ -9,6 +12,8 @@ typedef struct Workspace {
   Call call;
   CellReader cells;
   CachedModel *model; /* the last that was used */
+  double *scratch;
+  size_t scratch_size;
 } Workspace;
 
 static void free_workspace(void *data) {
@@ -24,6 +29,8 @@ static Workspace *new_workspace(sqlite3_context *context) {
   call_open_for(&workspace->call, context);
   workspace->cells = (CellReader){.call = &workspace->call};
   workspace->model = NULL;
+  workspace->scratch = NULL;
+  workspace->scratch_size = 0;
   return workspace;
 }
 
@@ -75,46 +82,75 @@ static const StoredModel *find_model(Workspace *workspace, sqlite3_context *cont
   return &model->stored;
 }
 
-/* A NULL may stand for a whole vector. */
-static bool predict_misshapen(Workspace *workspace, const Model *model, Prediction *prediction) {
+/* Puts the case at the start of the scratch. A NULL may stand for a whole vector. */
+static bool arrange_case(Workspace *workspace, const Model *model) {
   Run *run = &workspace->call.run;
   const CellReader *cells = &workspace->cells;
   size_t features = model->space.features;
-  uint32_t *places = RUN_NEW(run, uint32_t, features);
-  if (places && !cells_align(cells, features, places))
-    run_fail(run, "the model has %zu feature%s (%s) but got %zu; give one value for each", features,
-             features == 1 ? "" : "s", list_names(model->names, features).text, cells->width);
-  Points row = {.count = 1, .features = cells->width, .doubles = cells->row};
-  if (run_ok(run)) model_predict_rows(run, model, &row, places, prediction);
-  run_free(run, places);
-  return run_ok(run) && prediction->fate == ROW_USABLE;
+  if (workspace->scratch_size < model_scratch_size(model) + features) {
+    if (!run_reserve(run, &workspace->scratch, model_scratch_size(model) + features,
+                     sizeof(double)))
+      return false;
+    workspace->scratch_size = model_scratch_size(model) + features;
+  }
+  if (cells->width == features) {
+    memcpy(workspace->scratch, cells->row, features * sizeof(double));
+    return true;
+  }
+  uint32_t *places = (uint32_t *)(workspace->scratch + model_scratch_size(model));
+  if (!cells_align(cells, features, places))
+    return run_fail(run, "the model has %zu feature%s (%s) but got %zu; give one value for each",
+                    features, features == 1 ? "" : "s", list_names(model->names, features).text,
+                    cells->width);
+  for (size_t f = 0; f < features; f++)
+    workspace->scratch[f] = places[f] == NO_POINT ? MISSING : cells->row[places[f]];
+  return true;
 }
 
-static inline bool predict_case(Workspace *workspace, sqlite3_context *context, size_t count,
-                                sqlite3_value **values, Prediction *prediction) {
+/* Returns the model, or NULL if there is no prediction. A belief needs a mixture. */
+static inline const Model *predict_case(Workspace *workspace, sqlite3_context *context,
+                                        size_t count, sqlite3_value **values,
+                                        Prediction *prediction, Belief *belief) {
   Run *run = &workspace->call.run;
   const StoredModel *stored = find_model(workspace, context, values[MODEL_ARGUMENT]);
-  if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values))
-    return false;
-  if (workspace->cells.width != stored->model.space.features)
-    return predict_misshapen(workspace, &stored->model, prediction);
-  *prediction = model_predict(&stored->model, run->resources.kernels, workspace->cells.row);
+  if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values)) return NULL;
+  const Model *model = &stored->model;
+  bool in_place = model->method != METHOD_GMM && workspace->cells.width == model->space.features;
+  if (belief && model->method != METHOD_GMM) {
+    run_fail(run,
+             "only a mixture has probabilities, and this model is from %s; fit one with gmm_fit",
+             method_choices.names[model->method]);
+    return NULL;
+  }
+  if (!in_place && !arrange_case(workspace, model)) return NULL;
+  *prediction = model_predict(model, run->resources.kernels,
+                              in_place ? workspace->cells.row : workspace->scratch, belief);
   if (prediction->fate > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->fate));
-  return prediction->fate == ROW_USABLE;
+  return prediction->fate == ROW_USABLE ? model : NULL;
 }
 
 static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count,
                            sqlite3_value **values) {
-  Prediction prediction = {.fate = ROW_SKIPPED};
-  if (predict_case(workspace, context, count, values, &prediction))
+  Prediction prediction;
+  if (predict_case(workspace, context, count, values, &prediction, NULL))
     sqlite3_result_int64(context, (sqlite3_int64)prediction.label + 1);
 }
 
 static void return_distance(Workspace *workspace, sqlite3_context *context, size_t count,
                             sqlite3_value **values) {
-  Prediction prediction = {.fate = ROW_SKIPPED};
-  if (predict_case(workspace, context, count, values, &prediction))
+  Prediction prediction;
+  if (predict_case(workspace, context, count, values, &prediction, NULL))
     sqlite3_result_double(context, prediction.distance);
+}
+
+static void return_probabilities(Workspace *workspace, sqlite3_context *context, size_t count,
+                                 sqlite3_value **values) {
+  Prediction prediction;
+  Belief belief;
+  const Model *model = predict_case(workspace, context, count, values, &prediction, &belief);
+  if (model)
+    json_return_numbers(&workspace->call, context, workspace->scratch + model->space.features,
+                        model->k);
 }
 
 static void return_number(Workspace *workspace, sqlite3_context *context, size_t count,
@@ -143,6 +179,10 @@ static void cluster_distance(sqlite3_context *context, int count, sqlite3_value 
   run_scalar(context, &cluster_distance_function, return_distance, count, values);
 }
 
+static void cluster_proba(sqlite3_context *context, int count, sqlite3_value **values) {
+  run_scalar(context, &cluster_proba_function, return_probabilities, count, values);
+}
+
 static void cluster_number(sqlite3_context *context, int count, sqlite3_value **values) {
   run_scalar(context, &cluster_number_function, return_number, count, values);
 }
@@ -166,6 +206,17 @@ const Function cluster_distance_function = {
     .example =
         "SELECT cluster_distance(cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2), 7)",
     .scalar = cluster_distance};
+
+const Function cluster_proba_function = {
+    .name = "cluster_proba",
+    .arguments = {"model"},
+    .required = 1,
+    .takes_features = true,
+    .returns_json = true,
+    .description = "A mixture's posterior probabilities for a new case, as a JSON array.",
+    .example =
+        "SELECT cluster_proba(gmm_fit(2, value), 5.5) FROM json_each('[0, 1, 2, 10, 11, 12]')",
+    .scalar = cluster_proba};
 
 const Function cluster_number_function = {
     .name = "cluster_number",

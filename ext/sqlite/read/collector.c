@@ -4,39 +4,52 @@
 
 #include <string.h>
 
-static bool find_weight(Collector *collector, char *const *names, size_t count,
-                        const char *weight) {
+static size_t find_column(Run *run, char *const *names, size_t count, const char *option,
+                          const char *name) {
+  size_t column = name ? find_name(names, count, name) : NO_NAME;
+  if (name && column == NO_NAME)
+    run_fail(run, "the option \"%s\" names \"%.100s\", which is not one of the columns: %s", option,
+             name, list_names(names, count).text);
+  return column;
+}
+
+static bool arrange_columns(Collector *collector, char *const *names, size_t count,
+                            SpecialColumns special) {
   Run *run = &collector->cells.call->run;
-  collector->weight_column = weight ? find_name(names, count, weight) : NO_NAME;
-  if (!weight) return true;
-  if (collector->weight_column == NO_NAME)
-    return run_fail(run,
-                    "the option \"weight\" names \"%.100s\", which is not one of the columns: %s",
-                    weight, list_names(names, count).text);
-  if (count == 1)
-    return run_fail(run, "there is no feature beside the weight \"%.100s\"; add one", weight);
+  size_t weight = find_column(run, names, count, "weight", special.weight);
+  size_t label = collector->label_column = find_column(run, names, count, "init", special.label);
+  char **arranged = RUN_NEW(run, char *, count);
+  collector->sources = RUN_NEW(run, size_t, count);
   collector->arranged = RUN_NEW(run, sqlite3_value *, count);
-  return run_ok(run);
+  if (!run_ok(run)) return false;
+  size_t cells = 0;
+  for (size_t c = 0; c < count; c++)
+    if (c != weight && c != label) collector->sources[cells++] = c;
+  if (cells == 0)
+    return run_fail(run, "there is no feature beside the %s; add one",
+                    special.weight ? "weight" : "starting labels");
+  if (special.weight) collector->sources[cells++] = weight;
+  for (size_t c = 0; c < cells; c++) arranged[c] = names[collector->sources[c]];
+  collector->cells.names = arranged;
+  collector->cells.column_count = cells;
+  return true;
 }
 
 bool collector_open(Collector *collector, Call *call, const CellRules *rules, char *const *names,
-                    size_t count, const char *weight) {
-  Run *run = &call->run;
+                    size_t count, SpecialColumns special) {
   *collector = (Collector){.cells = {.call = call,
                                      .rules = *rules,
                                      .column_count = count,
-                                     .ends_with_weight = weight != NULL},
-                           .places = RUN_NEW(run, size_t, count)};
-  char **arranged = run_copy(run, names, count, sizeof *names);
-  if (!run_ok(run) || !find_weight(collector, names, count, weight)) return false;
-  if (weight) {
-    size_t column = collector->weight_column;
-    memmove(arranged + column, arranged + column + 1, (count - 1 - column) * sizeof *names);
-    arranged[count - 1] = names[column];
-  }
-  collector->cells.names = arranged;
+                                     .names = names,
+                                     .ends_with_weight = special.weight != NULL},
+                           .label_column = NO_NAME,
+                           .places = RUN_NEW(&call->run, size_t, count)};
+  if (!run_ok(&call->run) ||
+      ((special.weight || special.label) && !arrange_columns(collector, names, count, special)))
+    return false;
   for (size_t c = 0; c < count; c++) collector->places[c] = 1;
-  collector->table.rows.features = count - (weight != NULL);
+  collector->table.rows.features =
+      collector->cells.column_count - collector->cells.ends_with_weight;
   return cells_start(&collector->cells);
 }
 
@@ -106,12 +119,22 @@ static bool adapt_storage(Collector *collector) {
   return reserve_rows(collector, rows->count + 1);
 }
 
-static sqlite3_value **weight_last(Collector *collector, sqlite3_value **cells) {
-  size_t last = collector->cells.column_count - 1;
-  for (size_t c = 0; c < last; c++)
-    collector->arranged[c] = cells[c + (c >= collector->weight_column)];
-  collector->arranged[last] = cells[collector->weight_column];
-  return collector->arranged;
+static bool store_label(Collector *collector, sqlite3_value *origin) {
+  Call *call = collector->cells.call;
+  Points *rows = &collector->table.rows;
+  Value label = value_of(call, origin);
+  if (!run_reserve(&call->run, &rows->groups, rows->count + 1, sizeof(uint32_t))) return false;
+  rows->groups[rows->count] =
+      is_blank(label) ? NO_POINT : keys_intern(&call->run, &collector->labels, label);
+  return run_ok(&call->run);
+}
+
+static bool read_arranged(Collector *collector, sqlite3_value **values) {
+  for (size_t c = 0; c < collector->cells.column_count; c++)
+    collector->arranged[c] = values[collector->sources[c]];
+  return cells_read(&collector->cells, collector->arranged) &&
+         (collector->label_column == NO_NAME ||
+          store_label(collector, values[collector->label_column]));
 }
 
 static void store_extras(Collector *collector) {
@@ -132,8 +155,8 @@ static void store_extras(Collector *collector) {
 bool collector_add(Collector *collector, sqlite3_value **values) {
   const CellReader *cells = &collector->cells;
   Points *rows = &collector->table.rows;
-  if (!cells_read(&collector->cells,
-                  cells->ends_with_weight ? weight_last(collector, values) : values))
+  if (!(collector->sources ? read_arranged(collector, values)
+                           : cells_read(&collector->cells, values)))
     return false;
   if (rows->count == collector->capacity || cells->width != stored_width(collector) ||
       (rows->floats && cells->has_doubles) || (cells->has_doubts && !collector->doubts)) {
@@ -201,6 +224,22 @@ char **collector_feature_names(const Collector *collector, Run *run) {
   return run_ok(run) ? names : NULL;
 }
 
+bool collector_rank_labels(const Collector *collector, Run *run, Points *rows) {
+  if (collector->label_column == NO_NAME) return run_ok(run);
+  uint32_t *ranks = RUN_ZEROED(run, uint32_t, collector->labels.count);
+  uint32_t *order = keys_order(run, &collector->labels);
+  if (!order) return false;
+  for (size_t row = 0; row < rows->count; row++)
+    if (rows->groups[row] != NO_POINT && points_weight(rows, row) > 0) ranks[rows->groups[row]] = 1;
+  for (uint32_t i = 0, used = 0; i < collector->labels.count; i++)
+    ranks[order[i]] = ranks[order[i]] ? used++ : NO_POINT;
+  for (size_t row = 0; row < rows->count; row++)
+    if (rows->groups[row] != NO_POINT) rows->groups[row] = ranks[rows->groups[row]];
+  run_free(run, ranks);
+  run_free(run, order);
+  return true;
+}
+
 bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) {
   if (!cells_decimal(&collector->cells, &collector->decimal))
     return run_inherit_error(run, &collector->cells.call->run);
@@ -212,6 +251,7 @@ bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) 
   if (all->floats)
     rows.floats = run_copy(run, all->floats + start, rows.count, rows.features * sizeof(float));
   if (all->weights) rows.weights = run_copy(run, all->weights + first, rows.count, sizeof(double));
+  if (all->groups) rows.groups = run_copy(run, all->groups + first, rows.count, sizeof(uint32_t));
   if (!run_ok(run)) return false;
   settle_rows_from(collector, first, &rows);
   *table = (Table){rows, collector->table.has_gaps, NULL};

@@ -61,12 +61,15 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
         columns.count, columns.count == 1 ? "" : "s", expected_columns(source));
   char **names = columns.items + source->first_feature;
   size_t count = columns.count - source->first_feature;
-  const char *weight = rules->weight;
-  if (weight && rules->weight_is_optional && find_name(names, count, weight) == NO_NAME)
-    weight = NULL;
-  if (!collector_open(&source->collector, call, &rules->cells, names, count, weight)) return false;
+  SpecialColumns special = rules->columns;
+  if (special.weight && rules->weight_is_optional &&
+      find_name(names, count, special.weight) == NO_NAME)
+    special.weight = NULL;
+  if (special.label && is_long)
+    return run_fail(&call->run, "a column of starting labels needs the wide layout");
+  if (!collector_open(&source->collector, call, &rules->cells, names, count, special)) return false;
   if (!is_long) return check_feature_names(source);
-  return count == 1U + (weight != NULL) ||
+  return count == 1U + (special.weight != NULL) ||
          run_fail(&call->run, "the source has %zu columns, too many for %s; write it as in %s",
                   columns.count,
                   rules->layout == LAYOUT_LONG ? "the long layout" : "precomputed distances",
@@ -250,7 +253,8 @@ bool source_load(Source *source, Call *call, const SourceText *text, const Sourc
   if (rules->layout == LAYOUT_PAIRS) return gather_pairs(source, space, dataset);
   if (!source_check_repeats(source) || (rules->labelled && !order_labels(source))) return false;
   if (!table->names) table->names = collector_feature_names(&source->collector, &call->run);
-  if (run_ok(&call->run) && dataset_build(&call->run, table, space, dataset))
+  if (collector_rank_labels(&source->collector, &call->run, &table->rows) &&
+      dataset_build(&call->run, table, space, dataset))
     return !rules->labelled || drop_unused_labels(source, &dataset->points);
   source_blame(source, 0);
   return false;

@@ -12,7 +12,7 @@ typedef enum Layout { LAYOUT_WIDE, LAYOUT_LONG, LAYOUT_PAIRS } Layout;
 typedef struct SourceRules {
   CellRules cells;
   Layout layout;
-  const char *weight;
+  SpecialColumns columns;
   bool weight_is_optional;
   bool labelled;
   size_t batch_cells; /* pauses after about this many; 0 reads to the end */

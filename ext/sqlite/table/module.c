@@ -12,8 +12,8 @@ typedef struct Cursor Cursor;
 typedef struct VirtualTable {
   sqlite3_vtab base;
   Binding binding;
-  int visible;    /* columns; the arguments follow, hidden */
-  Cursor *unused; /* the cursor that was opened last, until it is filtered */
+  int visible, hidden; /* columns; the arguments come before any optional ones */
+  Cursor *unused;      /* the cursor that was opened last, until it is filtered */
 } VirtualTable;
 
 struct Cursor {
@@ -41,6 +41,7 @@ static int declare_columns(sqlite3 *db, const Function *function) {
     sqlite3_str_appendf(text, ", _%s HIDDEN", function->arguments[i]);
   for (int i = 1; function->takes_source && i <= MAX_PARAMETERS; i++)
     sqlite3_str_appendf(text, ", _parameter%d HIDDEN", i);
+  if (function->optional_columns) sqlite3_str_appendf(text, ", %s", function->optional_columns);
   sqlite3_str_appendchar(text, 1, ')');
   char *sql = sqlite3_str_finish(text);
   int code = sql ? sqlite3_declare_vtab(db, sql) : SQLITE_NOMEM;
@@ -60,7 +61,10 @@ static int table_connect(sqlite3 *db, void *data, int count, const char *const *
                                                           : SQLITE_VTAB_INNOCUOUS);
   VirtualTable *table = sqlite3_malloc(sizeof *table);
   if (!table) return SQLITE_NOMEM;
-  *table = (VirtualTable){.binding = *binding, .visible = 1};
+  *table = (VirtualTable){.binding = *binding,
+                          .visible = 1,
+                          .hidden = (int)function_arity(binding->function) +
+                                    (binding->function->takes_source ? MAX_PARAMETERS : 0)};
   for (const char *c = binding->function->columns; *c; c++) table->visible += *c == ',';
   *out = &table->base;
   return SQLITE_OK;
@@ -92,7 +96,7 @@ static int table_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
   const Function *function = table->binding.function;
   int passed = 0;
   info->idxNum = 0;
-  for (int i = 0; i < MAX_HIDDEN; i++) {
+  for (int i = 0; i < table->hidden; i++) {
     int constraint = find_equality(info, table->visible + i, false);
     if (constraint == -2) return SQLITE_CONSTRAINT;
     if (constraint < 0) continue;
@@ -218,7 +222,10 @@ static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   const Cursor *cursor = (Cursor *)base;
   int visible = table_of(cursor)->visible;
   Rows *rows = cursor->rows;
-  if (column >= visible)
+  int hidden = table_of(cursor)->hidden;
+  if (column >= visible + hidden)
+    rows->column(rows, cursor->row, column - hidden, context);
+  else if (column >= visible)
     value_return(cursor->results->current->values[column - visible], context);
   else if (column > 0 || !rows->ids)
     rows->column(rows, cursor->row, column, context);

@@ -1,0 +1,234 @@
+/* The E and M steps of a Gaussian mixture, on blocks of EM_BLOCK rows stored feature by feature.
+ *
+ * The exponential and the logarithm are our own, and sums over rows always go through PANEL
+ * partial sums, so that every instruction set gives the same bits. */
+
+enum { ROW_VECTORS = 4, ROW_STEP = ROW_VECTORS * DOUBLE_LANES, SCATTER_TILE = 4 };
+
+#define LN2_HIGH 0x1.62e42fee00000p-1
+#define LN2_LOW 0x1.a39ef35793c76p-33
+/* Adding this rounds a small double to an integer, which is then in the lowest bits. */
+#define ROUNDER 0x1.8p52
+
+/* For x ≤ 0. The Taylor series to r¹³ is good to a unit in the last place for |r| ≤ ln 2 / 2. */
+INLINE Doubles exponential(Doubles x) {
+  x = max_doubles(x, all_doubles(-300));
+  Doubles rounded = x * 0x1.71547652b82fep0 + ROUNDER;
+  Doubles power = rounded - ROUNDER;
+  Doubles r = x - power * LN2_HIGH - power * LN2_LOW;
+  Doubles r2 = r * r;
+  Doubles r4 = r2 * r2;
+  Doubles low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+  Doubles middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+  Doubles high =
+      (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
+  Doubles series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
+  return (Doubles)((Bits)series + ((Bits)rounded << 52));
+}
+
+/* For x ≥ 1: the power of 2, plus the series of 2·artanh((m − 1) / (m + 1)) for m near 1. */
+INLINE Doubles logarithm(Doubles x) {
+  Bits exponent = ((Bits)(x * 0x1.6a09e667f3bcdp0) >> 52) - 1023;
+  Doubles mantissa = (Doubles)((Bits)x - (exponent << 52));
+  Doubles power = (Doubles)(exponent + (Bits)all_doubles(ROUNDER)) - ROUNDER;
+  Doubles s = (mantissa - 1) / (mantissa + 1);
+  Doubles series = all_doubles(2.0 / 21);
+  UNROLLED for (int n = 19; n > 0; n -= 2) series = series * (s * s) + 2.0 / n;
+  return power * LN2_HIGH + (s * series + power * LN2_LOW);
+}
+
+INLINE double panel_total(const Doubles *sums) {
+  double lanes[PANEL];
+  memcpy(lanes, sums, sizeof lanes);
+  return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
+         ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+}
+
+/* The squared lengths of ROW_STEP rows, once centred and whitened. */
+INLINE void whitened_squares(const Gaussians *gaussians, size_t features, size_t component,
+                             const double *rows, double *restrict centered, Doubles *squares) {
+  const double *mean = gaussians->means + component * features;
+  const double *whitening =
+      gaussians->whitening + component * whitening_size(features, gaussians->diagonal);
+  UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) squares[v] = all_doubles(0);
+  for (size_t i = 0; i < features; i++) {
+    Doubles sums[ROW_VECTORS];
+    const double *factors = whitening + (gaussians->diagonal ? 0 : i * features);
+    UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) {
+      sums[v] = load_doubles(rows + i * EM_BLOCK + v * DOUBLE_LANES) - mean[i];
+      if (!gaussians->diagonal) store_doubles(centered + i * ROW_STEP + v * DOUBLE_LANES, sums[v]);
+      sums[v] *= factors[i];
+    }
+    for (size_t j = 0; j < i && !gaussians->diagonal; j++) {
+      UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) sums[v] +=
+          load_doubles(centered + j * ROW_STEP + v * DOUBLE_LANES) * factors[j];
+    }
+    UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) squares[v] += sums[v] * sums[v];
+  }
+}
+
+INLINE void score_block(const Gaussians *shared, bool diagonal, const double *block, size_t rows,
+                        double *scores, double *greatest, double *centered) {
+  Gaussians gaussians = *shared;
+  gaussians.diagonal = diagonal;
+  for (size_t i = 0; i < rows; i++) greatest[i] = -INFINITY;
+  for (size_t j = 0; j < gaussians.k; j++) {
+    for (size_t first = 0; first < rows; first += ROW_STEP) {
+      Doubles squares[ROW_VECTORS];
+      whitened_squares(&gaussians, gaussians.features, j, block + first, centered, squares);
+      UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) {
+        size_t at = first + v * DOUBLE_LANES;
+        Doubles score =
+            gaussians.constants[j] - 0.5 * min_doubles(squares[v], all_doubles(GREATEST_SQUARE));
+        store_doubles(scores + j * EM_BLOCK + at, score);
+        store_doubles(greatest + at, max_doubles(load_doubles(greatest + at), score));
+      }
+    }
+  }
+}
+
+/* A component whose density is this many e-folds below the best in every row is passed over. */
+#define NEGLIGIBLE_SCORE (-36.0)
+
+INLINE bool exponentiate_scores(double *scores, size_t rows, const double *greatest,
+                                double *totals) {
+  Doubles nearest = all_doubles(-INFINITY);
+  for (size_t at = 0; at < rows; at += DOUBLE_LANES)
+    nearest = max_doubles(nearest, load_doubles(scores + at) - load_doubles(greatest + at));
+  if (!long_mask_bits((Longs)(nearest > NEGLIGIBLE_SCORE))) return false;
+  for (size_t at = 0; at < rows; at += DOUBLE_LANES) {
+    Doubles density = exponential(load_doubles(scores + at) - load_doubles(greatest + at));
+    store_doubles(scores + at, density);
+    store_doubles(totals + at, load_doubles(totals + at) + density);
+  }
+  return true;
+}
+
+static TARGET double expect_block(const Gaussians *gaussians, const double *block, size_t rows,
+                                  const double *weights, double *shares, bool *active,
+                                  double *scratch) {
+  double greatest[EM_BLOCK];
+  double totals[EM_BLOCK] = {0};
+  if (gaussians->diagonal)
+    score_block(gaussians, true, block, rows, shares, greatest, scratch);
+  else
+    score_block(gaussians, false, block, rows, shares, greatest, scratch);
+  for (size_t j = 0; j < gaussians->k; j++)
+    active[j] = exponentiate_scores(shares + j * EM_BLOCK, rows, greatest, totals);
+  Doubles likelihood[PANEL_VECTORS] = {{0}};
+  for (size_t first = 0; first < rows; first += PANEL) {
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+      size_t at = first + v * DOUBLE_LANES;
+      Doubles total = load_doubles(totals + at);
+      likelihood[v] +=
+          load_doubles(weights + at) * (load_doubles(greatest + at) + logarithm(total));
+      store_doubles(totals + at, load_doubles(weights + at) / total);
+    }
+  }
+  for (size_t j = 0; j < gaussians->k; j++)
+    for (size_t i = 0; i < rows && active[j]; i += DOUBLE_LANES)
+      store_doubles(shares + j * EM_BLOCK + i,
+                    load_doubles(shares + j * EM_BLOCK + i) * load_doubles(totals + i));
+  return panel_total(likelihood);
+}
+
+INLINE void add_products(const double *weighted, const double *centered, size_t rows, size_t count,
+                         double *out) {
+  Doubles sums[SCATTER_TILE][PANEL_VECTORS] = {{{0}}};
+  for (size_t first = 0; first < rows; first += PANEL) {
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+      Doubles factor = load_doubles(weighted + first + v * DOUBLE_LANES);
+      UNROLLED for (size_t t = 0; t < count; t++) sums[t][v] +=
+          factor * load_doubles(centered + t * EM_BLOCK + first + v * DOUBLE_LANES);
+    }
+  }
+  UNROLLED for (size_t t = 0; t < count; t++) out[t] += panel_total(sums[t]);
+}
+
+INLINE void accumulate_as(const double *block, size_t rows, size_t features, bool diagonal,
+                          const double *shares, const double *center, double *statistics,
+                          double *centered) {
+  double weighted[EM_BLOCK];
+  double *scatter = statistics + 1 + features;
+  for (size_t i = 0; i < features; i++) {
+    Doubles sums[PANEL_VECTORS] = {{0}};
+    Doubles squares[PANEL_VECTORS] = {{0}};
+    Doubles origin = all_doubles(center[i]);
+    for (size_t first = 0; first < rows; first += PANEL) {
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+        size_t at = first + v * DOUBLE_LANES;
+        Doubles difference = load_doubles(block + i * EM_BLOCK + at) - origin;
+        Doubles part = load_doubles(shares + at) * difference;
+        sums[v] += part;
+        squares[v] += part * difference;
+        if (diagonal) continue;
+        store_doubles(centered + i * EM_BLOCK + at, difference);
+        store_doubles(weighted + at, part);
+      }
+    }
+    statistics[1 + i] += panel_total(sums);
+    scatter[diagonal ? i : i * features + i] += panel_total(squares);
+    if (diagonal) continue;
+    size_t j = 0;
+    for (; j + SCATTER_TILE <= i; j += SCATTER_TILE)
+      add_products(weighted, centered + j * EM_BLOCK, rows, SCATTER_TILE,
+                   scatter + i * features + j);
+    if (j + 2 <= i)
+      add_products(weighted, centered + j * EM_BLOCK, rows, 2, scatter + i * features + j);
+    if (i % 2)
+      add_products(weighted, centered + (i - 1) * EM_BLOCK, rows, 1,
+                   scatter + i * features + i - 1);
+  }
+}
+
+static TARGET void accumulate_block(const double *block, size_t rows, size_t features,
+                                    bool diagonal, const double *shares, const double *center,
+                                    double *statistics, double *scratch) {
+  Doubles total[PANEL_VECTORS] = {{0}};
+  for (size_t first = 0; first < rows; first += PANEL) {
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) total[v] +=
+        load_doubles(shares + first + v * DOUBLE_LANES);
+  }
+  statistics[0] += panel_total(total);
+  if (diagonal)
+    accumulate_as(block, rows, features, true, shares, center, statistics, scratch);
+  else
+    accumulate_as(block, rows, features, false, shares, center, statistics, scratch);
+}
+
+/* For one row, with components in the lanes. */
+static TARGET void score_row(const GaussianPanels *panels, const double *row, double *scores,
+                             double *centered) {
+  size_t features = panels->means.features;
+  size_t size = whitening_size(features, panels->diagonal);
+  for (size_t first = 0; first < panels->means.count; first += PANEL) {
+    const double *means = panels->means.values + first * features;
+    const double *whitening = panels->whitening.values + first * size;
+    Doubles squares[PANEL_VECTORS] = {{0}};
+    for (size_t i = 0; i < features; i++) {
+      const double *factors = whitening + (panels->diagonal ? 0 : i * features * PANEL);
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+        size_t lane = v * DOUBLE_LANES;
+        Doubles sum = row[i] - load_doubles(means + i * PANEL + lane);
+        store_doubles(centered + i * PANEL + lane, sum);
+        sum *= load_doubles(factors + i * PANEL + lane);
+        for (size_t j = 0; j < i && !panels->diagonal; j++)
+          sum +=
+              load_doubles(centered + j * PANEL + lane) * load_doubles(factors + j * PANEL + lane);
+        squares[v] += sum * sum;
+      }
+    }
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++)
+        store_doubles(scores + first + v * DOUBLE_LANES,
+                      load_doubles(panels->constants + first + v * DOUBLE_LANES) -
+                          0.5 * min_doubles(squares[v], all_doubles(GREATEST_SQUARE)));
+  }
+}
+
+/* Turns scores into densities relative to the greatest. */
+static TARGET void exponentiate_row(double *scores, size_t count, double greatest) {
+  for (size_t at = 0; at < count; at += DOUBLE_LANES) {
+    Doubles below = load_doubles(scores + at) - greatest;
+    store_doubles(scores + at, (Doubles)((Longs)exponential(below) & (Longs)(below > -300)));
+  }
+}
