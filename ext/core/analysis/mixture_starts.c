@@ -11,7 +11,7 @@ enum {
   MOST_ROTATED_FEATURES = 100
 };
 /* Small inputs have many local maxima and can afford many starts. */
-enum { FEWEST_STARTS = 4, MOST_STARTS = 20, START_ROWS = 3000 };
+enum { FEWEST_STARTS = 10, MOST_STARTS = 20, START_ROWS = 12000 };
 
 typedef enum View { VIEW_STANDARD, VIEW_HALF_SPHERED, VIEW_SPHERED, VIEW_RAW, VIEW_COUNT } View;
 
@@ -197,8 +197,7 @@ static void add_default_starts(Starter *starter, size_t count, Starts *starts) {
   starts->unit_free = starts->count;
   for (size_t i = 0;
        i < COUNT_OF(raw_recipes) && (starter->sample.features > 1 || starts->count == 0); i++)
-    if (i + FEWEST_STARTS <= count || starts->count == 0)
-      add_recipe(starter, raw_recipes[i], starts);
+    if (i + 4 <= count || starts->count == 0) add_recipe(starter, raw_recipes[i], starts);
   if (starts->unit_free == 0) starts->unit_free = starts->count;
 }
 

@@ -37,11 +37,19 @@ INLINE Doubles logarithm(Doubles x) {
   return power * LN2_HIGH + (s * series + power * LN2_LOW);
 }
 
+/* Adds the second half to the first, again and again. */
 INLINE double panel_total(const Doubles *sums) {
-  double lanes[PANEL];
-  memcpy(lanes, sums, sizeof lanes);
-  return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
-         ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+  Doubles halves[PANEL_VECTORS];
+  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) halves[v] = sums[v];
+  UNROLLED for (size_t half = PANEL_VECTORS / 2; half > 0; half /= 2) {
+    UNROLLED for (size_t v = 0; v < half; v++) halves[v] += halves[v + half];
+  }
+  double lanes[DOUBLE_LANES];
+  UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) lanes[lane] = halves[0][lane];
+  UNROLLED for (size_t half = DOUBLE_LANES / 2; half > 0; half /= 2) {
+    UNROLLED for (size_t lane = 0; lane < half; lane++) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
 }
 
 /* The squared lengths of ROW_STEP rows, once centred and whitened. */
@@ -55,7 +63,7 @@ INLINE void whitened_squares(const Gaussians *gaussians, size_t features, size_t
     Doubles sums[ROW_VECTORS];
     const double *factors = whitening + (gaussians->diagonal ? 0 : i * features);
     UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) {
-      sums[v] = load_doubles(rows + i * EM_BLOCK + v * DOUBLE_LANES) - mean[i];
+      sums[v] = load_doubles(rows + i * EM_STRIDE + v * DOUBLE_LANES) - mean[i];
       if (!gaussians->diagonal) store_doubles(centered + i * ROW_STEP + v * DOUBLE_LANES, sums[v]);
       sums[v] *= factors[i];
     }
@@ -72,8 +80,8 @@ INLINE void score_block(const Gaussians *shared, bool diagonal, const double *bl
   Gaussians gaussians = *shared;
   gaussians.diagonal = diagonal;
   for (size_t i = 0; i < rows; i++) greatest[i] = -INFINITY;
-  for (size_t j = 0; j < gaussians.k; j++) {
-    for (size_t first = 0; first < rows; first += ROW_STEP) {
+  for (size_t first = 0; first < rows; first += ROW_STEP) {
+    for (size_t j = 0; j < gaussians.k; j++) {
       Doubles squares[ROW_VECTORS];
       whitened_squares(&gaussians, gaussians.features, j, block + first, centered, squares);
       UNROLLED for (size_t v = 0; v < ROW_VECTORS; v++) {
@@ -139,61 +147,87 @@ INLINE void add_products(const double *weighted, const double *centered, size_t 
     UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
       Doubles factor = load_doubles(weighted + first + v * DOUBLE_LANES);
       UNROLLED for (size_t t = 0; t < count; t++) sums[t][v] +=
-          factor * load_doubles(centered + t * EM_BLOCK + first + v * DOUBLE_LANES);
+          factor * load_doubles(centered + t * EM_STRIDE + first + v * DOUBLE_LANES);
     }
   }
   UNROLLED for (size_t t = 0; t < count; t++) out[t] += panel_total(sums[t]);
 }
 
-INLINE void accumulate_as(const double *block, size_t rows, size_t features, bool diagonal,
-                          const double *shares, const double *center, double *statistics,
-                          double *centered) {
-  double weighted[EM_BLOCK];
-  double *scatter = statistics + 1 + features;
-  for (size_t i = 0; i < features; i++) {
-    Doubles sums[PANEL_VECTORS] = {{0}};
-    Doubles squares[PANEL_VECTORS] = {{0}};
-    Doubles origin = all_doubles(center[i]);
-    for (size_t first = 0; first < rows; first += PANEL) {
-      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-        size_t at = first + v * DOUBLE_LANES;
-        Doubles difference = load_doubles(block + i * EM_BLOCK + at) - origin;
-        Doubles part = load_doubles(shares + at) * difference;
-        sums[v] += part;
-        squares[v] += part * difference;
-        if (diagonal) continue;
-        store_doubles(centered + i * EM_BLOCK + at, difference);
-        store_doubles(weighted + at, part);
-      }
+/* One feature's sum and sum of squares. Unless they are NULL, also writes the centred values, and
+ * their products with the shares. */
+INLINE void add_feature(const double *column, size_t rows, const double *shares, double center,
+                        double *sum, double *square, double *centered, double *weighted) {
+  Doubles sums[2][PANEL_VECTORS] = {{{0}}};
+  Doubles squares[2][PANEL_VECTORS] = {{{0}}};
+  for (size_t first = 0; first < rows; first += 2 * PANEL) {
+    UNROLLED for (size_t v = 0; v < 2 * PANEL_VECTORS; v++) {
+      size_t at = first + v * DOUBLE_LANES;
+      Doubles difference = load_doubles(column + at) - center;
+      Doubles part = load_doubles(shares + at) * difference;
+      sums[v / PANEL_VECTORS][v % PANEL_VECTORS] += part;
+      squares[v / PANEL_VECTORS][v % PANEL_VECTORS] += part * difference;
+      if (!centered) continue;
+      store_doubles(centered + at, difference);
+      store_doubles(weighted + at, part);
     }
-    statistics[1 + i] += panel_total(sums);
-    scatter[diagonal ? i : i * features + i] += panel_total(squares);
-    if (diagonal) continue;
-    size_t j = 0;
-    for (; j + SCATTER_TILE <= i; j += SCATTER_TILE)
-      add_products(weighted, centered + j * EM_BLOCK, rows, SCATTER_TILE,
-                   scatter + i * features + j);
-    if (j + 2 <= i)
-      add_products(weighted, centered + j * EM_BLOCK, rows, 2, scatter + i * features + j);
-    if (i % 2)
-      add_products(weighted, centered + (i - 1) * EM_BLOCK, rows, 1,
-                   scatter + i * features + i - 1);
+  }
+  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+    sums[0][v] += sums[1][v];
+    squares[0][v] += squares[1][v];
+  }
+  *sum += panel_total(sums[0]);
+  *square += panel_total(squares[0]);
+}
+
+/* A feature at a time, so that it stays in the cache while the next block's is fetched. */
+INLINE void accumulate_diagonals(const Accumulation *target, const double *block, size_t rows,
+                                 const double *shares, const bool *active) {
+  size_t features = target->features;
+  for (size_t f = 0; f < features; f++) {
+    for (size_t at = 0; at < rows; at += PANEL)
+      __builtin_prefetch(block + (features + f) * EM_STRIDE + at, 0, 2);
+    for (size_t j = 0; j < target->k; j++) {
+      double *sum = target->statistics + j * target->stride + 1 + f;
+      if (active[j])
+        add_feature(block + f * EM_STRIDE, rows, shares + j * EM_BLOCK,
+                    target->centers[j * features + f], sum, sum + features, NULL, NULL);
+    }
   }
 }
 
-static TARGET void accumulate_block(const double *block, size_t rows, size_t features,
-                                    bool diagonal, const double *shares, const double *center,
-                                    double *statistics, double *scratch) {
-  Doubles total[PANEL_VECTORS] = {{0}};
-  for (size_t first = 0; first < rows; first += PANEL) {
-    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) total[v] +=
-        load_doubles(shares + first + v * DOUBLE_LANES);
+INLINE void accumulate_scatter(const double *block, size_t rows, size_t features,
+                               const double *shares, const double *center, double *sums,
+                               double *centered) {
+  double weighted[EM_BLOCK];
+  for (size_t i = 0; i < features; i++) {
+    double *products = sums + features + i * features;
+    add_feature(block + i * EM_STRIDE, rows, shares, center[i], sums + i, products + i,
+                centered + i * EM_STRIDE, weighted);
+    size_t j = 0;
+    for (; j + SCATTER_TILE <= i; j += SCATTER_TILE)
+      add_products(weighted, centered + j * EM_STRIDE, rows, SCATTER_TILE, products + j);
+    if (j + 2 <= i) add_products(weighted, centered + j * EM_STRIDE, rows, 2, products + j);
+    if (i % 2) add_products(weighted, centered + (i - 1) * EM_STRIDE, rows, 1, products + i - 1);
   }
-  statistics[0] += panel_total(total);
-  if (diagonal)
-    accumulate_as(block, rows, features, true, shares, center, statistics, scratch);
-  else
-    accumulate_as(block, rows, features, false, shares, center, statistics, scratch);
+}
+
+static TARGET void accumulate_block(const Accumulation *target, const double *block, size_t rows,
+                                    const double *shares, const bool *active, double *scratch) {
+  size_t features = target->features;
+  for (size_t j = 0; j < target->k; j++) {
+    if (!active[j]) continue;
+    double *statistics = target->statistics + j * target->stride;
+    Doubles total[PANEL_VECTORS] = {{0}};
+    for (size_t first = 0; first < rows; first += PANEL) {
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) total[v] +=
+          load_doubles(shares + j * EM_BLOCK + first + v * DOUBLE_LANES);
+    }
+    statistics[0] += panel_total(total);
+    if (!target->diagonal)
+      accumulate_scatter(block, rows, features, shares + j * EM_BLOCK,
+                         target->centers + j * features, statistics + 1, scratch);
+  }
+  if (target->diagonal) accumulate_diagonals(target, block, rows, shares, active);
 }
 
 /* For one row, with components in the lanes. */

@@ -114,6 +114,8 @@ enum { SUM_LEVELS = 8 };
 
 /* Rows in a block, of which the kernels take a multiple of EM_STEP. */
 enum { EM_BLOCK = 128, EM_STEP = 32 };
+/* From one feature of a block to the next. A power of 2 would crowd them into a few cache sets. */
+enum { EM_STRIDE = EM_BLOCK + PANEL };
 /* Squared Mahalanobis distances stop here, so that weighted sums of them stay finite. */
 #define GREATEST_SQUARE 1e250
 
@@ -131,7 +133,18 @@ static inline size_t whitening_size(size_t features, bool diagonal) {
   return diagonal ? features : features * features;
 }
 
-/* The same in panels, padded with zeros and with constants of minus infinity. */
+/* Where a block's statistics are added. Each component has `stride` values: the sum of its shares,
+ * then of their products with x − center, then with its squares or the lower triangle of its
+ * products. */
+typedef struct Accumulation {
+  size_t features, k;
+  bool diagonal;
+  const double *centers;
+  double *statistics;
+  size_t stride;
+} Accumulation;
+
+/* Gaussians in panels, padded with zeros and with constants of minus infinity. */
 typedef struct GaussianPanels {
   bool diagonal;
   Panels means, whitening;
@@ -181,11 +194,8 @@ typedef struct Kernels {
    * need scratch of the block's size. */
   double (*expect)(const Gaussians *gaussians, const double *block, size_t rows,
                    const double *weights, double *shares, bool *active, double *scratch);
-  /* Adds to one component's statistics: the shares, then their products with x − center, then with
-   * its squares or the lower triangle of its products. */
-  void (*accumulate)(const double *block, size_t rows, size_t features, bool diagonal,
-                     const double *shares, const double *center, double *statistics,
-                     double *scratch);
+  void (*accumulate)(const Accumulation *target, const double *block, size_t rows,
+                     const double *shares, const bool *active, double *scratch);
   /* Needs a panel of scratch. */
   void (*score_row)(const GaussianPanels *panels, const double *row, double *scores,
                     double *scratch);

@@ -15,9 +15,9 @@ static void fill_blocks(void *context, Chunk chunk) {
   for (size_t i = chunk.first * EM_BLOCK; i < chunk.end * EM_BLOCK; i++) {
     size_t point = smaller_size(i, points->count - 1);
     double *column =
-        work->blocks->values + i / EM_BLOCK * EM_BLOCK * points->features + i % EM_BLOCK;
+        work->blocks->values + i / EM_BLOCK * EM_STRIDE * points->features + i % EM_BLOCK;
     for (size_t f = 0; f < points->features; f++)
-      column[f * EM_BLOCK] = points_value(points, point, f);
+      column[f * EM_STRIDE] = points_value(points, point, f);
     work->blocks->weights[i] = i == point ? points_weight(points, i) : 0;
   }
 }
@@ -27,7 +27,7 @@ bool blocks_new(Run *run, const Points *points, Blocks *blocks) {
   *blocks = (Blocks){count,
                      points->features,
                      points->count,
-                     run_alloc(run, count * EM_BLOCK, points->features * sizeof(double)),
+                     run_alloc(run, count * EM_STRIDE, points->features * sizeof(double)),
                      RUN_NEW(run, double, count *EM_BLOCK),
                      points_total_weight(points)};
   return parallel_for(run, count, 3 * EM_BLOCK * points->features, fill_blocks,
@@ -56,7 +56,7 @@ bool pass_new(Run *run, Pass *pass, const Blocks *blocks, const Statistics *shap
              grain,
              cost,
              run_alloc(run, divide_up(blocks->count, grain), part_size(shape) * sizeof(double)),
-             scratch_new(run, (shape->k + shape->features) * EM_BLOCK + shape->k, sizeof(double))};
+             scratch_new(run, (shape->k + shape->features) * EM_STRIDE + shape->k, sizeof(double))};
   return run_ok(run);
 }
 
@@ -106,9 +106,9 @@ static void pass_chunk(void *context, Chunk chunk) {
   double *total = part + shape->k * statistics_stride(shape);
   double *shares = scratch_of(&pass->scratch, chunk.worker);
   double *scratch = shares + shape->k * EM_BLOCK;
-  bool *active = (bool *)(scratch + features * EM_BLOCK);
+  bool *active = (bool *)(scratch + features * EM_STRIDE);
   for (size_t b = chunk.first; b < chunk.end && chunk_poll(chunk, pass->cost); b++) {
-    const double *block = pass->blocks->values + b * EM_BLOCK * features;
+    const double *block = pass->blocks->values + b * EM_STRIDE * features;
     const double *weights = pass->blocks->weights + b * EM_BLOCK;
     size_t rows =
         smaller_size(divide_up(pass->blocks->points - b * EM_BLOCK, EM_STEP) * EM_STEP, EM_BLOCK);
@@ -119,11 +119,10 @@ static void pass_chunk(void *context, Chunk chunk) {
       share_by_labels(work, b, shares, active);
     *total += work->measures_certainty ? block_certainty(shares, active, shape->k, rows, weights)
                                        : loglik;
-    for (size_t j = 0; j < shape->k && !work->measures_certainty; j++)
-      if (active[j])
-        kernels->accumulate(block, rows, features, shape->diagonal, shares + j * EM_BLOCK,
-                            work->centers + j * features, part + j * statistics_stride(shape),
-                            scratch);
+    if (work->measures_certainty) continue;
+    Accumulation target = {features,      shape->k, shape->diagonal,
+                           work->centers, part,     statistics_stride(shape)};
+    kernels->accumulate(&target, block, rows, shares, active, scratch);
   }
 }
 
@@ -180,7 +179,7 @@ bool pass_labels(Pass *pass, const uint32_t *labels, Statistics *statistics) {
     placed[label] = true;
     for (size_t f = 0; f < features; f++)
       centers[label * features + f] =
-          blocks->values[(i / EM_BLOCK * features + f) * EM_BLOCK + i % EM_BLOCK];
+          blocks->values[(i / EM_BLOCK * features + f) * EM_STRIDE + i % EM_BLOCK];
   }
   run_pass(&(Passing){pass, statistics, centers, .labels = labels});
   run_free(pass->run, centers);
