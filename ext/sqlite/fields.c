@@ -69,7 +69,9 @@ static bool take_name(Call *call, const JsonItem *item, void *context) {
 
 static bool read_names(Call *call, const Field *field, Value value, void *target) {
   (void)field;
-  return json_visit(call, value, '[', take_name, target) && ((Names *)target)->count > 0;
+  if (value.type == SQLITE_TEXT && !json_opens_with(value, '['))
+    return names_add(&call->run, target, value.bytes, value.length);
+  return json_visit(call, value, '[', take_name, target);
 }
 
 typedef struct MatrixBuilder {

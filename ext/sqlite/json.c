@@ -1,7 +1,5 @@
 #include "sqlite/json.h"
 
-#include "sqlite/read/numeral.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -69,16 +67,32 @@ void json_string(JsonWriter *writer, const char *string) {
 }
 
 /* SQLite's printf ignores the locale, which the C library's does not. */
+static bool is_same_number(Call *call, const JsonItem *item, void *number) {
+  (void)call;
+  return value_double(item->value) == *(const double *)number;
+}
+
+/* The short form must come back exactly from the JSON parser, which rounds unlike CAST in some
+ * versions. */
 void json_number(JsonWriter *writer, double number) {
+  if (!isfinite(number)) {
+    sqlite3_str_appendall(writer->text, "null");
+    return;
+  }
   if (number == floor(number) && fabs(number) < 1e15) {
     sqlite3_str_appendf(writer->text, "%lld.0", (sqlite3_int64)number);
     return;
   }
-  char digits[32];
-  sqlite3_snprintf(sizeof digits, digits, "%!.15g", number);
-  if (text_to_double(writer->call, digits, strlen(digits)) != number)
-    sqlite3_snprintf(sizeof digits, digits, "%!.17g", number);
-  sqlite3_str_appendall(writer->text, digits);
+  char array[32];
+  sqlite3_snprintf(sizeof array, array, "[%!.15g]", number);
+  bool is_short =
+      json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number);
+  sqlite3_str_appendf(writer->text, "%!.*g", is_short ? 15 : 17, number);
+}
+
+static void check_length(JsonWriter *writer) {
+  if (sqlite3_str_length(writer->text) > MAX_JSON_BYTES)
+    run_fail(&writer->call->run, "the JSON text would be over 256 MB, which is the limit");
 }
 
 void json_numbers(JsonWriter *writer, const double *numbers, size_t count) {
@@ -87,8 +101,7 @@ void json_numbers(JsonWriter *writer, const double *numbers, size_t count) {
     json_number(writer, numbers[i]);
   }
   sqlite3_str_appendchar(writer->text, 1, ']');
-  if (sqlite3_str_length(writer->text) > MAX_JSON_BYTES)
-    run_fail(&writer->call->run, "the JSON text would be over 256 MB, which is the limit");
+  check_length(writer);
 }
 
 void json_matrix(JsonWriter *writer, const double *numbers, size_t rows, size_t columns) {
@@ -100,6 +113,7 @@ void json_matrix(JsonWriter *writer, const double *numbers, size_t rows, size_t 
 }
 
 char *json_finish(JsonWriter *writer) {
+  check_length(writer);
   return call_finish_text(writer->call, writer->text);
 }
 

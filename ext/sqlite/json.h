@@ -34,7 +34,7 @@ JsonWriter json_writer(Call *call);
 /* Writes a comma, unless this is the first member, and the key, which must need no escapes. */
 void json_member(JsonWriter *writer, const char *key);
 void json_string(JsonWriter *writer, const char *string);
-/* With the digits that it takes to read back the same double. */
+/* With the digits that it takes to read back the same double; null if it is not finite. */
 void json_number(JsonWriter *writer, double number);
 void json_numbers(JsonWriter *writer, const double *numbers, size_t count);
 void json_matrix(JsonWriter *writer, const double *numbers, size_t rows, size_t columns);

@@ -1,6 +1,7 @@
 #include "sqlite/model_json.h"
 
 #include "core/base/linalg.h"
+#include "sqlite/model_rows.h"
 #include "sqlite/options.h"
 
 #include <string.h>
@@ -14,7 +15,9 @@ typedef struct ModelRecord {
   StoredModel stored;
   size_t format;
   Names features;
-  Matrix fill, offsets, spreads, cholesky, centers, sizes;
+  Matrix fill, offsets, spreads, cholesky, sizes;
+  Matrix categorical, kernel_sizes, kernel_weights;
+  ModelRows centers, representatives;
   Matrix weights, covariances, variances;
   size_t parameters;
   double total;
@@ -41,14 +44,19 @@ static const Field model_fields[] = {
     {"offsets", &matrix_field, AT(offsets), NULL, "where features are rescaled"},
     {"spreads", &matrix_field, AT(spreads), NULL, "where features are rescaled"},
     {"cholesky", &matrix_field, AT(cholesky), NULL, "under mahalanobis"},
-    {"centers", &matrix_field, AT(centers), NULL, NULL},
+    {"categorical", &matrix_field, AT(categorical), NULL, "under gower"},
+    {"centers", &model_rows_field, AT(centers), NULL, NULL},
     {"sizes", &matrix_field, AT(sizes), NULL, NULL},
-    {"total", &amount_field, AT(total), NULL, NULL},
-    {"within", &amount_field, IN_MODEL(within), NULL, NULL},
-    {"between", &amount_field, IN_MODEL(between), NULL, NULL},
+    {"representatives", &model_rows_field, AT(representatives), NULL, "of dynamic clouds"},
+    {"kernel_sizes", &matrix_field, AT(kernel_sizes), NULL, "of dynamic clouds"},
+    {"kernel_weights", &matrix_field, AT(kernel_weights), NULL, "of dynamic clouds"},
+    {"total", &amount_field, AT(total), NULL, "null under gower"},
+    {"within", &amount_field, IN_MODEL(within), NULL, "null under gower"},
+    {"between", &amount_field, IN_MODEL(between), NULL, "null under gower"},
     {"rows", &count_field, IN_MODEL(rows), NULL, NULL},
     {"skipped", &count_field, IN_MODEL(skipped), NULL, NULL},
     {"preclusters", &positive_field, IN_MODEL(preclusters), NULL, "after two stages"},
+    {"sampled", &positive_field, IN_MODEL(sampled), NULL, "where only samples were searched"},
     {"iterations", &count_field, IN_MODEL(iterations), NULL, NULL},
     {"converged", &flag_field, IN_MODEL(converged), NULL, NULL},
     {"covariance", &choice_field, IN_MODEL(mixture.covariance), &covariance_choices, NULL},
@@ -99,13 +107,34 @@ static ModelRecord record_of(const StoredModel *stored) {
                        .offsets = {space->offsets, features, 0},
                        .spreads = {space->spreads, features, 0},
                        .cholesky = {space->cholesky, features, features},
-                       .centers = {model->centers, model->k, features},
+                       .centers = {{model->centers, model->k, features},
+                                   stored->categories,
+                                   space->categorical,
+                                   NULL},
+                       .representatives = {{model->kernel_rows, model->kernels.count, features},
+                                           stored->categories,
+                                           space->categorical,
+                                           NULL},
+                       .kernel_weights = {model->kernels.weights, model->kernels.count, 0},
                        .sizes = {model->sizes, model->k, 0},
                        .total = model->within + model->between};
 }
 
+static void record_lists(Run *run, const Model *model, ModelRecord *record) {
+  const Space *space = &model->space;
+  if (space->rules.metric == METRIC_GOWER)
+    record->categorical = (Matrix){RUN_NEW(run, double, space->features), space->features, 0};
+  if (model->kernel_rows)
+    record->kernel_sizes = (Matrix){RUN_NEW(run, double, model->k), model->k, 0};
+  for (size_t f = 0; record->categorical.values && f < space->features; f++)
+    record->categorical.values[f] = space->categorical && space->categorical[f];
+  for (size_t j = 0; record->kernel_sizes.values && j < model->k; j++)
+    record->kernel_sizes.values[j] = model->kernels.starts[j + 1] - model->kernels.starts[j];
+}
+
 char *model_write(Call *call, const StoredModel *stored) {
   ModelRecord record = record_of(stored);
+  record_lists(&call->run, &stored->model, &record);
   if (stored->model.method == METHOD_GMM)
     record_mixture(&call->run, &stored->model.mixture, &record);
   JsonWriter writer = json_writer(call);
@@ -144,7 +173,7 @@ static double *checked_array(Run *run, const char *name, const Matrix *matrix, b
     run_fail(run, DAMAGED "\"%s\" must have %zu by %zu numbers, not %zu by %zu" REFIT, name, rows,
              columns, matrix->rows, matrix->columns);
   for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
-    if (fabs(matrix->values[i]) > largest)
+    if (fabs(matrix->values[i]) > largest && matrix->values[i] != MISSING)
       run_fail(run, DAMAGED "\"%s\" has a number beyond 1e100" REFIT, name);
   return matrix->values;
 }
@@ -200,6 +229,45 @@ static bool assemble_mixture(Run *run, const ModelRecord *record, Model *model) 
   return run_ok(run);
 }
 
+static double *checked_rows(Run *run, const char *name, const ModelRows *rows, bool needed,
+                            size_t count, const Space *space) {
+  double *values = checked_array(run, name, &rows->matrix, needed, count, space->features);
+  if (run_ok(run) && !model_rows_fit(rows, space))
+    run_fail(run,
+             DAMAGED "\"%s\" must be words in categorical features and numbers in the others" REFIT,
+             name);
+  return values;
+}
+
+static bool *categorical_flags(Run *run, const ModelRecord *record, const Space *space) {
+  const double *flags = checked_array(run, "categorical", &record->categorical,
+                                      space->rules.metric == METRIC_GOWER, space->features, 1);
+  bool *categorical = flags ? RUN_NEW(run, bool, space->features) : NULL;
+  for (size_t f = 0; categorical && f < space->features; f++) categorical[f] = flags[f] != 0;
+  return categorical;
+}
+
+static void assemble_kernels(Run *run, const ModelRecord *record, Model *model) {
+  bool needed = model->method == METHOD_DYNAMIC_CLOUDS;
+  size_t count = needed ? larger_size(record->representatives.matrix.rows, 1) : 0;
+  const double *sizes =
+      checked_array(run, "kernel_sizes", &record->kernel_sizes, needed, model->k, 1);
+  double *weights = checked_array(run, "kernel_weights", &record->kernel_weights, needed, count, 1);
+  model->kernel_rows =
+      checked_rows(run, "representatives", &record->representatives, needed, count, &model->space);
+  uint32_t *starts = needed ? RUN_ZEROED(run, uint32_t, model->k + 1) : NULL;
+  if (!starts || !sizes || !weights) return;
+  bool valid = true;
+  for (size_t j = 0; j < model->k && valid; j++) {
+    valid = sizes[j] >= 1 && sizes[j] <= (double)(count - starts[j]);
+    if (valid) starts[j + 1] = starts[j] + (uint32_t)sizes[j];
+  }
+  for (size_t i = 0; i < count; i++) valid &= weights[i] > 0;
+  if (!valid || starts[model->k] != count)
+    run_fail(run, DAMAGED "its kernels' sizes and weights do not fit \"representatives\"" REFIT);
+  model->kernels = (Representatives){model->k, count, starts, NULL, weights};
+}
+
 static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   Space *space = &model->space;
   size_t features = space->features = record->features.count;
@@ -208,7 +276,9 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
       space->rules.metric == METRIC_PRECOMPUTED)
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);
   model->names = record->features.items;
-  model->centers = checked_array(run, "centers", &record->centers, true, model->k, features);
+  space->categorical = categorical_flags(run, record, space);
+  model->centers = checked_rows(run, "centers", &record->centers, true, model->k, space);
+  assemble_kernels(run, record, model);
   model->sizes = checked_array(run, "sizes", &record->sizes, true, model->k, 1);
   space->fill =
       checked_array(run, "fill", &record->fill, space->rules.missing == MISSING_MEAN, features, 1);
@@ -222,12 +292,15 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
 
 bool model_read(Call *call, Value text, StoredModel *stored) {
   Run *run = &call->run;
-  ModelRecord record = {0};
+  Categories *categories = RUN_ZEROED(run, Categories, 1);
+  ModelRecord record = {.centers.categories = categories, .representatives.categories = categories};
+  if (!categories) return false;
   if (!json_visit(call, text, '{', take_model_member, &record))
     return run_fail(run, "%s is not a model, which is a JSON object" REFIT, value_quote(text).text);
   for (size_t i = 0, count = field_count(record.stored.model.method); i < count; i++)
     if (!model_fields[i].help && !(record.given & FIELD_BIT(i)))
       return run_fail(run, DAMAGED "it has no \"%s\"" REFIT, model_fields[i].name);
   *stored = record.stored;
+  if (stored->model.space.rules.metric == METRIC_GOWER) stored->categories = categories;
   return assemble_model(run, &record, &stored->model);
 }

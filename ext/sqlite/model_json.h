@@ -10,7 +10,8 @@ typedef struct StoredModel {
   Model model;
   Mark decimal;
   VectorType vector;
-  const char *weight; /* NULL, or the name of the weight column */
+  const char *weight;     /* NULL, or the name of the weight column */
+  Categories *categories; /* NULL unless the metric is gower */
 } StoredModel;
 
 /* Returns text from sqlite3_malloc, or NULL on failure. */
@@ -21,6 +22,10 @@ bool model_read(Call *call, Value text, StoredModel *stored);
 static inline CellRules model_cell_rules(const StoredModel *stored) {
   return (CellRules){.habitual = stored->decimal,
                      .vector = stored->vector,
+                     .categories = stored->categories,
+                     .listed = stored->model.space.categorical,
+                     .listed_count = stored->model.space.features,
+                     .from_model = true,
                      .refuse_missing = stored->model.space.rules.missing == MISSING_ERROR};
 }
 

@@ -1,11 +1,16 @@
 #include "sqlite/options.h"
 
-enum { DEFAULT_MAX_ITER = 1000, DEFAULT_K_MAX = 9, DEFAULT_REPLICATES = 199 };
+enum {
+  DEFAULT_MAX_ITER = 1000,
+  DEFAULT_K_MAX = 9,
+  DEFAULT_REPLICATES = 199,
+  DEFAULT_REPRESENTATIVES = 3
+};
 
 #define LINKAGE_NAMES                                                                              \
   "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
-static char *const method_names[] = {LINKAGE_NAMES, "kmeans", "gmm"};
+static char *const method_names[] = {LINKAGE_NAMES, "kmeans", "gmm", "kmedoids", "dynamic_clouds"};
 static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
                                      "chebyshev", "mahalanobis", "correlation",
                                      "cosine",    "gower",       "precomputed"};
@@ -151,12 +156,24 @@ const Field option_fields[OPTION_COUNT] = {
                            "of the bootstrap; 199 by default"},
     [OPTION_LEVEL] = {"level", &amount_field, AT(request.level), NULL,
                       "a greater p ends the tests; 0.05 by default"},
+    [OPTION_CATEGORICAL] = {"categorical", &names_field, AT(source.categorical), NULL,
+                            "under gower, columns that are categories even if they hold numbers"},
+    [OPTION_MEDOID_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
+                                "keeps the best of this many runs"},
+    [OPTION_SAMPLE] = {"sample", &positive_field, AT(request.sample), NULL,
+                       "searches samples of this many rows, and labels every row"},
+    [OPTION_REPRESENTATIVES] = {"representatives", &positive_field, AT(request.representatives),
+                                NULL, "the rows in each kernel; 3 by default"},
 };
 
 FieldSet method_options(Method method) {
-  return method_is_linkage(method) ? TREE_OPTIONS
-         : method == METHOD_GMM    ? MIXTURE_OPTIONS
-                                   : KMEANS_OPTIONS;
+  switch (method) {
+  case METHOD_KMEANS: return KMEANS_OPTIONS;
+  case METHOD_GMM: return MIXTURE_OPTIONS;
+  case METHOD_KMEDOIDS: return KMEDOIDS_OPTIONS | OPTION(CATEGORICAL);
+  case METHOD_DYNAMIC_CLOUDS: return CLOUDS_OPTIONS | OPTION(CATEGORICAL);
+  default: return TREE_OPTIONS | OPTION(CATEGORICAL);
+  }
 }
 
 typedef struct OptionReader {
@@ -194,17 +211,21 @@ static bool take_option(Call *call, const JsonItem *item, void *context) {
   return field_read(call, field, "the option ", value, reader->options);
 }
 
-/* Distances that are given can't be scaled, weighted or reduced to centres. */
-static bool check_precomputed(Call *call, const Options *options) {
-  FieldSet unusable = OPTION(WEIGHT) | OPTION(PRECLUSTERS) | OPTION(LAYOUT) | OPTION(VECTOR) |
-                      (options->space.normalize ? OPTION(NORMALIZE) : 0) |
-                      (options->space.scale ? OPTION(SCALE) : 0) |
-                      (options->space.missing == MISSING_MEAN ? OPTION(MISSING) : 0);
+/* Gower's distance does its own scaling, and given distances have no rows to work on. */
+static bool check_against_metric(Call *call, const Options *options) {
+  Metric metric = options->space.metric;
+  FieldSet unusable = metric == METRIC_GOWER ? 0 : OPTION(CATEGORICAL);
+  if (!metric_has_means(metric))
+    unusable |= OPTION(PRECLUSTERS) | OPTION(VECTOR) |
+                (options->space.normalize ? OPTION(NORMALIZE) : 0) |
+                (options->space.scale ? OPTION(SCALE) : 0) |
+                (options->space.missing == MISSING_MEAN ? OPTION(MISSING) : 0);
+  if (metric == METRIC_PRECOMPUTED) unusable |= OPTION(WEIGHT) | OPTION(LAYOUT);
   unusable &= options->given;
   return !unusable ||
          run_fail(&call->run,
-                  "the option \"%s\" does not apply to precomputed distances; leave it out",
-                  option_fields[__builtin_ctzll(unusable)].name);
+                  "the option \"%s\" does not apply under the metric \"%s\"; leave it out",
+                  option_fields[__builtin_ctzll(unusable)].name, metric_names[metric]);
 }
 
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options) {
@@ -212,7 +233,8 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
                                    .k_min = 1,
                                    .k_max = DEFAULT_K_MAX,
                                    .replicates = DEFAULT_REPLICATES,
-                                   .level = 0.05}};
+                                   .level = 0.05,
+                                   .representatives = DEFAULT_REPRESENTATIVES}};
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))
@@ -221,9 +243,9 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
         "the options must be one JSON object, such as '{\"missing\":\"skip\"}', or NULL; not %s",
         value_quote(value).text);
   options->source.cells.refuse_missing = options->space.missing == MISSING_ERROR;
-  if (options->space.metric != METRIC_PRECOMPUTED) return run_ok(&call->run);
-  options->source.layout = LAYOUT_PAIRS;
-  return check_precomputed(call, options);
+  options->source.mixed = options->space.metric == METRIC_GOWER;
+  if (options->space.metric == METRIC_PRECOMPUTED) options->source.layout = LAYOUT_PAIRS;
+  return check_against_metric(call, options) && run_ok(&call->run);
 }
 
 bool options_read_k(Call *call, sqlite3_value *k, Options *options) {

@@ -72,4 +72,23 @@ store("swiss", swiss)
 store("trees", trees)
 real <- list(arrests = USArrests, countries = agriculture, faithful = faithful, swiss = swiss, trees = trees)
 for (name in names(real)) emit(paste("mclust bic", name), -Mclust(real[[name]], verbose = FALSE)$bic)
+
+# Medoids and Gower's distance. flower has factors, and here gaps as well.
+for (name in names(real)) {
+  for (metric in c("euclidean", "manhattan")) {
+    costs <- sapply(2:7, function(k) pam(real[[name]], k, metric = metric)$objective[["swap"]])
+    emit(paste("pam", name, metric), costs * nrow(real[[name]]), ",")
+  }
+}
+plants <- flower
+plants[1:6] <- lapply(plants[1:6], function(v) factor(as.character(v)))
+plants$V7[c(2, 9)] <- NA
+plants$V4[c(2, 5)] <- NA
+gower <- daisy(plants, "gower")
+emit("daisy", as.vector(gower))
+emit("daisy pam", pam(gower, 3)$objective[["swap"]] * nrow(plants))
+emit("daisy single", hclust(gower, "single")$height)
+emit("daisy average", hclust(gower, "average")$height)
+plants$V4 <- ifelse(is.na(plants$V4), NA, paste("colour", plants$V4))
+store("plants", as.data.frame(lapply(plants, function(v) paste0("'", v, "'"))))
 close(out)

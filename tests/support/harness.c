@@ -139,8 +139,9 @@ void check_text(const char *actual, const char *expected, const char *about, con
                ? numbers_agree(&left, &right)
                : *left++ == *right++;
   if (same) return;
-  print_error("%.600s\n      gave: %.600s\n  expected: %.600s\n  at byte %d\n", about, actual,
-              expected, (int)(left - actual));
+  print_error("%.300s\n      gave: %.300s\n  expected: %.300s\n", about,
+              left - actual > 200 ? left - 50 : actual,
+              left - actual > 200 && right - expected > 50 ? right - 50 : expected);
   _fail(file, line);
 }
 

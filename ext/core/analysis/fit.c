@@ -3,6 +3,7 @@
 #include "core/analysis/mixtures.h"
 #include "core/analysis/trees.h"
 #include "core/kmeans/kmeans.h"
+#include "core/medoids/medoids.h"
 
 static bool check_centers(Run *run, const Matrix *centers, size_t k, size_t features) {
   if (centers->rows != k)
@@ -34,6 +35,38 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
   return kmeans_fit(run, &dataset->space, &dataset->points, &settings, partition);
 }
 
+/* Given distances may be 0 between different ids, which the metric then can't tell apart. */
+static size_t count_told_apart(const Triangle *given) {
+  size_t distinct = 0;
+  for (size_t b = 0; b < given->count; b++) {
+    size_t a = 0;
+    while (a<b && * triangle_at(given, a, b)> 0) a++;
+    distinct += a == b;
+  }
+  return distinct;
+}
+
+/* Each cluster's centre is its first representative. */
+static bool fit_representatives(Run *run, const Dataset *dataset, const Request *request,
+                                Partition *partition) {
+  MedoidSettings settings = {request->k, request->seed, request->restarts, request->sample,
+                             request->representatives};
+  size_t features = dataset->points.features;
+  if (dataset->distances.values &&
+      !check_k(run, request->k, count_told_apart(&dataset->distances), METRIC_PRECOMPUTED))
+    return false;
+  if (!(request->method == METHOD_KMEDOIDS ? kmedoids_fit : clouds_fit)(run, dataset, &settings,
+                                                                        partition) ||
+      features == 0)
+    return run_ok(run);
+  const Representatives *representatives = partition->representatives;
+  partition->centers = run_alloc(run, request->k, features * sizeof(double));
+  for (size_t j = 0; j < request->k && partition->centers; j++)
+    dataset_own_row(dataset, representatives->points[representatives->starts[j]],
+                    partition->centers + j * features);
+  return run_ok(run);
+}
+
 unsigned method_metrics(Method method) {
   Linkage linkage = (Linkage)method;
   if (method == METHOD_GMM) return 1U << METRIC_EUCLIDEAN;
@@ -55,6 +88,8 @@ bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Par
   switch (request->method) {
   case METHOD_KMEANS: return fit_kmeans(run, dataset, request, partition);
   case METHOD_GMM: return fit_mixture(run, dataset, request, partition);
+  case METHOD_KMEDOIDS:
+  case METHOD_DYNAMIC_CLOUDS: return fit_representatives(run, dataset, request, partition);
   default: return fit_tree(run, dataset, request, partition);
   }
 }

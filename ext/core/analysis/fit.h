@@ -12,11 +12,18 @@
 typedef enum Method {
   METHOD_WARD = LINKAGE_WARD,
   METHOD_KMEANS = LINKAGE_DIVISIVE + 1,
-  METHOD_GMM
+  METHOD_GMM,
+  METHOD_KMEDOIDS,
+  METHOD_DYNAMIC_CLOUDS
+
 } Method;
 
 static inline bool method_is_linkage(Method method) {
   return method < METHOD_KMEANS;
+}
+
+static inline bool method_has_representatives(Method method) {
+  return method >= METHOD_KMEDOIDS;
 }
 
 /* The metrics under which a mean, or its direction, is the natural centre. */
@@ -26,7 +33,8 @@ static inline bool method_is_linkage(Method method) {
 #define KMEANS_METRICS (MEAN_METRICS | 1U << METRIC_MANHATTAN)
 #define EUCLIDEAN_METRICS                                                                          \
   (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS)
-#define ALL_METRICS (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_PRECOMPUTED)
+#define ALL_METRICS                                                                                \
+  (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_GOWER | 1U << METRIC_PRECOMPUTED)
 
 /* Rows of equal length. */
 typedef struct Matrix {
@@ -55,6 +63,8 @@ typedef struct Request {
   size_t max_iter;
   double tol;
   bool has_tol;
+  size_t sample; /* 0 for none */
+  size_t representatives;
   /* For mixtures. */
   unsigned covariances; /* a bit for each model to try */
   bool prior;

@@ -3,40 +3,70 @@
 #include "core/base/parallel.h"
 #include "core/quality/inertia.h"
 
+static bool describe_clusters(Run *run, const Dataset *dataset, const Partition *partition,
+                              Model *model) {
+  const Points *points = &dataset->points;
+  Inertia inertia = {.total_within = NAN, .total_between = NAN};
+  if (metric_has_means(dataset->space.rules.metric)) {
+    inertia_decompose(run, points, partition->labels, partition->k, &inertia);
+  } else {
+    inertia.sizes = RUN_ZEROED(run, double, partition->k);
+    for (size_t i = 0; i < points->count && inertia.sizes; i++)
+      inertia.sizes[partition->labels[i]] += points_weight(points, i);
+  }
+  model->sizes = inertia.sizes;
+  model->within = inertia.total_within;
+  model->between = inertia.total_between;
+  return run_ok(run);
+}
+
+static void keep_kernels(Run *run, const Dataset *dataset, const Representatives *kernels,
+                         Model *model) {
+  size_t features = dataset->points.features;
+  model->kernels = *kernels;
+  model->kernel_rows = run_alloc(run, kernels->count, features * sizeof(double));
+  for (size_t i = 0; i < kernels->count && model->kernel_rows; i++)
+    dataset_own_row(dataset, kernels->points[i], model->kernel_rows + i * features);
+}
+
 bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *model) {
+  Metric metric = dataset->space.rules.metric;
   Partition partition;
-  Inertia inertia;
-  if (dataset->points.features == 0)
+  if (metric == METRIC_PRECOMPUTED)
     return run_fail(
-        run, "a model of this method needs coordinates, which precomputed distances do not give");
-  if (!fit_partition(run, dataset, request, &partition) ||
-      !inertia_decompose(run, &dataset->points, partition.labels, partition.k, &inertia))
-    return false;
+        run,
+        "a model needs coordinates or representative rows, and precomputed distances give neither");
+  if (metric == METRIC_GOWER && !method_has_representatives(request->method))
+    return run_fail(run, "a model needs coordinates or representative rows, so under gower it must "
+                         "be from kmedoids or dynamic_clouds");
+  if (!fit_partition(run, dataset, request, &partition)) return false;
   *model = (Model){.method = request->method,
                    .k = partition.k,
                    .space = dataset->space,
                    .names = dataset->names,
                    .centers = partition.centers,
-                   .sizes = inertia.sizes,
-                   .within = inertia.total_within,
-                   .between = inertia.total_between,
                    .rows = dataset->rows - dataset->skipped,
                    .skipped = dataset->skipped,
                    .preclusters =
                        request->preclusters < dataset->points.count ? request->preclusters : 0,
+                   .sampled = partition.sampled,
                    .iterations = partition.iterations,
                    .converged = partition.converged};
   if (partition.mixture) model->mixture = *partition.mixture;
-  return true;
+  if (request->method == METHOD_DYNAMIC_CLOUDS)
+    keep_kernels(run, dataset, partition.representatives, model);
+  return describe_clusters(run, dataset, &partition, model);
 }
 
 bool model_prepare(Run *run, Model *model) {
-  double *centers = space_embed_centers(run, &model->space, model->centers, model->k);
-  model->mixture.means = centers;
+  size_t count = model->kernel_rows ? model->kernels.count : model->k;
+  double *rows = space_embed_centers(
+      run, &model->space, model->kernel_rows ? model->kernel_rows : model->centers, count);
+  model->mixture.means = rows;
   if (model->method == METHOD_GMM)
-    return centers && mixture_panels(run, &model->mixture, &model->gaussians);
-  if (!panels_new(run, &model->panels, model->k, model->space.features)) return false;
-  panels_fill(&model->panels, centers, NULL, model->k);
+    return rows && mixture_panels(run, &model->mixture, &model->gaussians);
+  if (!panels_new(run, &model->panels, count, model->space.features)) return false;
+  panels_fill(&model->panels, rows, NULL, count);
   return true;
 }
 
@@ -78,14 +108,28 @@ static Nearest likeliest_component(const Model *model, const Kernels *kernels, d
       index};
 }
 
-Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief) {
-  RowFate fate = space_prepare(&model->space, row);
-  if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
+static Nearest nearest_cluster(const Model *model, const Kernels *kernels, double *row,
+                               Belief *belief) {
   Metric metric = model->space.rules.metric;
+  if (model->kernel_rows) {
+    double *distances = row + model->space.features;
+    kernels->distances(&model->panels, 0, divide_up(model->panels.count, PANEL), row,
+                       metric_norm(metric), distances);
+    return nearest_representatives(&model->kernels, metric, distances);
+  }
   Nearest nearest = model->method == METHOD_GMM
                         ? likeliest_component(model, kernels, row, belief)
                         : kernels->nearest(&model->panels, row, metric_norm(metric));
-  return (Prediction){(uint32_t)nearest.index, fate, metric_distance(metric, nearest.distance)};
+  nearest.distance = metric_distance(metric, nearest.distance);
+  return nearest;
+}
+
+Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief) {
+  RowFate fate = space_prepare(&model->space, row);
+  if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
+  Nearest nearest = nearest_cluster(model, kernels, row, belief);
+  if (nearest.distance == INFINITY) return (Prediction){NO_POINT, ROW_UNCOMPARABLE, 0};
+  return (Prediction){(uint32_t)nearest.index, fate, nearest.distance};
 }
 
 typedef struct Predicting {

@@ -3,6 +3,7 @@
 #define CLUSTERING_MODEL_H
 
 #include "core/analysis/fit.h"
+#include "core/medoids/representatives.h"
 
 typedef struct Model {
   Method method;
@@ -11,13 +12,17 @@ typedef struct Model {
   char **names;
   double *centers; /* in the data's own units */
   double *sizes;
-  double within, between;
+  double within, between; /* NaN where rows have no means */
   size_t rows, skipped;
   size_t preclusters; /* 0 unless a tree was built on so many k-means centres */
+  size_t sampled;
   size_t iterations;
   bool converged;
 
   Mixture mixture; /* of that method; its means are set by `model_prepare` */
+
+  Representatives kernels; /* of dynamic clouds; a medoid is just the centre */
+  double *kernel_rows;     /* in the data's own units */
 
   /* Set by `model_prepare`. */
   Panels panels;
@@ -45,7 +50,7 @@ Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Partition
 
 /* In doubles: room for a row, and for the work on it. */
 static inline size_t model_scratch_size(const Model *model) {
-  return model->space.features +
+  return model->space.features + model->kernels.count + PANEL +
          (model->method == METHOD_GMM ? classify_scratch_size(model->k, model->space.features) : 0);
 }
 

@@ -86,7 +86,7 @@ static bool partition_by_tree(Run *run, const Dataset *labelled, const Space *sp
   const Points *points = &labelled->points;
   *partition = (Partition){.labels = RUN_NEW(run, uint32_t, points->count), .converged = true};
   partition->k = label_by_tree(run, labelled, request, partition->labels);
-  if (!run_ok(run) || points->features == 0) return run_ok(run);
+  if (!run_ok(run) || !metric_has_means(space->rules.metric)) return run_ok(run);
   return partition_center(run, partition, space, points) && partition_sort(run, partition, points);
 }
 

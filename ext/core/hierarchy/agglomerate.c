@@ -72,7 +72,7 @@ static bool merge_in_round(Merger *merger) {
       merge_pair(merger, cluster, link.other, link.distance, true);
   }
   size_t merges = listed - merger->left;
-  if (merges > 0) merger->clusters->refresh(merger->clusters);
+  if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
   return 16 * merges > stale && 64 * merges > listed;
 }
 

@@ -20,7 +20,7 @@ struct Clusters {
   bool (*find)(Clusters *clusters, const uint32_t *list, size_t count, Link *links);
   /* Returns the number that stays. After merges in bulk, `refresh` precedes the next `find`. */
   uint32_t (*merge)(Clusters *clusters, uint32_t a, uint32_t b, bool in_bulk);
-  bool (*refresh)(Clusters *clusters);
+  bool (*refresh)(Clusters *clusters); /* may be NULL */
 };
 
 /* For reducible linkages, where a merge never brings a cluster nearer to a third, so that any two

@@ -55,8 +55,8 @@ static const double *measure_strip(const Division *division, size_t member, size
   const double *row = points_row(input->points, point, kernels, distances + DIVISION_STRIP + PANEL);
   memset(distances, 0, panels * PANEL * sizeof *distances);
   kernels->fold_distances(&division->panels, first / PANEL, panels, row, metric_norm(input->metric),
-                          metric_takes_root(input->metric) ? FOLD_SUM_OF_ROOTS : FOLD_SUM,
-                          metric_distance(input->metric, 1), distances);
+                          metric_sum_fold(input->metric), metric_distance(input->metric, 1),
+                          distances);
   return distances + first % PANEL;
 }
 

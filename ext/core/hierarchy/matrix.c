@@ -116,15 +116,11 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   return clusters->kept;
 }
 
-static bool refresh_matrix(Clusters *base) {
-  return run_ok(base->run);
-}
-
 bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights,
                        const uint32_t *members, Tree *tree) {
   size_t count = matrix->count;
   size_t first = tree->count;
-  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, refresh_matrix},
+  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, NULL},
                              matrix,
                              linkage,
                              .weights = RUN_NEW(run, double, count),

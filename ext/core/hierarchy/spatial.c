@@ -119,11 +119,13 @@ static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_b
   uint32_t other = a + b - kept;
   weights[kept] += weights[other];
   double share = clusters->halves ? 0.5 : weights[other] / weights[kept];
+  if (clusters->by_pairs) members_merge(&clusters->members, kept, other, share);
+  if (!base->refresh) return kept;
   double distance = centers_merge(&clusters->centers, kept, other, share);
   if (clusters->bound == BOUND_WARD) reaches[kept] = 1 / weights[kept];
   if (clusters->bound == BOUND_MEAN_SQUARE)
     reaches[kept] = (1 - share) * (reaches[kept] - share * distance) + share * reaches[other];
-  if (clusters->by_pairs) members_merge(&clusters->members, kept, other, share);
+
   neighbors_merge(&clusters->neighbors, kept, other, reaches[kept], in_bulk);
   return kept;
 }
@@ -172,11 +174,39 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
 
 /* With few features the bounds are good, and the matrix is linear in the points. With many they are
  * not, so it is as large as half the free memory allows. */
-static size_t matrix_size(const Run *run, const Points *points) {
+static size_t matrix_size(const Run *run, const Points *points, Norm norm) {
   double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
-  if (points->features <= BOUNDED_FEATURES)
+  if (points->features <= BOUNDED_FEATURES && norm != NORM_GOWER)
     cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
   return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
+}
+
+static void find_among_all(void *context, Chunk chunk) {
+  const SpatialClusters *clusters = context;
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    uint32_t cluster = clusters->list[i];
+    Link link = {INFINITY, cluster, clusters->links[cluster].time};
+    for (uint32_t other = 0; other < clusters->base.count && chunk_poll(chunk, 1); other++) {
+      if (other == cluster || clusters->members.sizes[other] == 0) continue;
+      double distance = members_distance(&clusters->members, cluster, other, link.distance, chunk);
+      if (distance < link.distance) link = (Link){distance, other, link.time};
+    }
+    clusters->links[cluster] = link;
+  }
+}
+
+static bool find_without_centers(Clusters *base, const uint32_t *list, size_t count, Link *links) {
+  SpatialClusters *clusters = (SpatialClusters *)base;
+  clusters->list = list;
+  clusters->links = links;
+  return parallel_for(base->run, count, 100 * base->count, find_among_all, clusters);
+}
+
+/* Gower's rows have no centres, so what the matrix has no room for is compared pair by pair. */
+static bool merge_without_centers(SpatialClusters *clusters, size_t remaining, Tree *tree) {
+  clusters->base.find = find_without_centers;
+  clusters->base.refresh = NULL;
+  return merge_reciprocal_neighbors(&clusters->base, remaining, tree);
 }
 
 static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm,
@@ -186,8 +216,10 @@ static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm
               : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
                                               : FOLD_SUM;
   if (!members_new(run, &clusters->members, points, norm, fold)) return false;
-  size_t size = suits_matrix(points) ? points->count : matrix_size(run, points);
-  if (size < points->count && !merge_through_centers(clusters, points, norm, true, size, tree))
+  size_t size = suits_matrix(points) ? points->count : matrix_size(run, points, norm);
+  if (size < points->count &&
+      !(norm == NORM_GOWER ? merge_without_centers(clusters, size, tree)
+                           : merge_through_centers(clusters, points, norm, true, size, tree)))
     return false;
   size_t count = points->count - tree->count;
   uint32_t *members = RUN_NEW(run, uint32_t, count);

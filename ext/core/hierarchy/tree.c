@@ -54,7 +54,7 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   if (is_reducible(linkage)) sort_merges(run, tree, !spans);
   for (size_t i = 0; spans && i < tree->count; i++)
     tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
-  if (run_ok(run) && !input->distances && tree->merges[tree->count - 1].height == 0)
+  if (run_ok(run) && metric_has_means(input->metric) && tree->merges[tree->count - 1].height == 0)
     run_fail(run,
              "the values are too small to square in double precision; multiply them by a constant");
   return run_ok(run);

@@ -6,6 +6,7 @@ enum { PANEL_VECTORS = PANEL / DOUBLE_LANES };
 #define WITH_NORM(norm, function, ...)                                                             \
   ((norm) == NORM_SQUARED     ? function(__VA_ARGS__, NORM_SQUARED)                                \
    : (norm) == NORM_MANHATTAN ? function(__VA_ARGS__, NORM_MANHATTAN)                              \
+   : (norm) == NORM_GOWER     ? function(__VA_ARGS__, NORM_GOWER)                                  \
                               : function(__VA_ARGS__, NORM_CHEBYSHEV))
 
 INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
@@ -13,18 +14,41 @@ INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
   return sum + (norm == NORM_MANHATTAN ? absolute(difference) : difference * difference);
 }
 
+/* A distance so far, and under Gower's how many features it is over. */
+typedef struct Partial {
+  Doubles sum, shared;
+} Partial;
+
+INLINE Partial add_feature_to(Partial partial, Doubles difference, Norm norm) {
+  if (norm != NORM_GOWER)
+    return (Partial){add_difference(partial.sum, difference, norm), partial.shared};
+  Longs present = (Longs)(absolute(difference) < (double)INFINITY);
+  return (Partial){
+      partial.sum + min_doubles((Doubles)((Longs)absolute(difference) & present), all_doubles(1)),
+      partial.shared + (Doubles)((Longs)all_doubles(1) & present)};
+}
+
+INLINE Doubles finish_distance(Partial partial, Norm norm) {
+  if (norm != NORM_GOWER) return partial.sum;
+  return (Doubles)select_longs((Longs)(partial.shared > 0), (Longs)(partial.sum / partial.shared),
+                               (Longs)all_doubles(INFINITY));
+}
+
 /* Several panels at once hide the latency of the additions. */
 INLINE void measure_panels(const Panels *panels, size_t first, size_t count, const double *row,
                            Norm norm, Doubles *sums) {
   size_t features = panels->features;
   const double *values = panels->values + first * features * PANEL;
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) sums[v] = all_doubles(0);
+  Partial partials[2 * PANEL_VECTORS];
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) partials[v] = (Partial){{0}, {0}};
   for (size_t f = 0; f < features; f++, values += PANEL) {
     UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) {
       size_t offset = v / PANEL_VECTORS * features * PANEL + v % PANEL_VECTORS * DOUBLE_LANES;
-      sums[v] = add_difference(sums[v], load_doubles(values + offset) - row[f], norm);
+      partials[v] = add_feature_to(partials[v], load_doubles(values + offset) - row[f], norm);
     }
   }
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) sums[v] =
+      finish_distance(partials[v], norm);
 }
 
 INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row,

@@ -10,7 +10,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV } Norm;
+/* Gower's is the mean of the differences, each at most 1, over the features that are finite in both
+ * rows; it is infinite if there is none. */
+typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV, NORM_GOWER } Norm;
 
 /* How distances are combined into running totals. */
 typedef enum Fold { FOLD_NONE, FOLD_SUM, FOLD_SUM_OF_ROOTS, FOLD_MAX } Fold;
@@ -181,7 +183,7 @@ typedef struct Kernels {
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
 
   /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at
-   * the first of them, and may be read MOST_LANES past the last. */
+   * the first of them, and may be read MOST_LANES past the last. The labels may be NULL. */
   uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row,
                            Norm norm, const Sieve *sieve, const uint32_t *labels,
                            const double *reaches, double *distances);
@@ -216,15 +218,29 @@ static inline size_t nearest_cost(size_t candidates, size_t features) {
   return 40 + (candidates + PANEL) * (features + 2) / 4;
 }
 
+/* Not for NORM_GOWER. */
 static inline double norm_add(double sum, double difference, Norm norm) {
   if (norm == NORM_SQUARED) return sum + difference * difference;
   double size = __builtin_fabs(difference);
   return norm == NORM_MANHATTAN ? sum + size : size > sum ? size : sum;
 }
 
+static inline double gower_between(const double *a, const double *b, size_t features) {
+  double sum = 0;
+  double shared = 0;
+  for (size_t f = 0; f < features; f++) {
+    double size = __builtin_fabs(a[f] - b[f]);
+    if (!(size < __builtin_inf())) continue;
+    sum += size < 1 ? size : 1;
+    shared++;
+  }
+  return shared > 0 ? sum / shared : __builtin_inf();
+}
+
 /* The reference that the kernels reproduce. */
 static inline double distance_between(const double *a, const double *b, size_t features,
                                       Norm norm) {
+  if (norm == NORM_GOWER) return gower_between(a, b, features);
   double sum = 0;
   for (size_t f = 0; f < features; f++) sum = norm_add(sum, a[f] - b[f], norm);
   return sum;

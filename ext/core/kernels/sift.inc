@@ -1,10 +1,14 @@
 /* Sifting a leaf of rows for the neighbours of one row. */
 
+INLINE uint64_t first_bits(uint64_t bits, size_t count) {
+  return count < 64 ? bits & (((uint64_t)1 << count) - 1) : bits;
+}
+
 INLINE uint64_t other_labels(const uint32_t *labels, size_t count, uint32_t label) {
   uint64_t bits = 0;
   for (size_t i = 0; i < count; i += LANES)
     bits |= (uint64_t)mask_bits(load_ints(labels + i) != (int32_t)label) << i;
-  return count < 64 ? bits & (((uint64_t)1 << count) - 1) : bits;
+  return first_bits(bits, count);
 }
 
 INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t first, size_t count,
@@ -16,16 +20,17 @@ INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t 
   size_t stride = columns->stride;
   const double *values = columns->values + first;
   for (size_t i = 0; i < count; i += PANEL) {
-    Doubles sums[PANEL_VECTORS] = {{0}};
+    Partial partials[PANEL_VECTORS] = {{{0}, {0}}};
     for (size_t f = 0; f < features; f++) {
-      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[v] = add_difference(
-          sums[v], load_doubles(values + f * stride + i + v * DOUBLE_LANES) - row[f], norm);
+      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) partials[v] = add_feature_to(
+          partials[v], load_doubles(values + f * stride + i + v * DOUBLE_LANES) - row[f], norm);
     }
     UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
       size_t at = i + v * DOUBLE_LANES;
-      store_doubles(distances + at, sums[v]);
+      Doubles distance = finish_distance(partials[v], norm);
+      store_doubles(distances + at, distance);
       bits |=
-          (uint64_t)long_mask_bits((Longs)(sums[v] <= base + slope * load_doubles(reaches + at)))
+          (uint64_t)long_mask_bits((Longs)(distance <= base + slope * load_doubles(reaches + at)))
           << at;
     }
   }
@@ -45,7 +50,7 @@ static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t
   else
     bits = WITH_NORM(norm, sift_columns_of, columns, features, first, count, row, sieve, reaches,
                      distances);
-  return bits & other_labels(labels, count, sieve->label);
+  return labels ? bits & other_labels(labels, count, sieve->label) : first_bits(bits, count);
 }
 
 INLINE float sieve_limit(const Sieve *sieve, double reach) {

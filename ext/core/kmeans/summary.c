@@ -1,6 +1,7 @@
 #include "core/kmeans/summary.h"
 
 #include "core/base/parallel.h"
+#include "core/space/sample.h"
 
 typedef struct Rating {
   const Kernels *kernels;
@@ -51,38 +52,14 @@ double *point_importance(Run *run, const Points *points, Norm norm, const double
   return importance;
 }
 
-/* Points that would be drawn more than once leave draws unused, so the rate is raised a few times.
- */
-static double drawing_rate(const double *importance, size_t count, size_t size) {
-  double rate = (double)size / 2;
-  for (int round = 0; round < 4; round++) {
-    double expected = 0;
-    for (size_t i = 0; i < count; i++) expected += smaller(1, rate * importance[i]);
-    if (expected > 0.8 * (double)size) break;
-    rate *= (double)size / expected;
-  }
-  return rate;
-}
-
 bool summarize_points(Run *run, const Points *points, const double *importance, size_t size,
                       Random *random, Points *summary) {
-  size_t features = points->features;
-  size_t room = size + 2;
-  *summary = (Points){.features = features,
-                      .doubles = run_alloc(run, room, features * sizeof(double)),
-                      .weights = RUN_NEW(run, double, room)};
-  if (!run_ok(run)) return false;
-  double rate = drawing_rate(importance, points->count, size);
-  double position = random_uniform(random);
-  for (size_t i = 0; i < points->count && summary->count < room; i++) {
-    double chance = smaller(1, rate * importance[i]);
-    position += chance;
-    if (position < 1) continue;
-    position -= 1;
-    points_copy_row(points, i, summary->doubles + summary->count * features);
-    summary->weights[summary->count++] = points_weight(points, i) / chance;
-  }
-  uint32_t *map = points_collapse(run, summary, 0);
-  run_free(run, map);
+  Draw draw;
+  *summary = (Points){0};
+  if (!draw_points(run, points, importance, size, random, &draw) ||
+      !points_of_draw(run, points, &draw, summary))
+    return false;
+  run_free(run, draw.points);
+  run_free(run, points_collapse(run, summary, 0));
   return run_ok(run);
 }

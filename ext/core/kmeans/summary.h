@@ -11,8 +11,7 @@
 double *point_importance(Run *run, const Points *points, Norm norm, const double *centers,
                          size_t k);
 
-/* About `size` of the points, collapsed. They are drawn at even steps along the points' order, so
- * they cover the space more evenly than independent draws would. */
+/* About `size` of the points, collapsed. */
 bool summarize_points(Run *run, const Points *points, const double *importance, size_t size,
                       Random *random, Points *summary);
 

@@ -2,6 +2,8 @@
 
 #include "core/base/parallel.h"
 
+#include <string.h>
+
 typedef RowFate RowStep(const Space *space, double *row);
 
 typedef struct Transforming {
@@ -59,9 +61,28 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   return true;
 }
 
+/* Of points that have become equal, the first stays. */
+static void follow_originals(Run *run, Dataset *dataset, const uint32_t *map, size_t before) {
+  size_t size = dataset->points.features * sizeof(double);
+  char *moved = run_alloc(run, dataset->points.count, size);
+  for (size_t i = before; moved && i-- > 0;)
+    memcpy(moved + map[i] * size, (char *)dataset->originals + i * size, size);
+  run_free(run, dataset->originals);
+  dataset->originals = (double *)moved;
+}
+
+static void keep_originals(Run *run, Dataset *dataset) {
+  const Points *points = &dataset->points;
+  dataset->originals = run_alloc(run, points->count, points->features * sizeof(double));
+  for (size_t i = 0; i < points->count && dataset->originals; i++)
+    points_copy_row(points, i, dataset->originals + i * points->features);
+}
+
 static bool collapse_dataset(Run *run, Dataset *dataset, bool holds_shapes) {
+  size_t before = dataset->points.count;
   uint32_t *map = points_collapse(run, &dataset->points, holds_shapes ? SHAPE_NOISE : 0);
   if (!map) return false;
+  if (dataset->originals) follow_originals(run, dataset, map, before);
   if (dataset->point_of_row) {
     for (size_t row = 0; row < dataset->rows; row++)
       if (dataset->point_of_row[row] != NO_POINT)
@@ -120,8 +141,9 @@ static bool directs_floats(const Dataset *dataset) {
 static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   Space *space = &dataset->space;
   bool fills = space->rules.missing == MISSING_MEAN;
-  bool changes = (fills && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
-  if (has_gaps && !fills && !drop_rows_with_gaps(run, dataset)) return false;
+  bool pairwise = space->rules.metric == METRIC_GOWER;
+  bool changes = ((fills || pairwise) && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
+  if (has_gaps && !fills && !pairwise && !drop_rows_with_gaps(run, dataset)) return false;
   bool embeds = space_rescales(&space->rules) || metric_is_spherical(space->rules.metric);
   if ((changes || (embeds && !directs_floats(dataset))) && !points_widen(run, &dataset->points))
     return false;
@@ -133,6 +155,8 @@ static bool embed_dataset(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
   if (space_rescales(&space->rules)) {
     if (!collapse_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE)) return false;
+    if (space->rules.keeps_rows && !metric_is_spherical(space->rules.metric))
+      keep_originals(run, dataset);
     if (!space_learn_scale(run, space, &dataset->points, dataset->names)) return false;
   } else if (!metric_is_spherical(space->rules.metric)) {
     return true;
@@ -142,8 +166,40 @@ static bool embed_dataset(Run *run, Dataset *dataset) {
   return transform_points(run, dataset, NULL);
 }
 
+static bool share_a_feature(const Points *points, size_t a, size_t b) {
+  for (size_t f = 0; f < points->features; f++)
+    if (points_value(points, a, f) != MISSING && points_value(points, b, f) != MISSING) return true;
+  return false;
+}
+
+/* Only the patterns of gaps matter, and there are few. */
+static bool check_overlaps(Run *run, const Dataset *dataset) {
+  const Points *points = &dataset->points;
+  size_t mark = run_mark(run);
+  Points patterns = {.count = points->count,
+                     .features = points->features,
+                     .floats = run_alloc(run, points->count, points->features * sizeof(float))};
+  for (size_t i = 0; i < points->count * points->features && patterns.floats; i++)
+    patterns.floats[i] =
+        points_value(points, i / points->features, i % points->features) == MISSING ? INFINITY : 0;
+  const uint32_t *pattern_of = run_ok(run) ? points_collapse(run, &patterns, 0) : NULL;
+  for (size_t b = patterns.count; pattern_of && b-- > 0 && run_poll(run, 4 * b);) {
+    for (size_t a = 0; a < b; a++) {
+      if (share_a_feature(&patterns, a, b)) continue;
+      size_t row = 0;
+      while (dataset->point_of_row[row] == NO_POINT || pattern_of[dataset->point_of_row[row]] != b)
+        row++;
+      return run_fail_row(run, row, row_problem(ROW_UNCOMPARABLE));
+    }
+  }
+  run_release(run, mark);
+  return run_ok(run);
+}
+
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset) {
-  *dataset = (Dataset){.space = {.rules = *rules, .features = table->rows.features},
+  *dataset = (Dataset){.space = {.rules = *rules,
+                                 .features = table->rows.features,
+                                 .categorical = table->categorical},
                        .points = table->rows,
                        .rows = table->rows.count,
                        .names = table->names};
@@ -156,7 +212,17 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
     return false;
   for (size_t row = 0; row < dataset->rows; row++)
     dataset->skipped += dataset->point_of_row[row] == NO_POINT;
-  return true;
+  return rules->metric != METRIC_GOWER || !table->has_gaps || check_overlaps(run, dataset);
+}
+
+void dataset_own_row(const Dataset *dataset, size_t point, double *row) {
+  size_t features = dataset->points.features;
+  if (dataset->originals) {
+    memcpy(row, dataset->originals + point * features, features * sizeof *row);
+    return;
+  }
+  points_copy_row(&dataset->points, point, row);
+  space_restore(&dataset->space, row);
 }
 
 double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,
@@ -176,7 +242,8 @@ void dataset_free(Run *run, Dataset *dataset) {
   run_free(run, dataset->point_of_row);
   run_free(run, dataset->row_weights);
   run_free(run, dataset->distances.values);
-  dataset->row_weights = dataset->distances.values = NULL;
+  run_free(run, dataset->originals);
+  dataset->originals = dataset->row_weights = dataset->distances.values = NULL;
   dataset->point_of_row = NULL;
 }
 

@@ -8,7 +8,8 @@
 typedef struct Table {
   Points rows;
   bool has_gaps;
-  char **names; /* of the features */
+  char **names;            /* of the features */
+  const bool *categorical; /* as in a space */
 } Table;
 
 /* The distance between each two of `count` items, by the rows of the upper triangle. */
@@ -32,6 +33,7 @@ typedef struct Dataset {
   size_t rows;
   size_t skipped;
   uint32_t *point_of_row; /* NO_POINT for a skipped row */
+  double *originals;      /* under `keeps_rows`: NULL, or the points before they were embedded */
   double *row_weights;    /* NULL if there were none */
   char **names;
   bool empty; /* the build failed because no row was usable */
@@ -39,6 +41,8 @@ typedef struct Dataset {
 
 /* Uses up the table, which must have a row. Leaves at least one point, or fails. */
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset);
+/* A point in the data's own units, or as a direction. */
+void dataset_own_row(const Dataset *dataset, size_t point, double *row);
 /* Between two points, as the user sees it. `buffer` has room for both. */
 double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,
                         double *buffer);

@@ -64,16 +64,6 @@ static void fit_leaves(void *context, Chunk chunk) {
     if (!tree->nodes[node].right) kdtree_fit_box(tree, node);
 }
 
-bool kdtree_new(Run *run, KdTree *tree, size_t capacity, size_t features) {
-  /* An odd number of cache lines keeps the columns from competing for the same cache sets. */
-  size_t stride = (divide_up(capacity + PANEL, PANEL) | 1) * PANEL;
-  *tree =
-      (KdTree){.columns = {run_alloc(run, stride, features * sizeof(double)), stride, features}};
-  for (size_t f = 0; f < features && run_ok(run); f++)
-    memset(tree->columns.values + f * stride + capacity, 0, PANEL * sizeof(double));
-  return run_ok(run);
-}
-
 bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size) {
   size_t features = tree->columns.features;
   TreeBuilder builder = {run, cuts, leaf_size, tree};
@@ -88,21 +78,8 @@ bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, siz
   return true;
 }
 
-typedef struct Transposing {
-  const Points *points;
-  const Columns *columns;
-} Transposing;
-
-static void transpose_points(void *context, Chunk chunk) {
-  const Transposing *work = context;
-  for (size_t f = 0; f < work->columns->features; f++)
-    for (size_t i = chunk.first; i < chunk.end; i++)
-      work->columns->values[f * work->columns->stride + i] = points_value(work->points, i, f);
-}
-
 bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *tree) {
-  Transposing work = {points, &tree->columns};
-  return kdtree_new(run, tree, points->count, points->features) &&
-         parallel_for(run, points->count, 4 * points->features, transpose_points, &work) &&
+  *tree = (KdTree){0};
+  return columns_of_points(run, points, &tree->columns) &&
          kdtree_split(run, tree, points->cuts, points->count, leaf_size);
 }

@@ -22,9 +22,7 @@ typedef struct KdTree {
   Columns columns;
 } KdTree;
 
-/* Makes room for the rows, which the caller then writes to `columns`. */
-bool kdtree_new(Run *run, KdTree *tree, size_t capacity, size_t features);
-/* Builds or rebuilds the nodes over the first `count` rows. */
+/* Builds or rebuilds the nodes over the first `count` rows of its columns. A tree starts zeroed. */
 bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size);
 bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *tree);
 /* Sets a node's box from its children's, or from its rows. A row whose first feature is MISSING has

@@ -109,6 +109,22 @@ static void learn_feature_scale(const Learning *learning, size_t f, Weighted *it
   learning->space->spreads[f] = spread;
 }
 
+/* Gower's ranges pass over gaps, and leave the codes of categories at least 1 apart. */
+static void learn_ranges(Space *space, const Points *points) {
+  for (size_t f = 0; f < space->features; f++) {
+    double least = INFINITY;
+    double greatest = -INFINITY;
+    for (size_t i = 0; i < points->count; i++) {
+      double value = points_value(points, i, f);
+      least = smaller(least, value);
+      greatest = value == MISSING ? greatest : larger(greatest, value);
+    }
+    bool scaled = least != MISSING && !(space->categorical && space->categorical[f]);
+    space->offsets[f] = scaled ? least : 0;
+    space->spreads[f] = scaled ? greatest - least : 1;
+  }
+}
+
 static void learn_scales(void *context, Chunk chunk) {
   const Learning *learning = context;
   learn_feature_scale(learning, learning->first_feature + chunk.index,
@@ -158,6 +174,10 @@ bool space_learn_scale(Run *run, Space *space, const Points *points, char *const
   bool whitens = space->rules.metric == METRIC_MAHALANOBIS;
   space->offsets = RUN_NEW(run, double, features);
   space->spreads = RUN_NEW(run, double, features);
+  if (space->rules.metric == METRIC_GOWER) {
+    if (run_ok(run)) learn_ranges(space, points);
+    return run_ok(run);
+  }
   if (whitens && points->count > features)
     space->cholesky = run_alloc(run, features, features * sizeof(double));
   size_t mark = run_mark(run);

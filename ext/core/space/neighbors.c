@@ -160,7 +160,7 @@ static bool try_codes(Neighbors *neighbors) {
 
 /* Each feature doubles the points that it takes for pruning to beat a scan. */
 static bool suits_tree(const Points *points, Norm norm) {
-  if (points->features > NEIGHBORS_TREE_FEATURES) return false;
+  if (points->features > NEIGHBORS_TREE_FEATURES || norm == NORM_GOWER) return false;
   return points->features <= 4 ||
          points->count >> points->features >= (norm == NORM_SQUARED ? 120 : 20);
 }
@@ -186,7 +186,7 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
   bool coded = !neighbors->has_tree && norm == NORM_SQUARED && try_codes(neighbors);
-  if (!coded && kdtree_new(run, &neighbors->tree, points->count, points->features))
+  if (!coded && columns_new(run, &neighbors->tree.columns, points->count, points->features))
     store_all_centers(neighbors);
   return index_regions(neighbors);
 }

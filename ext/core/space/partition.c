@@ -11,6 +11,7 @@ void partition_free(Run *run, Partition *partition) {
   run_free(run, partition->distances);
   run_free(run, partition->centers);
   run_free(run, partition->beliefs);
+  run_free(run, partition->strong_forms);
 }
 
 /* Directions that cancel out have no mean direction, so the first of them stands for it. */

@@ -20,6 +20,10 @@ typedef struct Partition {
   /* NULL unless the method is a mixture, in which a cluster may have no point. */
   const struct Mixture *mixture;
   Belief *beliefs; /* per point */
+  /* Of the methods that represent clusters by points. */
+  const struct Representatives *representatives;
+  uint32_t *strong_forms; /* NULL, or per point, from 0 */
+  size_t sampled;         /* 0, or the size of the samples that were searched */
 } Partition;
 
 void partition_free(Run *run, Partition *partition);

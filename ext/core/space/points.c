@@ -1,5 +1,7 @@
 #include "core/space/points.h"
 
+#include "core/base/parallel.h"
+
 #include <string.h>
 
 enum { WIDEN_BLOCK = 1024 };
@@ -104,4 +106,31 @@ void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size
   panels->count = count;
   for (size_t i = 0; i < divide_up(count, PANEL) * PANEL; i++)
     panels_set(panels, i, i < count ? rows + (order ? order[i] : i) * panels->features : NULL);
+}
+
+bool columns_new(Run *run, Columns *columns, size_t capacity, size_t features) {
+  /* An odd number of cache lines keeps the columns from competing for the same cache sets. */
+  size_t stride = (divide_up(capacity + PANEL, PANEL) | 1) * PANEL;
+  *columns = (Columns){run_alloc(run, stride, features * sizeof(double)), stride, features};
+  for (size_t f = 0; f < features && run_ok(run); f++)
+    memset(columns->values + f * stride + capacity, 0, PANEL * sizeof(double));
+  return run_ok(run);
+}
+
+typedef struct Transposing {
+  const Points *points;
+  const Columns *columns;
+} Transposing;
+
+static void transpose_points(void *context, Chunk chunk) {
+  const Transposing *work = context;
+  for (size_t f = 0; f < work->columns->features; f++)
+    for (size_t i = chunk.first; i < chunk.end; i++)
+      work->columns->values[f * work->columns->stride + i] = points_value(work->points, i, f);
+}
+
+bool columns_of_points(Run *run, const Points *points, Columns *columns) {
+  return columns_new(run, columns, points->count, points->features) &&
+         parallel_for(run, points->count, 4 * points->features, transpose_points,
+                      &(Transposing){points, columns});
 }

@@ -126,6 +126,9 @@ void box_merge(double *box, const double *other, size_t features);
 uint32_t *points_collapse(Run *run, Points *points, double noise);
 enum { CUT_UNSPLIT = 254 };
 
+bool columns_new(Run *run, Columns *columns, size_t capacity, size_t features);
+bool columns_of_points(Run *run, const Points *points, Columns *columns);
+
 bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features);
 /* A NULL row is padding. */
 void panels_set(Panels *panels, size_t index, const double *row);

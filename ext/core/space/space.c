@@ -12,6 +12,9 @@ const char *row_problem(RowFate fate) {
            "option \"missing\" to \"skip\"";
   case ROW_ZERO:
     return "the row is a zero vector, which has no direction under the cosine metric; leave it out";
+  case ROW_UNCOMPARABLE:
+    return "the row has no feature in common with some other, so gower has no distance between "
+           "them; leave it out";
   case ROW_CONSTANT:
     return "the row is constant, so it has no correlation with any other; leave it out";
   default: return "the row is beyond 1e100 after normalizing and scaling; leave it out";
@@ -75,14 +78,24 @@ static bool normalize_row(Normalize normalize, double *row, size_t features) {
   }
 }
 
-static RowFate check_magnitude(const double *row, size_t features) {
-  for (size_t f = 0; f < features; f++)
-    if (!(fabs(row[f]) <= LARGEST_VALUE)) return ROW_TOO_LARGE;
+static RowFate check_magnitude(const Space *space, const double *row) {
+  bool keeps_gaps = space->rules.metric == METRIC_GOWER;
+  for (size_t f = 0; f < space->features; f++)
+    if (!(fabs(row[f]) <= LARGEST_VALUE) && !(keeps_gaps && row[f] == MISSING))
+      return ROW_TOO_LARGE;
   return ROW_USABLE;
+}
+
+static bool has_a_value(const double *row, size_t features) {
+  for (size_t f = 0; f < features; f++)
+    if (row[f] != MISSING) return true;
+  return false;
 }
 
 RowFate space_clean(const Space *space, double *row) {
   size_t features = space->features;
+  if (space->rules.metric == METRIC_GOWER)
+    return has_a_value(row, features) ? ROW_USABLE : ROW_SKIPPED;
   for (size_t f = 0; f < features; f++) {
     if (row[f] != MISSING) continue;
     if (!space->fill) return ROW_SKIPPED;
@@ -94,7 +107,7 @@ RowFate space_clean(const Space *space, double *row) {
     memcpy(row, space->fill, features * sizeof *row);
     normalized = normalize_row(space->rules.normalize, row, features);
   }
-  if (normalized) return check_magnitude(row, features);
+  if (normalized) return check_magnitude(space, row);
   return space->rules.missing == MISSING_ERROR ? ROW_NOT_NORMALIZABLE : ROW_SKIPPED;
 }
 
@@ -102,9 +115,10 @@ RowFate space_embed(const Space *space, double *row) {
   size_t features = space->features;
   if (space->offsets) {
     for (size_t f = 0; f < features; f++)
-      row[f] = space->spreads[f] > 0 ? (row[f] - space->offsets[f]) / space->spreads[f] : 0;
+      if (row[f] != MISSING)
+        row[f] = space->spreads[f] > 0 ? (row[f] - space->offsets[f]) / space->spreads[f] : 0;
     if (space->cholesky) solve_lower(space->cholesky, features, row);
-    if (check_magnitude(row, features) != ROW_USABLE) return ROW_TOO_LARGE;
+    if (check_magnitude(space, row) != ROW_USABLE) return ROW_TOO_LARGE;
   }
   if (space->rules.metric == METRIC_COSINE && !make_unit_length(row, features)) return ROW_ZERO;
   if (space->rules.metric == METRIC_CORRELATION && !make_centered_unit(row, features))
@@ -116,7 +130,7 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
   double *embedded = run_copy(run, centers, k, space->features * sizeof *centers);
   for (size_t j = 0; j < k && run_ok(run); j++) {
     RowFate fate = space_embed(space, embedded + j * space->features);
-    if (fate == ROW_USABLE) fate = check_magnitude(embedded + j * space->features, space->features);
+    if (fate == ROW_USABLE) fate = check_magnitude(space, embedded + j * space->features);
     if (fate != ROW_USABLE) run_fail(run, "centre %zu: %s", j + 1, row_problem(fate));
   }
   return run_ok(run) ? embedded : NULL;

@@ -39,6 +39,7 @@ typedef struct SpaceRules {
   Normalize normalize;
   Scale scale;
   Metric metric;
+  bool keeps_rows; /* the method reports rows, so the dataset keeps them in their own units */
 } SpaceRules;
 
 /* The rules, and what they learned from the data. An array is NULL where its step is not taken. */
@@ -48,6 +49,7 @@ typedef struct Space {
   double *fill;              /* stands in for missing cells */
   double *offsets, *spreads; /* a feature whose spread is 0 scales to 0 */
   double *cholesky;          /* lower factor of the scaled features' covariance */
+  const bool *categorical;   /* NULL, or per feature: its values are codes, equal or not */
 } Space;
 
 typedef enum RowFate {
@@ -56,7 +58,9 @@ typedef enum RowFate {
   ROW_NOT_NORMALIZABLE,
   ROW_ZERO,
   ROW_CONSTANT,
+  ROW_UNCOMPARABLE,
   ROW_TOO_LARGE
+
 } RowFate;
 
 /* What to tell the user about a row that is neither usable nor skipped. */
@@ -66,13 +70,24 @@ static inline bool metric_is_spherical(Metric metric) {
   return metric == METRIC_COSINE || metric == METRIC_CORRELATION;
 }
 
+/* Whether rows under the metric can be averaged. */
+static inline bool metric_has_means(Metric metric) {
+  return metric != METRIC_GOWER && metric != METRIC_PRECOMPUTED;
+}
+
 static inline Norm metric_norm(Metric metric) {
+  if (metric == METRIC_GOWER) return NORM_GOWER;
   if (metric == METRIC_CHEBYSHEV) return NORM_CHEBYSHEV;
   return metric == METRIC_MANHATTAN ? NORM_MANHATTAN : NORM_SQUARED;
 }
 
 static inline bool metric_takes_root(Metric metric) {
   return metric == METRIC_EUCLIDEAN || metric == METRIC_MAHALANOBIS;
+}
+
+/* How to add up distances as the user sees them, with `metric_distance` of 1 as a factor. */
+static inline Fold metric_sum_fold(Metric metric) {
+  return metric_takes_root(metric) ? FOLD_SUM_OF_ROOTS : FOLD_SUM;
 }
 
 /* The distance that the user sees, from the one under `metric_norm`. */
@@ -82,7 +97,8 @@ static inline double metric_distance(Metric metric, double distance) {
 }
 
 static inline bool space_rescales(const SpaceRules *rules) {
-  return rules->scale != SCALE_NONE || rules->metric == METRIC_MAHALANOBIS;
+  return rules->scale != SCALE_NONE || rules->metric == METRIC_MAHALANOBIS ||
+         rules->metric == METRIC_GOWER;
 }
 
 /* All three work in place. Cleaning fills gaps and normalizes, which leaves the row in the units

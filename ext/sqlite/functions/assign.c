@@ -16,7 +16,7 @@ typedef struct Assigning {
   uint32_t *places; /* of the model's features in the source's rows */
   size_t matched_width;
   bool streams;
-  bool any_usable;
+  bool any_rows, any_usable;
 } Assigning;
 
 static Value folded_name(Run *run, const char *name) {
@@ -77,6 +77,20 @@ static bool match_features(Assigning *assigning) {
   return run_ok(run);
 }
 
+/* Which columns hold words must be known before any is read. Gower takes no vectors, so the
+ * columns are the features. */
+static bool list_categories(Assigning *assigning) {
+  CellRules *rules = &assigning->source.collector.cells.rules;
+  const Space *space = &assigning->model.space;
+  if (assigning->source.rules.layout != LAYOUT_WIDE) rules->categories = NULL;
+  if (!rules->categories || !match_features(assigning)) return run_ok(&assigning->call->run);
+  bool *listed = RUN_ZEROED(&assigning->call->run, bool, space->features);
+  for (size_t f = 0; listed && f < space->features; f++)
+    if (assigning->places[f] != NO_POINT) listed[assigning->places[f]] = space->categorical[f];
+  rules->listed = listed;
+  return listed != NULL;
+}
+
 static bool predict_batch(Assigning *assigning) {
   Run *run = &assigning->call->run;
   Source *source = &assigning->source;
@@ -93,6 +107,7 @@ static bool predict_batch(Assigning *assigning) {
     source_blame(source, first);
     return false;
   }
+  assigning->any_rows = true;
   for (size_t i = 0; i < rows->count && !assigning->any_usable; i++)
     assigning->any_usable = predictions.items[i].fate == ROW_USABLE;
   return true;
@@ -110,7 +125,7 @@ static void assign_batch(Rows *rows) {
   if (!source->query.done) return;
   rows->advance = NULL;
   source_close(source);
-  if (assigning->matched_width > 0 && !assigning->any_usable)
+  if (assigning->any_rows && !assigning->any_usable)
     run_fail(&assigning->call->run,
              "no row is left: each one has a missing value or can't be normalized");
 }
@@ -161,7 +176,8 @@ static Rows *assign_rows(Call *call, const Function *function, const Arguments *
   assigning->streams = arguments->may_stream;
   assigning->places = RUN_NEW(run, uint32_t, assigning->model.space.features);
   if (!run_ok(run) || !apply_options(assigning, &options) ||
-      !source_open(&assigning->source, call, &arguments->source, &options.source))
+      !source_open(&assigning->source, call, &arguments->source, &options.source) ||
+      !list_categories(assigning))
     return rows;
   do assign_batch(rows);
   while (!assigning->streams && rows->advance && run_ok(run));

@@ -9,6 +9,7 @@ extern const Function kmeans_function, kmeans_fit_function;
 extern const Function hclust_function, ward_function, hclust_merges_function;
 extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_lrt_function,
     cluster_proba_function;
+extern const Function kmedoids_function, dynamic_clouds_function;
 extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
 extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
@@ -35,7 +36,8 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
                   FieldSet accepted, Options *options);
 /* Fits the dataset, and returns the model's text from sqlite3_malloc; NULL on failure. */
-char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal);
+char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
+                     const Collector *collector);
 
 /* A count of rows, or a sum of weights: an INTEGER where it is whole. */
 void return_size(sqlite3_context *context, double size);

@@ -18,7 +18,7 @@ const Function hclust_function = {
     .arguments = {"source", "linkage", "k", "options"},
     .required = 3,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | TREE_OPTIONS,
+    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL) | TREE_OPTIONS,
     .metrics = ALL_METRICS,
     .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, "
                    "centroid, median, ward or divisive.",
@@ -66,7 +66,7 @@ typedef struct MergeRows {
 /* These take another pass over the tree, so they wait until a query uses them. */
 static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_context *context) {
   Schedule *schedule = &rows->schedule;
-  if (rows->dataset.points.features == 0) return;
+  if (!metric_has_means(rows->dataset.space.rules.metric)) return;
   if (!schedule->gains)
     schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
   if (call_report(rows->call, context))
@@ -118,7 +118,7 @@ const Function hclust_merges_function = {
     .arguments = {"source", "linkage", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS,
+    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL),
     .metrics = ALL_METRICS,
     .description = "The agglomeration schedule: a row for each merge of the tree. The linkage is "
                    "ward by default.",

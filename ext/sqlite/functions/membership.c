@@ -22,6 +22,7 @@ bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *te
                   FieldSet accepted, Options *options) {
   if (!options_read(call, text, accepted, options)) return false;
   options->request.method = method;
+  options->space.keeps_rows = method_has_representatives(method);
   return ((!k && !(accepted & OPTION(K))) || options_read_k(call, k, options)) &&
          (method != METHOD_GMM || options_settle_mixture(call, options)) &&
          options_check_metric(call, options, method_metrics(method));
@@ -30,7 +31,55 @@ bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *te
 typedef struct FittedRows {
   Memberships memberships;
   Keys ids;
+  /* Per row, where clusters have representatives. */
+  bool *represents;
+  uint32_t *strong_forms;
 } FittedRows;
+
+enum { COLUMN_IS_REPRESENTATIVE = COLUMN_DISTANCE + 1 };
+
+static void represented_column(Rows *rows, size_t row, int column, sqlite3_context *context) {
+  const FittedRows *fitted = (FittedRows *)rows;
+  if (column <= COLUMN_DISTANCE || fitted->memberships.predictions.items[row].label == NO_POINT)
+    membership_column(rows, row, column, context);
+  else
+    sqlite3_result_int64(context, column == COLUMN_IS_REPRESENTATIVE
+                                      ? fitted->represents[row]
+                                      : (sqlite3_int64)fitted->strong_forms[row] + 1);
+}
+
+/* Of equal rows, those with the smallest ids represent their point. */
+static void mark_representatives(Run *run, FittedRows *fitted, const Dataset *dataset,
+                                 const Partition *partition, const uint32_t *order) {
+  const Representatives *representatives = partition->representatives;
+  double *places = RUN_ZEROED(run, double, dataset->points.count);
+  fitted->represents = RUN_ZEROED(run, bool, dataset->rows);
+  if (partition->strong_forms) fitted->strong_forms = RUN_NEW(run, uint32_t, dataset->rows);
+  if (!run_ok(run)) return;
+  for (size_t i = 0; i < representatives->count; i++)
+    places[representatives->points[i]] = representatives->weights[i];
+  for (size_t i = 0; i < dataset->rows; i++) {
+    uint32_t row = order[i];
+    uint32_t point = dataset->point_of_row[row];
+    if (point == NO_POINT) continue;
+    fitted->represents[row] = places[point] > 0;
+    places[point] -= dataset->row_weights ? larger(dataset->row_weights[row], 1) : 1;
+    if (partition->strong_forms) fitted->strong_forms[row] = partition->strong_forms[point];
+  }
+  fitted->memberships.rows.column = represented_column;
+  run_free(run, places);
+}
+
+static void number_by_smallest_ids(Run *run, const Memberships *memberships, size_t k,
+                                   const uint32_t *order) {
+  uint32_t *numbers = RUN_ZEROED(run, uint32_t, k);
+  for (uint32_t i = 0, used = 0; i < memberships->rows.count && run_ok(run); i++) {
+    uint32_t *label = &memberships->predictions.items[order[i]].label;
+    if (*label == NO_POINT) continue;
+    if (!numbers[*label]) numbers[*label] = ++used;
+    *label = numbers[*label] - 1;
+  }
+}
 
 Rows *fit_memberships(Call *call, const SourceText *text, const Options *options) {
   Run *run = &call->run;
@@ -44,7 +93,14 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
   if (!fitted || !fit_partition(run, &dataset, &options->request, &partition)) return NULL;
   *fitted = (FittedRows){{{.count = dataset.rows, .ids = &fitted->ids, .column = membership_column},
                           predictions_of_fit(run, &dataset, &partition)},
-                         source.ids};
+                         .ids = source.ids};
+  uint32_t *order =
+      partition.representatives || !partition.centers ? keys_order(run, &source.ids) : NULL;
+  if (order && partition.representatives)
+    mark_representatives(run, fitted, &dataset, &partition, order);
+  if (order && !partition.centers)
+    number_by_smallest_ids(run, &fitted->memberships, partition.k, order);
+  run_free(run, order);
   dataset_free(run, &dataset);
   partition_free(run, &partition);
   return &fitted->memberships.rows;
@@ -58,8 +114,10 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
   return fit_memberships(call, &arguments->source, &options);
 }
 
-char *fit_model_text(Call *call, const Dataset *dataset, const Options *options, Mark decimal) {
-  StoredModel stored = {.decimal = decimal,
+char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
+                     const Collector *collector) {
+  StoredModel stored = {.decimal = collector->decimal,
+                        .categories = collector->cells.rules.categories,
                         .vector = options->source.cells.vector,
                         .weight = options->source.columns.weight};
   bool fitted = model_fit(&call->run, dataset, &options->request, &stored.model);

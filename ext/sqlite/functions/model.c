@@ -29,7 +29,7 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
       dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
-  return fit_model_text(call, &dataset, &options, source.collector.decimal);
+  return fit_model_text(call, &dataset, &options, &source.collector);
 }
 
 static Rows *model_rows(Call *call, const Function *function, const Arguments *arguments) {
@@ -51,7 +51,8 @@ const Function cluster_model_function = {
     .required = 3,
     .takes_source = true,
     .returns_json = true,
-    .options = SOURCE_OPTIONS | KMEANS_OPTIONS | TREE_OPTIONS | MIXTURE_OPTIONS,
+    .options = SOURCE_OPTIONS | KMEANS_OPTIONS | TREE_OPTIONS | MIXTURE_OPTIONS |
+               OPTION(CATEGORICAL) | OPTION(SAMPLE) | OPTION(REPRESENTATIVES),
     .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
@@ -65,6 +66,17 @@ typedef struct CenterRows {
   StoredModel stored;
 } CenterRows;
 
+static void return_center_value(const StoredModel *stored, size_t cell, sqlite3_context *context) {
+  const Space *space = &stored->model.space;
+  double value = stored->model.centers[cell];
+  if (value == MISSING) return;
+  if (space->categorical && space->categorical[cell % space->features])
+    sqlite3_result_text(context, stored->categories->spellings.items[(size_t)value], -1,
+                        SQLITE_TRANSIENT);
+  else
+    sqlite3_result_double(context, value);
+}
+
 static void centers_column(Rows *rows, size_t row, int column, sqlite3_context *context) {
   const Model *model = &((CenterRows *)rows)->stored.model;
   size_t cluster = row / model->space.features;
@@ -74,7 +86,7 @@ static void centers_column(Rows *rows, size_t row, int column, sqlite3_context *
   case CENTERS_FEATURE:
     sqlite3_result_text(context, model->names[row % model->space.features], -1, SQLITE_TRANSIENT);
     break;
-  default: sqlite3_result_double(context, model->centers[row]);
+  default: return_center_value(&((CenterRows *)rows)->stored, row, context);
   }
 }
 

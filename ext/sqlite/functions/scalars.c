@@ -115,7 +115,8 @@ static inline const Model *predict_case(Workspace *workspace, sqlite3_context *c
   const StoredModel *stored = find_model(workspace, context, values[MODEL_ARGUMENT]);
   if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values)) return NULL;
   const Model *model = &stored->model;
-  bool in_place = model->method != METHOD_GMM && workspace->cells.width == model->space.features;
+  bool in_place = model->method != METHOD_GMM && !model->kernel_rows &&
+                  workspace->cells.width == model->space.features;
   if (belief && model->method != METHOD_GMM) {
     run_fail(run,
              "only a mixture has probabilities, and this model is from %s; fit one with gmm_fit",

@@ -222,9 +222,8 @@ static bool refuse_text(const Cell *cell, Numeral numeral) {
       cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
 }
 
-static bool read_text(const Cell *cell) {
+static bool take_numeral(const Cell *cell, Numeral numeral) {
   CellReader *reader = cell->reader;
-  Numeral numeral = read_numeral(reader->call, cell->value, cell->origin, reader->rules.decimal);
   switch (numeral.kind) {
   case NUMERAL_MISSING: return read_gap(cell);
   case NUMERAL_PLAIN:
@@ -238,12 +237,47 @@ static bool read_text(const Cell *cell) {
   }
 }
 
+static bool read_word(const Cell *cell) {
+  Run *run = &cell->reader->call->run;
+  const CellRules *rules = &cell->reader->rules;
+  uint32_t code =
+      (rules->from_model ? category_find : category_add)(run, rules->categories, cell->value);
+  cell->reader->columns[cell->column].has_words = true;
+  return run_ok(run) && read_number(cell, code == NO_KEY ? -1.0 : code);
+}
+
+static bool read_mixed(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  const CellRules *rules = &reader->rules;
+  const Column *column = &reader->columns[cell->column];
+  bool is_text = cell->value.type == SQLITE_TEXT;
+  bool listed = cell->column < rules->listed_count && rules->listed[cell->column];
+  Numeral numeral = is_text ? read_numeral(reader->call, cell->value, cell->origin, rules->decimal)
+                            : (Numeral){.kind = NUMERAL_PLAIN};
+  if (numeral.kind == NUMERAL_MISSING) return read_gap(cell);
+  if (cell->value.type == SQLITE_BLOB || (!listed && json_opens_with(cell->value, '[')))
+    return refuse_cell(cell,
+                       "is a vector, which gower does not take; give each feature its own column");
+  bool is_word = numeral.kind == NUMERAL_INVALID && !numeral.mark && !rules->from_model;
+  if (listed || (is_word && (column->width == 0 || column->has_words))) return read_word(cell);
+  if (is_word || column->has_words)
+    return refuse_cell(cell, "makes the column a mix of numbers and words; correct the stray "
+                             "value, or list the column in the option \"categorical\"");
+  return is_text ? take_numeral(cell, numeral) && run_ok(&reader->call->run)
+                 : read_number(cell, value_double(cell->value));
+}
+
 static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place,
                                                 sqlite3_value *origin) {
   Cell cell = {reader, column, place, origin, value_of(reader->call, origin)};
+  if (reader->rules.categories && cell.value.type != SQLITE_NULL && !is_weight(&cell))
+    return read_mixed(&cell);
   switch (cell.value.type) {
   case SQLITE_NULL: return read_gap(&cell);
-  case SQLITE_TEXT: return read_text(&cell) && run_ok(&reader->call->run);
+  case SQLITE_TEXT:
+    return take_numeral(&cell,
+                        read_numeral(reader->call, cell.value, origin, reader->rules.decimal)) &&
+           run_ok(&reader->call->run);
   case SQLITE_BLOB:
     return is_weight(&cell) ? refuse_cell(&cell, "is not a weight") : read_blob(&cell);
   default: return read_number(&cell, value_double(cell.value));
@@ -252,13 +286,13 @@ static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t colum
 
 bool cells_read(CellReader *reader, sqlite3_value **cells) {
   size_t count = reader->column_count;
-  size_t features = count - reader->ends_with_weight;
+  size_t plain = reader->rules.categories ? 0 : count - reader->ends_with_weight;
   size_t place = 0;
   reader->has_gaps = reader->has_doubts = false;
   for (size_t c = 0; c < count; c++) {
     Column *column = &reader->columns[c];
     /* Ordinary numbers skip the general path. */
-    if (sqlite3_value_type(cells[c]) <= SQLITE_FLOAT && column->width <= 1 && c < features) {
+    if (sqlite3_value_type(cells[c]) <= SQLITE_FLOAT && column->width <= 1 && c < plain) {
       double number = sqlite3_value_double(cells[c]);
       if (fabs(number) <= LARGEST_VALUE) {
         reader->row[place++] = number;

@@ -5,6 +5,7 @@
 #define CLUSTERING_CELLS_H
 
 #include "core/space/points.h"
+#include "sqlite/read/categories.h"
 #include "sqlite/read/numeral.h"
 
 typedef enum VectorType { VECTOR_FLOAT32, VECTOR_FLOAT64, VECTOR_INT8 } VectorType;
@@ -15,11 +16,18 @@ typedef struct CellRules {
   VectorType vector;
   bool refuse_missing;
   bool any_magnitude; /* otherwise LARGEST_VALUE is the limit */
+  /* NULL, or cells may be words, which are read as their codes. Listed columns hold nothing else.
+   */
+  Categories *categories;
+  const bool *listed;
+  size_t listed_count;
+  bool from_model; /* only listed columns hold words, and an unknown word is -1 */
 } CellRules;
 
 typedef struct Column {
   uint32_t width; /* 0 until a cell has a value; a missing cell then takes one place */
   bool is_vector;
+  bool has_words;
   bool has_plain_text;
   uint8_t certain_mark;
   double doubtful_point; /* 0, or a cell such as 12.000 */

@@ -254,6 +254,6 @@ bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) 
   if (all->groups) rows.groups = run_copy(run, all->groups + first, rows.count, sizeof(uint32_t));
   if (!run_ok(run)) return false;
   settle_rows_from(collector, first, &rows);
-  *table = (Table){rows, collector->table.has_gaps, NULL};
+  *table = (Table){.rows = rows, .has_gaps = collector->table.has_gaps};
   return true;
 }

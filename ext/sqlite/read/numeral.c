@@ -9,7 +9,7 @@ static bool is_space(char c) {
   return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static Value trimmed(Value text) {
+Value trimmed(Value text) {
   while (text.length > 0 && is_space(text.bytes[text.length - 1])) text.length--;
   for (; text.length > 0 && is_space(text.bytes[0]); text.length--) text.bytes++;
   return text;
@@ -90,7 +90,7 @@ static Value convert_text(Call *call, const char *text, size_t length) {
   return number;
 }
 
-double text_to_double(Call *call, const char *text, size_t length) {
+static double text_to_double(Call *call, const char *text, size_t length) {
   return value_double(convert_text(call, text, length));
 }
 

@@ -31,7 +31,8 @@ double settle_doubt(double number, Mark doubt, Mark decimal);
 
 /* Text that SQLite reads as a number becomes that number; other values stay as they are. */
 Value numeric_affinity(Call *call, Value value);
-double text_to_double(Call *call, const char *text, size_t length);
+/* Text without the spaces around it. It may no longer end in a NUL. */
+Value trimmed(Value text);
 bool is_blank(Value value);
 
 #endif

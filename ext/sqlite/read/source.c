@@ -48,6 +48,44 @@ static bool check_feature_names(Source *source) {
   return true;
 }
 
+static bool allow_categories(Source *source) {
+  Run *run = run_of(source);
+  CellReader *cells = &source->collector.cells;
+  size_t features = cells->column_count - cells->ends_with_weight;
+  bool *listed = RUN_ZEROED(run, bool, features);
+  for (size_t i = 0; i < source->rules.categorical.count && listed; i++) {
+    const char *name = source->rules.categorical.items[i];
+    size_t column = find_name(cells->names, features, name);
+    if (column == NO_NAME)
+      return run_fail(
+          run, "the option \"categorical\" names \"%.100s\", which is not one of the features: %s",
+          name, list_names(cells->names, features).text);
+    listed[column] = true;
+  }
+  cells->rules.categories = &source->categories;
+  cells->rules.listed = listed;
+  cells->rules.listed_count = features;
+  return run_ok(run);
+}
+
+static bool settle_categories(Source *source) {
+  Run *run = run_of(source);
+  const CellReader *cells = &source->collector.cells;
+  Table *table = &source->collector.table;
+  size_t features = table->rows.features;
+  if (!cells->rules.categories) return true;
+  bool *categorical = RUN_NEW(run, bool, features);
+  uint32_t *codes = categories_sort(run, &source->categories);
+  if (!codes) return false;
+  for (size_t f = 0; f < features; f++)
+    categorical[f] = cells->rules.listed[f] || cells->columns[f].has_words;
+  for (size_t i = 0; table->rows.doubles && i < table->rows.count * features; i++)
+    if (categorical[i % features] && table->rows.doubles[i] != MISSING)
+      table->rows.doubles[i] = codes[(size_t)table->rows.doubles[i]];
+  table->categorical = categorical;
+  return true;
+}
+
 bool source_open(Source *source, Call *call, const SourceText *text, const SourceRules *rules) {
   bool is_long = rules->layout != LAYOUT_WIDE;
   *source = (Source){.rules = *rules, .first_feature = 1U + rules->labelled + is_long};
@@ -68,7 +106,8 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
   if (special.label && is_long)
     return run_fail(&call->run, "a column of starting labels needs the wide layout");
   if (!collector_open(&source->collector, call, &rules->cells, names, count, special)) return false;
-  if (!is_long) return check_feature_names(source);
+  if (!is_long) return check_feature_names(source) && (!rules->mixed || allow_categories(source));
+  if (rules->categorical.count > 0) return run_fail(&call->run, "categories need the wide layout");
   return count == 1U + (special.weight != NULL) ||
          run_fail(&call->run, "the source has %zu columns, too many for %s; write it as in %s",
                   columns.count,
@@ -251,7 +290,9 @@ bool source_load(Source *source, Call *call, const SourceText *text, const Sourc
   source_close(source);
   if (!read || source->ids.count == 0) return read;
   if (rules->layout == LAYOUT_PAIRS) return gather_pairs(source, space, dataset);
-  if (!source_check_repeats(source) || (rules->labelled && !order_labels(source))) return false;
+  if (!source_check_repeats(source) || !settle_categories(source) ||
+      (rules->labelled && !order_labels(source)))
+    return false;
   if (!table->names) table->names = collector_feature_names(&source->collector, &call->run);
   if (collector_rank_labels(&source->collector, &call->run, &table->rows) &&
       dataset_build(&call->run, table, space, dataset))

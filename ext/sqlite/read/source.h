@@ -15,6 +15,8 @@ typedef struct SourceRules {
   SpecialColumns columns;
   bool weight_is_optional;
   bool labelled;
+  bool mixed;         /* columns may be categories ... */
+  Names categorical;  /* ... and these are */
   size_t batch_cells; /* pauses after about this many; 0 reads to the end */
 } SourceRules;
 
@@ -33,6 +35,7 @@ typedef struct Source {
   Keys labels;
   uint32_t *label_of_row;
   size_t labelled_rows;
+  Categories categories;
   Keys feature_names;
   LongCell *long_cells;
 } Source;

@@ -1,0 +1,64 @@
+/* Distances between points, from coordinates or from a given matrix. Methods that represent
+ * clusters by points need nothing else, so they take every metric. */
+#ifndef CLUSTERING_MEASURE_H
+#define CLUSTERING_MEASURE_H
+
+#include "core/space/dataset.h"
+#include "core/space/sample.h"
+
+/* Raw distances are under the metric's norm; `metric_distance` gives those that are added up. */
+typedef struct Measure {
+  const Kernels *kernels;
+  Points points;
+  Metric metric;
+  Triangle given;  /* no values if there are coordinates */
+  Columns columns; /* set by `measure_lay_out` */
+} Measure;
+
+Measure measure_of(const Run *run, const Dataset *dataset);
+bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part);
+bool measure_lay_out(Run *run, Measure *measure);
+
+/* What `measure_to` and `measure_sift` need of a point. `buffer` has room for a row. */
+typedef struct Origin {
+  size_t point;
+  const double *row;
+} Origin;
+
+static inline Origin measure_origin(const Measure *measure, size_t point, double *buffer) {
+  return (Origin){point, measure->given.values
+                             ? NULL
+                             : points_row(&measure->points, point, measure->kernels, buffer)};
+}
+
+static inline double measure_given(const Measure *measure, size_t a, size_t b) {
+  return a == b ? 0 : *triangle_at(&measure->given, a, b);
+}
+
+/* A bit for each of at most BLOCK_ROWS points from `first` whose raw distance, which it writes, is
+ * within that point's limit. The limits may be read PANEL past their end. */
+uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const double *limits,
+                      double *distances);
+
+/* A few of the points, to measure others against. */
+typedef struct Targets {
+  const uint32_t *points;
+  Panels panels;
+  double *buffer;
+} Targets;
+
+bool targets_new(Run *run, const Measure *measure, size_t capacity, Targets *targets);
+/* The list must last while they are used. */
+void targets_set(const Measure *measure, Targets *targets, const uint32_t *points, size_t count);
+/* After one item of the list has changed. */
+void targets_renew(const Measure *measure, Targets *targets, size_t index);
+/* Raw distances. `distances` has room for PANEL more than the targets. */
+void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances);
+
+/* For each listed point, the weighted sum of its distances to them all. */
+bool total_distances(Run *run, const Measure *measure, const uint32_t *points, size_t count,
+                     double *totals);
+/* k different points, each drawn in proportion to its distance from those before. */
+bool spread_points(Run *run, const Measure *measure, size_t k, Random *random, uint32_t *chosen);
+
+#endif

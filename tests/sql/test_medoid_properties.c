@@ -1,0 +1,193 @@
+/* What must hold of medoids and dynamic clouds on any data, checked on seeded samples. */
+#include "support/naive_tree.h"
+
+#include <math.h>
+
+static const char *const metrics[] = {"euclidean", "sqeuclidean", "manhattan", "chebyshev",
+                                      "cosine"};
+
+typedef struct Row {
+  double cluster, distance, represents;
+} Row;
+
+static Row *rows_from(const char *call, size_t count) {
+  Row *rows = test_memory(count * sizeof *rows);
+  fetch_numbers(format("SELECT cluster - 1, distance, is_representative FROM %s", call),
+                (double *)rows, 3 * count);
+  return rows;
+}
+
+static double weight_of(size_t row) {
+  return 1 + (double)((row + 1) % 3) / 2;
+}
+
+/* Without the medoid `out`, each row's distance to the nearest of the others. */
+static double *distances_without(const double *matrix, const Row *rows, size_t n, size_t out) {
+  double *nearest = test_memory(n * sizeof *nearest);
+  for (size_t i = 0; i < n; i++) nearest[i] = INFINITY;
+  for (size_t medoid = 0; medoid < n; medoid++)
+    for (size_t i = 0; i < n && rows[medoid].represents && medoid != out; i++)
+      nearest[i] = fmin(nearest[i], matrix[medoid * n + i]);
+  return nearest;
+}
+
+static void assert_no_swap_improves(const double *matrix, const Row *rows, size_t n) {
+  const double *nearest = distances_without(matrix, rows, n, n);
+  double cost = 0;
+  for (size_t i = 0; i < n; i++) {
+    assert_true(fabs(rows[i].distance - nearest[i]) <= 1e-9 * nearest[i] + 1e-14);
+    cost += weight_of(i) * nearest[i];
+  }
+  for (size_t out = 0; out < n; out++) {
+    const double *others = rows[out].represents ? distances_without(matrix, rows, n, out) : NULL;
+    for (size_t in = 0; others && in < n; in++) {
+      double swapped = 0;
+      for (size_t i = 0; i < n; i++) swapped += weight_of(i) * fmin(others[i], matrix[in * n + i]);
+      assert_true(swapped >= cost * (1 - 1e-9));
+    }
+  }
+}
+
+/* The last size starts on samples. */
+static void no_single_swap_improves_the_medoids(void **state) {
+  (void)state;
+  for (size_t i = 0; i <= 20; i++) {
+    Shape shape = (Shape)(i / 5);
+    const char *metric = metrics[shape == SHAPE_LATTICE ? i % 4 : i % 5];
+    Sample sample = make_sample(shape, i < 20 ? 150 : 1700, 2 + i % 7, i, false);
+    const char *call = format("kmedoids('SELECT *, 1 + id %% 3 / 2.0 AS w FROM t', %d, "
+                              "'{\"metric\":\"%s\",\"weight\":\"w\"}')",
+                              (int)(1 + i % 8), metric);
+    assert_no_swap_improves(naive_distances(&sample, metric), rows_from(call, sample.rows),
+                            sample.rows);
+  }
+}
+
+static double mean_to_kernel(const double *distances, const Row *rows, size_t n, double cluster) {
+  double total = 0;
+  double count = 0;
+  for (size_t i = 0; i < n; i++) {
+    if (rows[i].cluster != cluster || !rows[i].represents) continue;
+    total += distances[i];
+    count++;
+  }
+  return total / count;
+}
+
+static void assert_fixed_point(const double *matrix, const Row *rows, size_t n, size_t k,
+                               size_t kernel_size) {
+  double *totals = test_memory(n * sizeof *totals);
+  for (size_t i = 0; i < n; i++) {
+    double own = mean_to_kernel(matrix + i * n, rows, n, rows[i].cluster);
+    assert_true(fabs(rows[i].distance - own) <= 1e-9 * own + 1e-14);
+    for (size_t j = 0; j < k; j++)
+      assert_true(mean_to_kernel(matrix + i * n, rows, n, (double)j) >= own * (1 - 1e-9));
+    for (size_t other = 0; other < n; other++)
+      totals[i] += rows[other].cluster == rows[i].cluster ? matrix[i * n + other] : 0;
+  }
+  for (size_t i = 0; i < n; i++) {
+    size_t members = 0;
+    size_t kernel = 0;
+    for (size_t other = 0; other < n; other++) {
+      if (rows[other].cluster != rows[i].cluster) continue;
+      members++;
+      kernel += rows[other].represents != 0;
+      if (rows[i].represents && !rows[other].represents)
+        assert_true(totals[i] <= totals[other] * (1 + 1e-9));
+    }
+    assert_int_equal(kernel, members < kernel_size ? members : kernel_size);
+  }
+}
+
+static void clouds_are_a_fixed_point(void **state) {
+  (void)state;
+  for (size_t i = 0; i < 20; i++) {
+    Shape shape = (Shape)(i / 5);
+    const char *metric = metrics[shape == SHAPE_LATTICE ? i % 4 : i % 5];
+    Sample sample = make_sample(shape, 180, 2 + i % 3, i, false);
+    size_t k = 2 + i % 5;
+    size_t kernel_size = 1 + i % 7;
+    const char *call =
+        format("dynamic_clouds('t', %d, '{\"metric\":\"%s\",\"representatives\":%d}')", (int)k,
+               metric, (int)kernel_size);
+    assert_fixed_point(naive_distances(&sample, metric), rows_from(call, sample.rows), sample.rows,
+                       k, kernel_size);
+  }
+}
+
+/* The first r restarts are the same whatever follows, and one restart's forms are its clusters. */
+static void strong_forms_stay_together_in_every_restart(void **state) {
+  (void)state;
+  make_sample(SHAPE_UNIFORM, 300, 2, 1, false);
+  run_sql("CREATE TABLE all_runs AS SELECT * FROM dynamic_clouds('t', 5, '{\"restarts\":8}')");
+  assert_rows("SELECT count(DISTINCT strong_form) > 5, max(strong_form) = count(DISTINCT "
+              "strong_form) FROM all_runs",
+              "1|1");
+  assert_rows("SELECT sum(strong_form = cluster) FROM dynamic_clouds('t', 5, '{\"restarts\":1}')",
+              "300");
+  for (int restarts = 1; restarts <= 8; restarts++)
+    assert_rows(
+        format(
+            "SELECT DISTINCT count(DISTINCT f.cluster), count(DISTINCT f.strong_form) FROM "
+            "all_runs a "
+            "JOIN dynamic_clouds('t', 5, '{\"restarts\":%d}') f USING (id) GROUP BY a.strong_form",
+            restarts),
+        "1|1");
+}
+
+#define MIXED                                                                                      \
+  "'SELECT id, x0, iif(id % 7, x1, NULL), char(97 + abs(CAST(x2 AS INT))) AS word FROM t"
+
+static void same_rows_same_answer_and_models_agree(void **state) {
+  (void)state;
+  const char *spaces[] = {"{}", "{\"scale\":\"zscore\",\"metric\":\"manhattan\"}",
+                          "{\"metric\":\"mahalanobis\"}", "{\"metric\":\"gower\"}"};
+  for (size_t i = 0; i < 4 * COUNT_OF(spaces); i++) {
+    const char *method = i % 2 ? "kmedoids" : "dynamic_clouds";
+    const char *options = spaces[i / 4];
+    const char *source = i / 4 == 3 ? MIXED : "'SELECT * FROM t";
+    make_sample(i / 2 % 2 ? SHAPE_LATTICE : SHAPE_GROUPS, i == 1 ? 2500 : 400, 3, i, false);
+    run_sql("SELECT cluster_config('instruction_set', NULL), cluster_config('threads', 1)");
+    const char *fit = "SELECT * FROM %s(%s ORDER BY id * %d %% 1009', 5, %Q) ORDER BY id";
+    const char *rows = rows_of(format(fit, method, source, 0, options));
+    int threads = 2;
+    for (const char **set = instruction_sets(); *set; set++, threads += 3) {
+      run_sql(format("SELECT cluster_config('instruction_set', %Q), cluster_config('threads', %d)",
+                     *set, threads));
+      assert_string_equal(rows_of(format(fit, method, source, 71 * threads, options)), rows);
+    }
+    assert_same_rows(
+        format("SELECT * FROM cluster_assign(%s', cluster_model(%s', %Q, 5, %Q))", source, source,
+               method, options),
+        format("SELECT id, cluster, distance FROM %s(%s', 5, %Q)", method, source, options));
+  }
+}
+
+static void gower_trees_need_no_matrix(void **state) {
+  (void)state;
+  make_sample(SHAPE_GROUPS, 600, 3, 1, false);
+  run_sql("CREATE TABLE pairs AS SELECT * FROM distance_matrix(" MIXED
+          "', '{\"metric\":\"gower\"}')");
+  const char *linkages[] = {"single", "average", "weighted", "divisive"};
+  for (size_t i = 0; i < COUNT_OF(linkages); i++) {
+    run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
+    const char *heights = rows_of(
+        format("SELECT height FROM hclust_merges('pairs', %Q, '{\"metric\":\"precomputed\"}')",
+               linkages[i]));
+    run_sql("SELECT cluster_config('memory_limit', 400000)");
+    assert_rows(format("SELECT height FROM hclust_merges(%s', %Q, '{\"metric\":\"gower\"}')", MIXED,
+                       linkages[i]),
+                heights);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      SQL_TEST(no_single_swap_improves_the_medoids),
+      SQL_TEST(clouds_are_a_fixed_point),
+      SQL_TEST(strong_forms_stay_together_in_every_restart),
+      SQL_TEST(same_rows_same_answer_and_models_agree),
+      SQL_TEST(gower_trees_need_no_matrix),
+  };
+  return cmocka_run_group_tests_name("medoid properties", tests, NULL, NULL);
+}
