@@ -60,7 +60,7 @@ format: $(TOOLS)/lint
 	@clang-format -i $(C_FILES)
 	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml tests
 
-PEERS = python=3.11 numpy scipy scikit-learn pillow fastcluster mlpack kmedoids
+PEERS = python=3.13 numpy scipy scikit-learn pillow fastcluster mlpack kmedoids
 
 $(TOOLS)/peers: tests/tests.mk
 	@sh tests/tools/packages.sh bench

@@ -1,5 +1,6 @@
 /* The search for medoids. Small inputs get many starts of FasterPAM. On large ones the starts run
- * on samples, the best of them settle among nearby points, and the winner faces every swap. */
+ * on samples, the best of them settle among the central points of all their clusters, and the
+ * winner faces every swap. */
 #include "core/base/forest.h"
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
@@ -9,13 +10,15 @@
 #include <string.h>
 
 enum {
-  FEWEST_STARTS = 8,
+  USUAL_STARTS = 12,
   MOST_STARTS = 64,
-  START_PAIRS = 8000000,
-  SMALLEST_START_SAMPLE = 800,
+  START_PAIRS = 16000000,
+  SMALLEST_START_SAMPLE = 600,
   START_SAMPLE_PER_MEDOID = 30,
-  FINALISTS = 4,
-  SHORTLIST = 12,
+  FEWEST_FINALISTS = 2,
+  NOMINEES = 3,
+  JUDGES = 96,
+  POINTS_PER_TRIAL = 6,
   DEFAULT_SAMPLES = 5,
   SMALL_SEARCH_CELLS = 400000
 };
@@ -30,6 +33,8 @@ typedef struct MedoidSearch {
   uint32_t *medoids; /* per start */
   double *costs;
   uint32_t *order;
+  Pool pool;
+  bool *pooled;
 } MedoidSearch;
 
 static void find_medoids(Run *run, Measure *measure, const MedoidSettings *settings,
@@ -38,18 +43,42 @@ static void find_medoids(Run *run, Measure *measure, const MedoidSettings *setti
 static void start_on(Run *run, const MedoidSearch *search, const Measure *measure, Random *random,
                      uint32_t *medoids, double *cost) {
   if (spread_points(run, measure, search->k, random, medoids))
-    *cost = swap_medoids(run, measure, search->k, 0, medoids);
+    *cost = swap_medoids(run, measure, search->k, NULL, medoids);
 }
 
-static double cost_of_medoids(Run *run, const MedoidSearch *search, const uint32_t *medoids) {
-  size_t count = search->measure->points.count;
+static double label_by_medoids(Run *run, const MedoidSearch *search, const uint32_t *medoids,
+                               uint32_t *labels) {
   Representatives representatives;
-  uint32_t *labels = RUN_NEW(run, uint32_t, count);
-  double *distances = RUN_NEW(run, double, count);
+  double *distances = RUN_NEW(run, double, search->measure->points.count);
   if (!representatives_new(run, &representatives, search->k, search->k)) return 0;
   memcpy(representatives.points, medoids, search->k * sizeof *medoids);
   representatives_make_single(&representatives);
   return label_by_representatives(run, search->measure, &representatives, labels, distances);
+}
+
+/* Adds each cluster's most central members to the pool, as some of its members judge them. */
+static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
+  size_t points = search->measure->points.count;
+  size_t mark = run_mark(run);
+  uint32_t *labels = RUN_NEW(run, uint32_t, points);
+  double *totals = RUN_NEW(run, double, points);
+  label_by_medoids(run, search, medoids, labels);
+  if (!run_ok(run)) return;
+  Members members = list_members(run, labels, points, search->k);
+  for (size_t j = 0; j < search->k && run_ok(run); j++) {
+    const uint32_t *cluster = members.points + members.starts[j];
+    size_t count = members.starts[j + 1] - members.starts[j];
+    if (!total_distances(run, search->measure, cluster, count, divide_up(count, JUDGES), totals))
+      return;
+    for (size_t rank = 0; rank < smaller_size(NOMINEES, count); rank++) {
+      size_t best = 0;
+      for (size_t i = 1; i < count; i++) best = totals[i] < totals[best] ? i : best;
+      totals[best] = INFINITY;
+      if (!search->pooled[cluster[best]]) search->pool.points[search->pool.count++] = cluster[best];
+      search->pooled[cluster[best]] = true;
+    }
+  }
+  run_release(run, mark);
 }
 
 /* A search inside a sample takes no samples that nest again, so the recursion is two deep. */
@@ -76,15 +105,16 @@ static void run_start(void *context, Run *run, size_t index) {
   else if (measure_lay_out(run, &part))
     start_on(run, search, &part, &random, medoids, &search->costs[index]);
   for (size_t j = 0; j < search->k && run_ok(run); j++) medoids[j] = draw.points[medoids[j]];
-  if (run_ok(run)) search->costs[index] = cost_of_medoids(run, search, medoids);
+  uint32_t *labels = RUN_NEW(run, uint32_t, search->measure->points.count);
+  if (run_ok(run)) search->costs[index] = label_by_medoids(run, search, medoids, labels);
   run_release(run, mark);
 }
 
 static void settle_finalist(void *context, Run *run, size_t rank) {
   const MedoidSearch *search = context;
   size_t index = search->order[rank];
-  search->costs[index] =
-      swap_medoids(run, search->measure, search->k, SHORTLIST, search->medoids + index * search->k);
+  search->costs[index] = swap_medoids(run, search->measure, search->k, &search->pool,
+                                      search->medoids + index * search->k);
 }
 
 static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t count,
@@ -95,6 +125,25 @@ static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t c
   else
     for (size_t i = 0; i < count && run_ok(run); i++) task(search, run, i);
   return run_ok(run) && sort_by_value(run, search->order, starts, search->costs);
+}
+
+/* The first round costs about as much as one turn through all the points. Its best clusters then
+ * nominate again. */
+static bool settle_starts(Run *run, MedoidSearch *search, size_t starts) {
+  size_t points = search->measure->points.count;
+  search->pool.points = RUN_NEW(run, uint32_t, points);
+  search->pooled = RUN_ZEROED(run, bool, points);
+  size_t finalists = starts;
+  for (size_t round = 1; round <= 2; round++) {
+    for (size_t rank = 0; rank < finalists && run_ok(run); rank++)
+      nominate(run, search, search->medoids + search->order[rank] * search->k);
+    if (!run_ok(run)) return false;
+    size_t affordable =
+        round == 1 ? points / (POINTS_PER_TRIAL * search->pool.count) : finalists / 2;
+    finalists = smaller_size(starts, larger_size(FEWEST_FINALISTS, affordable));
+    run_and_rank(run, search, settle_finalist, finalists, starts);
+  }
+  return run_ok(run);
 }
 
 /* Half by weight and half evenly, so that heavy rows cannot crowd out the rest. */
@@ -110,7 +159,7 @@ static void find_most_central(Run *run, const Measure *measure, uint32_t *medoid
   size_t count = measure->points.count;
   uint32_t *all = forest_new(run, count);
   double *totals = RUN_NEW(run, double, count);
-  if (run_ok(run) && total_distances(run, measure, all, count, totals) &&
+  if (run_ok(run) && total_distances(run, measure, all, count, 1, totals) &&
       sort_by_value(run, all, count, totals))
     *medoid = all[0];
 }
@@ -119,9 +168,11 @@ static size_t count_starts(const MedoidSearch *search, const MedoidSettings *set
   if (settings->restarts || search->nests)
     return settings->restarts ? settings->restarts : DEFAULT_SAMPLES;
   size_t size = search->sample ? search->sample : search->measure->points.count;
-  return larger_size(FEWEST_STARTS,
-                     smaller_size(START_PAIRS / size / size,
-                                  smaller_size(MOST_STARTS, 4 * search->k * search->k)));
+  size_t wanted =
+      search->sample
+          ? USUAL_STARTS
+          : larger_size(USUAL_STARTS, smaller_size(4 * search->k * search->k, MOST_STARTS));
+  return larger_size(FEWEST_FINALISTS, smaller_size(START_PAIRS / size / size, wanted));
 }
 
 static void find_medoids(Run *run, Measure *measure, const MedoidSettings *settings,
@@ -147,11 +198,9 @@ static void find_medoids(Run *run, Measure *measure, const MedoidSettings *setti
       !run_and_rank(run, &search, run_start, starts, starts))
     return;
   bool unfinished = search.sample && !nests;
-  if (unfinished &&
-      !run_and_rank(run, &search, settle_finalist, smaller_size(starts, FINALISTS), starts))
-    return;
+  if (unfinished && !settle_starts(run, &search, starts)) return;
   memcpy(medoids, search.medoids + search.order[0] * k, k * sizeof *medoids);
-  if (unfinished) swap_medoids(run, measure, k, 0, medoids);
+  if (unfinished) swap_medoids(run, measure, k, NULL, medoids);
 }
 
 bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,

@@ -75,6 +75,7 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
 typedef struct Totalling {
   const Measure *measure;
   Targets all;
+  size_t stride;
   double *totals;
   Scratch buffers;
 } Totalling;
@@ -86,7 +87,8 @@ static void add_up_strip(void *context, Chunk chunk) {
   size_t length = chunk.end - chunk.first;
   double totals[TOTALS_STRIP] = {0};
   for (size_t j = 0;
-       j < work->all.panels.count && chunk_poll(chunk, length * measure->points.features); j++) {
+       j < work->all.panels.count && chunk_poll(chunk, length * measure->points.features);
+       j += work->stride) {
     Origin origin = measure_origin(measure, points[j], scratch_of(&work->buffers, chunk.worker));
     double weight = points_weight(&measure->points, points[j]);
     if (origin.row)
@@ -101,14 +103,15 @@ static void add_up_strip(void *context, Chunk chunk) {
 }
 
 bool total_distances(Run *run, const Measure *measure, const uint32_t *points, size_t count,
-                     double *totals) {
+                     size_t stride, double *totals) {
   size_t mark = run_mark(run);
   Totalling work = {.measure = measure,
+                    .stride = stride,
                     .totals = totals,
                     .buffers = scratch_new(run, measure->points.features, sizeof(double))};
   if (!targets_new(run, measure, count, &work.all)) return false;
   targets_set(measure, &work.all, points, count);
-  parallel_chunks(run, count, TOTALS_STRIP, count * (2 + measure->points.features / 4),
+  parallel_chunks(run, count, TOTALS_STRIP, count / stride * (2 + measure->points.features / 4),
                   add_up_strip, &work);
   run_release(run, mark);
   return run_ok(run);

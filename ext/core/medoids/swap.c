@@ -1,12 +1,11 @@
 #include "core/medoids/swap.h"
 
 #include "core/base/parallel.h"
-#include "core/base/sort.h"
 
 #include <string.h>
 
-/* So many candidates are judged side by side, and the best of them is taken. */
-enum { CANDIDATES_AT_ONCE = 32, CANDIDATES_PER_CHUNK = 4 };
+/* Candidates are judged side by side, more of them as swaps get rare, and the best is taken. */
+enum { FEWEST_AT_ONCE = 16, MOST_AT_ONCE = 512, CANDIDATES_PER_CHUNK = 4 };
 /* A swap must gain more than rounding could. */
 #define LEAST_GAIN 1e-13
 
@@ -33,7 +32,7 @@ typedef struct Swapper {
   double *limits; /* the raw distance to the second nearest: a point farther than that is unmoved */
   double *losses; /* per medoid: what its points would lose without it */
   double cost;
-  Offer offers[CANDIDATES_AT_ONCE];
+  Offer offers[MOST_AT_ONCE];
   uint32_t moved[2]; /* the medoid that left, and the one that came */
   Scratch scratch;
 } Swapper;
@@ -174,43 +173,25 @@ static size_t scattering_step(size_t count) {
   }
 }
 
-/* Goes round the candidates until a whole turn brings no swap. Returns whether there was any. */
-static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
+/* Goes round the candidates until a whole turn brings no swap.  */
+static void swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
   size_t step = scattering_step(count);
   size_t place = 0;
-  bool swapped = false;
+
   for (size_t unswapped = 0; unswapped < count && run_ok(swapper->run);) {
     size_t batch = 0;
-    for (; batch < CANDIDATES_AT_ONCE && unswapped < count; unswapped++) {
+    size_t most = smaller_size(FEWEST_AT_ONCE + unswapped / 4, MOST_AT_ONCE);
+    for (; batch < most && unswapped < count; unswapped++) {
       place = (place + step) % count;
       uint32_t point = candidates ? candidates[place] : (uint32_t)place;
       if (!swapper->standings[point].is_medoid) swapper->offers[batch++].point = point;
     }
     progress_note(&swapper->run->progress, "trying swaps", unswapped, count);
-    if (!take_best_offer(swapper, batch)) continue;
-    unswapped = 0;
-    swapped = true;
+    if (take_best_offer(swapper, batch)) unswapped = 0;
   }
-  return swapped;
 }
 
-static size_t list_near_medoids(Swapper *swapper, size_t shortlist, uint32_t *candidates) {
-  Run *run = swapper->run;
-  size_t points = swapper->measure->points.count;
-  size_t mark = run_mark(run);
-  double *distances = RUN_NEW(run, double, points);
-  uint32_t *taken = RUN_ZEROED(run, uint32_t, swapper->k);
-  for (size_t i = 0; i < points && run_ok(run); i++) distances[i] = swapper->standings[i].nearest;
-  if (!run_ok(run) || !sort_by_value(run, candidates, points, distances)) return 0;
-  size_t count = 0;
-  for (size_t i = 0; i < points; i++)
-    if (taken[swapper->standings[candidates[i]].label]++ < shortlist)
-      candidates[count++] = candidates[i];
-  run_release(run, mark);
-  return count;
-}
-
-double swap_medoids(Run *run, const Measure *measure, size_t k, size_t shortlist,
+double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool,
                     uint32_t *medoids) {
   const Points *points = &measure->points;
   size_t mark = run_mark(run);
@@ -224,17 +205,15 @@ double swap_medoids(Run *run, const Measure *measure, size_t k, size_t shortlist
       .losses = RUN_NEW(run, double, k),
       .scratch =
           scratch_new(run, CANDIDATES_PER_CHUNK * (points->features + k) + PANEL, sizeof(double))};
-  uint32_t *candidates = shortlist ? RUN_NEW(run, uint32_t, points->count) : NULL;
+
   if (!targets_new(run, measure, k, &swapper.targets)) return 0;
   targets_set(measure, &swapper.targets, medoids, k);
   for (size_t i = 0; i < points->count + PANEL; i++) swapper.limits[i] = INFINITY;
   for (size_t i = 0; i < points->count; i++)
     swapper.standings[i] = (Standing){.weight = points_weight(points, i)};
   for (size_t j = 0; j < k; j++) swapper.standings[medoids[j]].is_medoid = true;
-  if (take_stock(&swapper) && !shortlist) swap_among(&swapper, NULL, points->count);
-  while (shortlist && run_ok(run) &&
-         swap_among(&swapper, candidates, list_near_medoids(&swapper, shortlist, candidates)))
-    continue;
+  if (take_stock(&swapper))
+    swap_among(&swapper, pool ? pool->points : NULL, pool ? pool->count : points->count);
   run_release(run, mark);
   return swapper.cost;
 }

@@ -5,10 +5,15 @@
 
 #include "core/medoids/measure.h"
 
-/* Swaps until none of the candidates lowers the total distance, which it returns. The candidates
- * are all the points, or if `shortlist` is not 0 so many that are nearest to each medoid. The
- * measure must be laid out, and k at least 2. */
-double swap_medoids(Run *run, const Measure *measure, size_t k, size_t shortlist,
+/* The points that may become medoids. */
+typedef struct Pool {
+  uint32_t *points;
+  size_t count;
+} Pool;
+
+/* Swaps until no point of the pool, or without one no point at all, lowers the total distance,
+ * which it returns. The measure must be laid out, and k at least 2. */
+double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool,
                     uint32_t *medoids);
 
 #endif
