@@ -54,6 +54,11 @@ typedef enum Option {
 #define KMEDOIDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(SAMPLE))
 #define CLOUDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(REPRESENTATIVES))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
+/* One option of each name, for a function whose method is an argument. */
+#define EVERY_METHODS_OPTIONS                                                                      \
+  (KMEANS_OPTIONS | OPTION(HEIGHT) | OPTION(PRECLUSTERS) | OPTION(COVARIANCE) | OPTION(PRIOR) |    \
+   OPTION(CRITERION) | OPTION(K_MIN) | OPTION(K_MAX) | OPTION(CATEGORICAL) | OPTION(SAMPLE) |      \
+   OPTION(REPRESENTATIVES))
 
 typedef struct Options {
   FieldSet given;

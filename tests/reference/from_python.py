@@ -10,7 +10,8 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
 lines = [
-    f"-- Written by from_python.py with scikit-learn {sklearn.__version__}, SciPy {scipy.__version__}"
+    f"-- Written by from_python.py with scikit-learn {sklearn.__version__},"
+    f" SciPy {scipy.__version__}"
 ]
 
 

@@ -263,8 +263,8 @@ bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
     starter.factors[f] = variance > 0 ? 1 / sqrt(variance) : 0;
   }
   if (!run_ok(run) || !choose_sample(&starter, starts)) return false;
-  size_t count =
-      larger_size(FEWEST_STARTS, smaller_size(START_ROWS / starter.sample.count, MOST_STARTS));
+  size_t count = larger_size(
+      FEWEST_STARTS, smaller_size(START_ROWS / larger_size(starter.sample.count, 1), MOST_STARTS));
   if (request->restarts || request->start.chosen) count = larger_size(request->restarts, 1);
   starts->statistics = RUN_NEW(run, Statistics, count + COUNT_OF(raw_recipes));
   for (size_t i = 0; i < count + COUNT_OF(raw_recipes) && run_ok(run); i++)

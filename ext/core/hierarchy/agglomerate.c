@@ -29,7 +29,7 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      count,
                      RUN_NEW(run, uint32_t, count + 1)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
-  return run_ok(run);
+  return merger->list && run_ok(run);
 }
 
 static bool link_holds(const Merger *merger, uint32_t cluster) {

@@ -177,7 +177,7 @@ bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *
   }
   work.panels.count = work.starts[count] = place;
   for (; place % PANEL; place++) panels_set(&work.panels, place, NULL);
-  size_t size = points->count / count;
+  size_t size = points->count / larger_size(count, 1);
   progress_note(&run->progress, "measuring distances", points->count, 0);
   parallel_chunks(run, count - 1, divide_up(ROWS_PER_TASK, size),
                   size * points->count * points->features / 4, tabulate_rows, &work);

@@ -51,7 +51,7 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
   const double *left = centers_stored(centers, kept);
   const double *right = centers_stored(centers, other);
   if (right) centers->vacant[centers->vacancies++] = centers->places[other];
-  if (!left)
+  if (centers->places[kept] == NO_POINT)
     centers->places[kept] =
         centers->vacancies ? centers->vacant[--centers->vacancies] : (uint32_t)centers->used++;
   double *center = centers->merged + centers->places[kept] * 2 * points->features;
@@ -63,6 +63,7 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
     /* Stepping from the nearer end loses the fewest digits. */
     Wide mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share)
                              : exact_sum(b.high, b.low - gap * (1 - share));
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): centres that merge have this array.
     center[f] = mean.high;
     center[points->features + f] = mean.low;
     distance += gap * gap;

@@ -212,6 +212,6 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
 void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk) {
   if (neighbors->has_tree)
     search_tree(neighbors, probes, count, scratch_of(&neighbors->rows, chunk.worker));
-  else
+  else if (count > 0)
     scan_all(neighbors, probes, count, chunk);
 }

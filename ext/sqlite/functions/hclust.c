@@ -69,7 +69,7 @@ static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_conte
   if (!metric_has_means(rows->dataset.space.rules.metric)) return;
   if (!schedule->gains)
     schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
-  if (call_report(rows->call, context))
+  if (call_report(rows->call, context) && schedule->gains)
     sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
 }
 

@@ -51,8 +51,7 @@ const Function cluster_model_function = {
     .required = 3,
     .takes_source = true,
     .returns_json = true,
-    .options = SOURCE_OPTIONS | KMEANS_OPTIONS | TREE_OPTIONS | MIXTURE_OPTIONS |
-               OPTION(CATEGORICAL) | OPTION(SAMPLE) | OPTION(REPRESENTATIVES),
+    .options = SOURCE_OPTIONS | EVERY_METHODS_OPTIONS,
     .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
