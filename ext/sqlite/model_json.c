@@ -199,6 +199,10 @@ static bool check_covariance(Run *run, const Mixture *mixture, size_t component)
   bool valid = mixture->weights[component] > 0;
   for (size_t f = 0; f < features; f++)
     valid &= covariance[size == features ? f : f * (features + 1)] >= 1e-300;
+  for (size_t i = 0; i < size && size > features; i++)
+    valid &= fabs(covariance[i] - covariance[i % features * features + i / features]) <=
+             1e-6 * sqrt(covariance[i / features * (features + 1)]) *
+                 sqrt(covariance[i % features * (features + 1)]);
   double *factor =
       valid && size > features ? run_copy(run, covariance, size, sizeof(double)) : NULL;
   for (size_t f = 0; factor && f < features; f++) factor[f * (features + 1)] *= 1 + 1e-6;
@@ -225,8 +229,11 @@ static bool assemble_mixture(Run *run, const ModelRecord *record, Model *model) 
   mixture->covariances = short_form ? variances : squares;
   for (size_t i = 0; diagonal && squares && i < k * features && run_ok(run); i++)
     squares[i] = squares[i * features + i % features];
-  for (size_t j = 0; j < k && run_ok(run); j++) check_covariance(run, mixture, j);
-  return run_ok(run);
+  double total = 0;
+  for (size_t j = 0; j < k && run_ok(run) && check_covariance(run, mixture, j); j++)
+    total += mixture->weights[j];
+  return run_ok(run) &&
+         (fabs(total - 1) < 0.01 || run_fail(run, DAMAGED "\"weights\" must add up to 1" REFIT));
 }
 
 static double *checked_rows(Run *run, const char *name, const ModelRows *rows, bool needed,

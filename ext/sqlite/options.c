@@ -275,9 +275,11 @@ bool options_settle_mixture(Call *call, Options *options) {
     request->k_max = larger_size(request->k_max, request->k_min);
   if (request->k && options->given & (OPTION(K_MIN) | OPTION(K_MAX)))
     return run_fail(&call->run, "the options \"k_min\" and \"k_max\" apply only where k is 'auto'");
-  if (!request->k && (request->start.centers.values || options->source.columns.label))
-    return run_fail(&call->run, "starting centres or labels fix k, so it can't be chosen; give k");
-  return true;
+  if (request->k || !(request->start.centers.values || options->source.columns.label)) return true;
+  request->k = request->k_min;
+  return request->k_min == request->k_max ||
+         run_fail(&call->run, "starting centres or labels fix k, so it can't be chosen; give k, or "
+                              "\"k_min\" equal to \"k_max\"");
 }
 
 bool options_read_method(Call *call, sqlite3_value *name, Method *method) {

@@ -140,12 +140,42 @@ static void samples_label_every_row_and_the_model_says_so(void **state) {
   assert_error("SELECT * FROM kmedoids('t', 7, '{\"sample\":3}')", "\"sample\" is too small");
 }
 
+static void medoids_at_no_distance_keep_their_clusters(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t AS VALUES (1, 4, NULL, 'c'), (2, 4, 4, 'a'), (3, 4, NULL, 'a')");
+  assert_labels("kmedoids('t', 3, " GOWER ")", "3 1 2");
+  assert_labels("cluster_assign('t', cluster_model('t', 'kmedoids', 3, " GOWER "))", "3 1 2");
+}
+
+static void weights_are_repeated_rows(void **state) {
+  (void)state;
+  run_sql(
+      "CREATE TABLE w AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < "
+      "300) SELECT i AS id, i * i * 7 % 1009 AS x, i * i * i % 997 AS y, 1 + i % 4 AS w FROM n;"
+      "CREATE TABLE r AS SELECT w.id + 1000 * value AS id, x, y FROM w, json_each('[0, 1, 2, 3]') "
+      "WHERE value < w");
+  const char *methods[] = {"dynamic_clouds", "kmedoids", "kmeans"};
+  for (size_t i = 0; i < COUNT_OF(methods); i++)
+    assert_same_rows(
+        format("SELECT id, cluster, distance FROM %s('w', 8, '{\"weight\":\"w\"}')", methods[i]),
+        format("SELECT id, cluster, distance FROM %s('r', 8) WHERE id < 1000 ORDER BY id",
+               methods[i]));
+}
+
 static void mistakes(void **state) {
   (void)state;
   const char *cases[][2] = {
       {"kmedoids('VALUES (1, 5), (2, ''n.d.'')', 1, " GOWER ")",
-       "column \"column2\", id 2: 'n.d.' makes the column a mix*\"categorical\""},
-      {"kmedoids('VALUES (1, ''n.d.''), (2, 5)', 1, " GOWER ")", "id 2: 5 makes the column a mix"},
+       "column \"column2\", id 2: 'n.d.' is a word*\"categorical\""},
+      {"kmedoids('VALUES (1, ''n.d.''), (2, 5)', 1, " GOWER ")",
+       "id 1: 'n.d.' is a word*such as 5"},
+      {"kmedoids('VALUES (1, NULL, 2, 3), (2, 1, NULL, NULL), (3, 1, 2, 3)', 2, " GOWER ")",
+       "id 2: the row has no feature in common"},
+      {"kmedoids('VALUES (1, ''a'', ''x'')', 1, '{\"metric\":\"gower\",\"layout\":\"long\"}')",
+       "categories need the wide layout"},
+      {"cluster_assign('VALUES (1, ''column2'', 1)', cluster_model('VALUES (1, ''[x]'')', "
+       "'kmedoids', 1, " GOWER "), '{\"layout\":\"long\"}')",
+       "need the wide layout"},
       {"kmedoids('VALUES (1, ''[1]'')', 1, " GOWER ")", "gower does not take"},
       {"kmedoids('VALUES (1, 5)', 1, '{\"metric\":\"gower\",\"categorical\":[\"z\"]}')",
        "names \"z\""},
@@ -174,6 +204,8 @@ int main(void) {
       SQL_TEST(models_assign_mixed_rows),
       SQL_TEST(duplicates_and_large_kernels),
       SQL_TEST(samples_label_every_row_and_the_model_says_so),
+      SQL_TEST(medoids_at_no_distance_keep_their_clusters),
+      SQL_TEST(weights_are_repeated_rows),
       SQL_TEST(mistakes),
   };
   return cmocka_run_group_tests_name("medoid answers", tests, NULL, NULL);

@@ -246,6 +246,45 @@ static void mistakes(void **state) {
         damage[i][1]);
 }
 
+static void redundant_features_change_no_label(void **state) {
+  (void)state;
+  import_csv("examples/iris.csv", "flowers");
+  const char *extras[] = {"7", "0.1", "sepal_length + sepal_width"};
+  const char *options[] = {"{}", "{\"init\":\"ward\"}", "{\"covariance\":\"tied\"}"};
+  for (size_t i = 0; i < COUNT_OF(extras) * COUNT_OF(options); i++) {
+    const char *source =
+        format("SELECT rowid, " IRIS_FEATURES ", %s AS extra FROM flowers", extras[i / 3]);
+    assert_same_rows(format("SELECT cluster FROM gmm(%Q, 3, %Q)", source, options[i % 3]),
+                     format("SELECT cluster FROM gmm('SELECT rowid, " IRIS_FEATURES
+                            " FROM flowers', 3, %Q)",
+                            options[i % 3]));
+    assert_rows(format("SELECT json_extract(cluster_model(%Q, 'gmm', 3, %Q), '$.degenerate')",
+                       source, options[i % 3]),
+                "1");
+  }
+}
+
+static void selection_needs_rows_to_count(void **state) {
+  (void)state;
+  make_textbook_tables();
+  assert_rows("SELECT sum(value = 1) <= 4 FROM json_each(cluster_model('countries', 'gmm', "
+              "'auto'), '$.sizes')",
+              "1");
+  assert_error(
+      "SELECT * FROM gmm_select('SELECT *, 0.05 AS w FROM countries', '{\"weight\":\"w\"}')",
+      "add up to less than 2");
+  assert_error("SELECT * FROM gmm_lrt('countries', '{\"replicates\":9}')", "can never be as low");
+  assert_rows("SELECT count(*) FROM gmm_select('countries', "
+              "'{\"init\":[[5,20],[18,4]],\"k_min\":2,\"k_max\":2}')",
+              "14");
+  assert_error("SELECT cluster_predict(json_set(cluster_model('countries', 'gmm', 1), "
+               "'$.weights[0]', 5), 1, 1)",
+               "must add up to 1");
+  assert_error("SELECT cluster_predict(json_set(cluster_model('countries', 'gmm', 1), "
+               "'$.covariances[0][0][1]', 9), 1, 1)",
+               "positive definite");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(iris_under_every_model),
@@ -263,6 +302,8 @@ int main(void) {
       SQL_TEST(awkward_data_gives_finite_fits),
       SQL_TEST(aggregates_and_starts),
       SQL_TEST(mistakes),
+      SQL_TEST(redundant_features_change_no_label),
+      SQL_TEST(selection_needs_rows_to_count),
   };
   return cmocka_run_group_tests_name("mixture answers", tests, NULL, NULL);
 }

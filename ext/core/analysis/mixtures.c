@@ -17,7 +17,7 @@ static EmLimits limits_for(const MixtureData *data) {
 }
 
 static bool fit_beats(const Mixture *fit, const Mixture *other) {
-  return ranks_above(fit->degenerate, -fit->loglik, other->degenerate, -other->loglik);
+  return ranks_above(fit, -fit->loglik, other, -other->loglik);
 }
 
 static bool trial_precedes(const void *context, size_t a, size_t b) {
@@ -45,13 +45,13 @@ static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits lim
   for (size_t i = 0, places = larger_size(count / STARTS_PER_FINALIST, 1); i < count && places > 0;
        i++) {
     const Mixture *trial = &trials[order[i]];
-    if (i > 0 && (trial->degenerate || fabs(trial->loglik - trials[order[i - 1]].loglik) <
-                                           1e-9 * em->pass.blocks->total_weight))
+    if (i > 0 && (trial->collapsed || fabs(trial->loglik - trials[order[i - 1]].loglik) <
+                                          1e-9 * em->pass.blocks->total_weight))
       continue;
     if (!em_resume(em, trial)) return;
     em->current.iterations = trial->iterations;
     if (!em_iterate(em, (EmLimits){limits.max_iter - trial->iterations, limits.tol, true})) return;
-    places -= !em->current.degenerate;
+    places -= !em->current.collapsed;
     keep_if_better(em, best);
   }
 }
@@ -150,6 +150,10 @@ bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
   unsigned models = models_for(request->covariances, dataset->points.features);
   size_t per_k = (size_t)__builtin_popcount(models);
   if (!plan_fits(run, dataset, request, models, selection)) return false;
+  if ((selection->count > 1 || request->prior) && dataset->points.count > 1 &&
+      points_total_weight(&dataset->points) < 2)
+    return run_fail(run, "the weights add up to less than 2, but criteria, tests and priors count "
+                         "them as rows; multiply them so that they add up to the number of rows");
   size_t mark = run_mark(run);
   MixtureData data;
   bool diagonal = true;
@@ -161,7 +165,7 @@ bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
   for (size_t i = 1; i < selection->count && run_ok(run); i++) {
     const Mixture *fit = &selection->fits[i];
     const Mixture *best = &selection->fits[selection->best];
-    if (ranks_above(fit->degenerate, fit->criteria[request->criterion], best->degenerate,
+    if (ranks_above(fit, fit->criteria[request->criterion], best,
                     best->criteria[request->criterion]))
       selection->best = i;
   }

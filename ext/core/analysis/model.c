@@ -62,7 +62,7 @@ bool model_prepare(Run *run, Model *model) {
   size_t count = model->kernel_rows ? model->kernels.count : model->k;
   double *rows = space_embed_centers(
       run, &model->space, model->kernel_rows ? model->kernel_rows : model->centers, count);
-  model->mixture.means = rows;
+  model->embedded = model->mixture.means = rows;
   if (model->method == METHOD_GMM)
     return rows && mixture_panels(run, &model->mixture, &model->gaussians);
   if (!panels_new(run, &model->panels, count, model->space.features)) return false;
@@ -108,6 +108,18 @@ static Nearest likeliest_component(const Model *model, const Kernels *kernels, d
       index};
 }
 
+/* With gaps, Gower's distance can be 0 to several representatives. Each still has its own cluster.
+ */
+static size_t own_cluster(const Model *model, const double *row, size_t otherwise) {
+  size_t features = model->space.features;
+  for (size_t j = 0; j < model->k; j++) {
+    size_t f = 0;
+    while (f < features && row[f] == model->embedded[j * features + f]) f++;
+    if (f == features) return j;
+  }
+  return otherwise;
+}
+
 static Nearest nearest_cluster(const Model *model, const Kernels *kernels, double *row,
                                Belief *belief) {
   Metric metric = model->space.rules.metric;
@@ -129,6 +141,9 @@ Prediction model_predict(const Model *model, const Kernels *kernels, double *row
   if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
   Nearest nearest = nearest_cluster(model, kernels, row, belief);
   if (nearest.distance == INFINITY) return (Prediction){NO_POINT, ROW_UNCOMPARABLE, 0};
+  if (nearest.distance == 0 && model->space.rules.metric == METRIC_GOWER &&
+      model->panels.count == model->k)
+    nearest.index = own_cluster(model, row, nearest.index);
   return (Prediction){(uint32_t)nearest.index, fate, nearest.distance};
 }
 

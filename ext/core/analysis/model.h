@@ -25,6 +25,7 @@ typedef struct Model {
   double *kernel_rows;     /* in the data's own units */
 
   /* Set by `model_prepare`. */
+  const double *embedded; /* the centres, or the kernels' rows, in the space */
   Panels panels;
   GaussianPanels gaussians;
 } Model;

@@ -97,8 +97,15 @@ static bool turns_to_fit(const Mixture *mixture, double rows) {
   return telling < 0.45 * rows || in_flats > 0.35 * rows;
 }
 
-bool is_degenerate(Maximizer *maximizer, const Statistics *statistics, const Mixture *mixture,
-                   size_t points) {
+/* Where components share their volume, a row on its own costs nothing and shrinks them all. */
+static bool isolates_rows(const Mixture *mixture, double rows) {
+  double alone = 0;
+  for (size_t j = 0; j < mixture->k; j++) alone += mixture->weights[j] * rows < 1.5;
+  return alone > 1 && alone > 0.35 * rows;
+}
+
+static bool has_collapsed(Maximizer *maximizer, const Statistics *statistics,
+                          const Mixture *mixture, size_t points) {
   Run *run = maximizer->run;
   size_t mark = run_mark(run);
   Structure structure = structure_of(mixture->covariance);
@@ -109,6 +116,7 @@ bool is_degenerate(Maximizer *maximizer, const Statistics *statistics, const Mix
   bool degenerate = rests_on_floor(maximizer, statistics, mixture);
   degenerate |= structure.orientation == 'V' && structure.shape == 'E' && mixture->k > 1 &&
                 turns_to_fit(mixture, rows);
+  degenerate |= isolates_rows(mixture, rows);
   for (size_t j = 0; j < mixture->k && mixture->k > 1 && !degenerate; j++) {
     double own_rows = mixture->weights[j] * rows;
     degenerate =
@@ -117,4 +125,12 @@ bool is_degenerate(Maximizer *maximizer, const Statistics *statistics, const Mix
   }
   run_release(run, mark);
   return degenerate;
+}
+
+void judge_degeneracy(Maximizer *maximizer, const Statistics *statistics, size_t points,
+                      Mixture *mixture) {
+  mixture->collapsed = has_collapsed(maximizer, statistics, mixture, points);
+  mixture->degenerate = mixture->collapsed || maximizer->redundancy.has_constant;
+  for (size_t f = 0; f < mixture->features; f++)
+    mixture->degenerate |= maximizer->redundancy.variances[f] > 0;
 }

@@ -4,8 +4,9 @@
 
 #include "core/mixture/maximize.h"
 
-/* `statistics` are those of the mixture's E step over `points` points. */
-bool is_degenerate(Maximizer *maximizer, const Statistics *statistics, const Mixture *mixture,
-                   size_t points);
+/* Sets `collapsed` and `degenerate`. `statistics` are those of the mixture's E step over `points`
+ * points. */
+void judge_degeneracy(Maximizer *maximizer, const Statistics *statistics, size_t points,
+                      Mixture *mixture);
 
 #endif

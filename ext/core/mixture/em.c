@@ -154,8 +154,7 @@ bool em_iterate(Em *em, EmLimits limits) {
   }
   if (!run_ok(em->run)) return false;
   current->converged = converged;
-  current->degenerate =
-      is_degenerate(&em->maximizer, &em->latest, current, em->pass.blocks->points);
+  judge_degeneracy(&em->maximizer, &em->latest, em->pass.blocks->points, current);
   return run_ok(em->run);
 }
 

@@ -31,17 +31,8 @@ bool maximizer_new(Run *run, Maximizer *maximizer, Covariance covariance, size_t
                            .spare = RUN_NEW(run, double, size),
                            .items = RUN_NEW(run, Weighted, k)};
   maximizer->bases = RUN_NEW(run, double, bases_size(maximizer));
-  return run_ok(run);
-}
-
-/* Where a feature's variance is in a covariance. */
-static size_t diagonal_step(const Statistics *statistics) {
-  return statistics->diagonal ? 1 : statistics->features + 1;
-}
-
-static double variance_of(const Statistics *statistics, size_t component, size_t feature) {
-  return statistics_of(statistics,
-                       component)[1 + statistics->features + feature * diagonal_step(statistics)];
+  return run_ok(run) && redundancy_new(run, &maximizer->redundancy, whole, is_diagonal(covariance),
+                                       maximizer->spare);
 }
 
 /* The typical variance is a median over the components, which neither the distance between groups
@@ -59,8 +50,9 @@ static void set_floors(Maximizer *maximizer, const Statistics *statistics, doubl
     }
     double typical =
         count ? weighted_median(maximizer->items, count) : variance_of(maximizer->whole, 0, f);
-    if (typical == 0) typical = mean == 0 ? 1 : mean * mean;
-    maximizer->floors[f] = factor * larger(FLOOR_SHARE * typical, LEAST_VARIANCE);
+    bool constant = variance_of(maximizer->whole, 0, f) == 0;
+    if (constant) typical = mean == 0 ? 1 : mean * mean;
+    maximizer->floors[f] = (constant ? 1 : factor) * larger(FLOOR_SHARE * typical, LEAST_VARIANCE);
   }
 }
 
@@ -132,11 +124,11 @@ static void take_statistics(Maximizer *maximizer, const Statistics *statistics, 
     double count = maximizer->counts[j] = mixture->weights[j] * total * stretch;
     memcpy(mixture->means + j * features, values + 1, features * sizeof(double));
     for (size_t i = 0; i < size; i++) scatter[i] = count * values[1 + features + i];
+    if (maximizer->prior) add_prior(maximizer, statistics, j, mixture->means + j * features);
     for (size_t f = 0; f < features; f++)
       scatter[f * diagonal_step(statistics)] +=
-          count *
-          (maximizer->floors[f] + floor_factor * FLOOR_SHARE * variance_of(statistics, j, f));
-    if (maximizer->prior) add_prior(maximizer, statistics, j, mixture->means + j * features);
+          maximizer->counts[j] * (maximizer->floors[f] + maximizer->redundancy.variances[f] +
+                                  floor_factor * FLOOR_SHARE * variance_of(statistics, j, f));
   }
 }
 
@@ -293,6 +285,7 @@ void maximize(Maximizer *maximizer, const Statistics *statistics, double floor_f
   size_t features = maximizer->features;
   if (!run_ok(maximizer->run)) return;
   set_floors(maximizer, statistics, floor_factor);
+  redundancy_update(&maximizer->redundancy, maximizer->whole, statistics, maximizer->spare);
   take_statistics(maximizer, statistics, floor_factor, mixture);
   if (structure.orientation == 'I') {
     solve_variances(maximizer, structure);

@@ -4,7 +4,7 @@
 
 #include "core/base/sort.h"
 #include "core/mixture/mixture.h"
-#include "core/mixture/statistics.h"
+#include "core/mixture/redundancy.h"
 
 typedef struct Maximizer {
   Run *run;
@@ -19,6 +19,7 @@ typedef struct Maximizer {
   double *bases;     /* the axes as rows, kept from step to step as a warm start */
   double *floors, *volumes, *shape, *spare;
   Weighted *items;
+  Redundancy redundancy;
 } Maximizer;
 
 bool maximizer_new(Run *run, Maximizer *maximizer, Covariance covariance, size_t k,

@@ -42,6 +42,7 @@ bool mixture_new(Run *run, Mixture *mixture, Covariance covariance, size_t k, si
                        .k = k,
                        .features = features,
                        .loglik = -INFINITY,
+                       .collapsed = true,
                        .degenerate = true};
   mixture->weights = RUN_NEW(run, double, k);
   mixture->means = run_alloc(run, k, features * sizeof(double));

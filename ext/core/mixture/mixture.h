@@ -58,7 +58,9 @@ typedef struct Mixture {
   double loglik;
   double criteria[CRITERION_COUNT]; /* lower is better */
   size_t iterations;
-  bool converged, degenerate;
+  bool converged;
+  bool collapsed;  /* some component has */
+  bool degenerate; /* that, or some feature is redundant */
 } Mixture;
 
 bool mixture_new(Run *run, Mixture *mixture, Covariance covariance, size_t k, size_t features);
@@ -69,10 +71,12 @@ static inline size_t covariance_size(const Mixture *mixture) {
   return whitening_size(mixture->features, is_diagonal(mixture->covariance));
 }
 
-/* Sound beats degenerate, and then the lower score wins. */
-static inline bool ranks_above(bool degenerate, double score, bool other_degenerate,
+/* Sound beats degenerate, which beats collapsed, and then the lower score wins. */
+static inline bool ranks_above(const Mixture *fit, double score, const Mixture *other,
                                double other_score) {
-  return degenerate != other_degenerate ? other_degenerate : score < other_score;
+  int flaws = fit->degenerate + fit->collapsed;
+  int other_flaws = other->degenerate + other->collapsed;
+  return flaws != other_flaws ? flaws < other_flaws : score < other_score;
 }
 
 bool gaussians_new(Run *run, Gaussians *gaussians, const Mixture *mixture);

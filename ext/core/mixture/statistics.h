@@ -31,6 +31,16 @@ static inline double *statistics_of(const Statistics *statistics, size_t compone
   return statistics->values + component * statistics_stride(statistics);
 }
 
+/* Where a feature's variance is in a covariance. */
+static inline size_t diagonal_step(const Statistics *statistics) {
+  return statistics->diagonal ? 1 : statistics->features + 1;
+}
+
+static inline double variance_of(const Statistics *statistics, size_t component, size_t feature) {
+  return statistics_of(statistics,
+                       component)[1 + statistics->features + feature * diagonal_step(statistics)];
+}
+
 bool statistics_new(Run *run, Statistics *statistics, size_t k, size_t features, bool diagonal);
 
 /* Scratch for passes over one set of blocks. */

@@ -315,7 +315,7 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
   parallel_for(run, distinct->count, 30 + 2 * points->features, gather_chunk, &gathering);
 }
 
-uint32_t *points_collapse(Run *run, Points *points, double noise) {
+static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *merged) {
   progress_note(&run->progress, "ordering rows", points->count, 0);
   Ordering ordering = {.points = points,
                        .key_features = smaller_size(points->features, KEY_FEATURES)};
@@ -340,5 +340,20 @@ uint32_t *points_collapse(Run *run, Points *points, double noise) {
   run_free(run, ordering.entries);
   points_free(run, points);
   *points = distinct;
+  *merged = distinct.count < ordering.count;
+  return map;
+}
+
+/* The order depends on how many rows there are, so rows that were repeated are ordered again, as
+ * weighted ones would be. */
+uint32_t *points_collapse(Run *run, Points *points, double noise) {
+  size_t rows = points->count;
+  bool merged = false;
+  uint32_t *map = collapse_once(run, points, noise, &merged);
+  if (!map || !merged) return map;
+  uint32_t *moves = collapse_once(run, points, 0, &merged);
+  if (!moves) return NULL;
+  for (size_t i = 0; i < rows; i++) map[i] = map[i] == NO_POINT ? NO_POINT : moves[map[i]];
+  run_free(run, moves);
   return map;
 }

@@ -172,6 +172,12 @@ static bool share_a_feature(const Points *points, size_t a, size_t b) {
   return false;
 }
 
+static size_t count_gaps(const Points *points, size_t point) {
+  size_t gaps = 0;
+  for (size_t f = 0; f < points->features; f++) gaps += points_value(points, point, f) == MISSING;
+  return gaps;
+}
+
 /* Only the patterns of gaps matter, and there are few. */
 static bool check_overlaps(Run *run, const Dataset *dataset) {
   const Points *points = &dataset->points;
@@ -186,8 +192,10 @@ static bool check_overlaps(Run *run, const Dataset *dataset) {
   for (size_t b = patterns.count; pattern_of && b-- > 0 && run_poll(run, 4 * b);) {
     for (size_t a = 0; a < b; a++) {
       if (share_a_feature(&patterns, a, b)) continue;
+      size_t sparser = count_gaps(&patterns, a) > count_gaps(&patterns, b) ? a : b;
       size_t row = 0;
-      while (dataset->point_of_row[row] == NO_POINT || pattern_of[dataset->point_of_row[row]] != b)
+      while (dataset->point_of_row[row] == NO_POINT ||
+             pattern_of[dataset->point_of_row[row]] != sparser)
         row++;
       return run_fail_row(run, row, row_problem(ROW_UNCOMPARABLE));
     }

@@ -82,7 +82,11 @@ static bool match_features(Assigning *assigning) {
 static bool list_categories(Assigning *assigning) {
   CellRules *rules = &assigning->source.collector.cells.rules;
   const Space *space = &assigning->model.space;
-  if (assigning->source.rules.layout != LAYOUT_WIDE) rules->categories = NULL;
+  if (rules->categories && assigning->source.rules.layout != LAYOUT_WIDE) {
+    rules->categories = NULL;
+    return !memchr(space->categorical, true, space->features) ||
+           run_fail(&assigning->call->run, "the model has categories, which need the wide layout");
+  }
   if (!rules->categories || !match_features(assigning)) return run_ok(&assigning->call->run);
   bool *listed = RUN_ZEROED(&assigning->call->run, bool, space->features);
   for (size_t f = 0; listed && f < space->features; f++)

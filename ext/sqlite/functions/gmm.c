@@ -137,6 +137,10 @@ static Rows *test_rows(Call *call, const Function *function, const Arguments *ar
     run_fail(&call->run, "the test is within one covariance model; name just one");
   if (options.request.level > 1)
     run_fail(&call->run, "the option \"level\" must be from 0 to 1, such as 0.05");
+  if (options.request.level > 0 &&
+      options.request.level * ((double)options.request.replicates + 1) < 1 - 1e-9)
+    run_fail(&call->run,
+             "with so few \"replicates\" p can never be as low as \"level\"; raise either");
   rows->rows =
       (Rows){.count = test_components(&call->run, &dataset, &options.request, &rows->tests),
              .column = test_column};

@@ -9,7 +9,7 @@ const Function kmedoids_function = {
     .options = SOURCE_OPTIONS | OPTION(CATEGORICAL) | KMEDOIDS_OPTIONS,
     .metrics = ALL_METRICS,
     .method = METHOD_KMEDOIDS,
-    .description = "Finds the k rows with the least total distance to the rows nearest them.",
+    .description = "Seeks the k rows with the least total distance to the rows nearest them.",
     .example = "SELECT * FROM kmedoids('VALUES (1, 0, ''a''), (2, 1, ''a''), (3, 3, ''a''), (4, 9, "
                "''b'')', 2, '{\"metric\":\"gower\"}')",
     .columns = MEMBERSHIP_COLUMNS ", is_representative INTEGER",

@@ -1,6 +1,7 @@
 #include "sqlite/read/cells.h"
 
 #include "sqlite/json.h"
+#include "sqlite/names.h"
 
 #include <string.h>
 
@@ -218,6 +219,8 @@ static bool refuse_text(const Cell *cell, Numeral numeral) {
     return refuse_cell(cell,
                        "is not a number with the decimal mark that was named; correct it, or the "
                        "option \"decimal\"");
+  if (cell->reader->rules.words_need_wide_layout)
+    return refuse_cell(cell, "is not a number, and categories need the wide layout");
   return refuse_cell(
       cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
 }
@@ -242,7 +245,9 @@ static bool read_word(const Cell *cell) {
   const CellRules *rules = &cell->reader->rules;
   uint32_t code =
       (rules->from_model ? category_find : category_add)(run, rules->categories, cell->value);
-  cell->reader->columns[cell->column].has_words = true;
+  Column *column = &cell->reader->columns[cell->column];
+  if (!column->first_word && !rules->from_model)
+    column->first_word = format_name(run, "%s", describe_cell(cell).text);
   return run_ok(run) && read_number(cell, code == NO_KEY ? -1.0 : code);
 }
 
@@ -255,14 +260,19 @@ static bool read_mixed(const Cell *cell) {
   Numeral numeral = is_text ? read_numeral(reader->call, cell->value, cell->origin, rules->decimal)
                             : (Numeral){.kind = NUMERAL_PLAIN};
   if (numeral.kind == NUMERAL_MISSING) return read_gap(cell);
-  if (cell->value.type == SQLITE_BLOB || (!listed && json_opens_with(cell->value, '[')))
+  if (cell->value.type == SQLITE_BLOB ||
+      (!listed && json_opens_with(cell->value, '[') &&
+       !cell->value.bytes[strspn(cell->value.bytes, "[]0123456789+-.,eE nul")]))
     return refuse_cell(cell,
                        "is a vector, which gower does not take; give each feature its own column");
   bool is_word = numeral.kind == NUMERAL_INVALID && !numeral.mark && !rules->from_model;
-  if (listed || (is_word && (column->width == 0 || column->has_words))) return read_word(cell);
-  if (is_word || column->has_words)
-    return refuse_cell(cell, "makes the column a mix of numbers and words; correct the stray "
-                             "value, or list the column in the option \"categorical\"");
+  if (listed || (is_word && (column->width == 0 || column->first_word))) return read_word(cell);
+  if (is_word || column->first_word)
+    return run_fail(&reader->call->run,
+                    "%s is a word, but the column also has numbers%s%s; correct the stray value, "
+                    "or list the column in the option \"categorical\"",
+                    is_word ? describe_cell(cell).text : column->first_word,
+                    is_word ? "" : ", such as ", is_word ? "" : value_quote(cell->value).text);
   return is_text ? take_numeral(cell, numeral) && run_ok(&reader->call->run)
                  : read_number(cell, value_double(cell->value));
 }

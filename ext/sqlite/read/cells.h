@@ -21,13 +21,14 @@ typedef struct CellRules {
   Categories *categories;
   const bool *listed;
   size_t listed_count;
+  bool words_need_wide_layout;
   bool from_model; /* only listed columns hold words, and an unknown word is -1 */
 } CellRules;
 
 typedef struct Column {
   uint32_t width; /* 0 until a cell has a value; a missing cell then takes one place */
   bool is_vector;
-  bool has_words;
+  char *first_word; /* NULL, or that cell and its place */
   bool has_plain_text;
   uint8_t certain_mark;
   double doubtful_point; /* 0, or a cell such as 12.000 */

@@ -78,7 +78,7 @@ static bool settle_categories(Source *source) {
   uint32_t *codes = categories_sort(run, &source->categories);
   if (!codes) return false;
   for (size_t f = 0; f < features; f++)
-    categorical[f] = cells->rules.listed[f] || cells->columns[f].has_words;
+    categorical[f] = cells->rules.listed[f] || cells->columns[f].first_word;
   for (size_t i = 0; table->rows.doubles && i < table->rows.count * features; i++)
     if (categorical[i % features] && table->rows.doubles[i] != MISSING)
       table->rows.doubles[i] = codes[(size_t)table->rows.doubles[i]];
@@ -107,6 +107,7 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
     return run_fail(&call->run, "a column of starting labels needs the wide layout");
   if (!collector_open(&source->collector, call, &rules->cells, names, count, special)) return false;
   if (!is_long) return check_feature_names(source) && (!rules->mixed || allow_categories(source));
+  source->collector.cells.rules.words_need_wide_layout = rules->mixed;
   if (rules->categorical.count > 0) return run_fail(&call->run, "categories need the wide layout");
   return count == 1U + (special.weight != NULL) ||
          run_fail(&call->run, "the source has %zu columns, too many for %s; write it as in %s",
