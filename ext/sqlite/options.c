@@ -11,6 +11,7 @@ enum {
   "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
 static char *const method_names[] = {LINKAGE_NAMES, "kmeans", "gmm", "kmedoids", "dynamic_clouds"};
+static char *const rule_names[] = {"elbow", "jump", "explained", "cs", "silhouette", "bic"};
 static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
                                      "chebyshev", "mahalanobis", "correlation",
                                      "cosine",    "gower",       "precomputed"};
@@ -30,6 +31,7 @@ const Choices covariance_choices = {covariance_names, COVARIANCE_COUNT};
 static const Choices covariance_aliases = CHOICES(covariance_names);
 static const Choices criterion_choices = CHOICES(criterion_names);
 const Choices method_choices = CHOICES(method_names);
+const Choices rule_choices = CHOICES(rule_names);
 const Choices metric_choices = CHOICES(metric_names);
 const Choices missing_choices = CHOICES(missing_names);
 const Choices normalize_choices = CHOICES(normalize_names);
@@ -151,7 +153,7 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_K_MIN] = {"k_min", &positive_field, AT(request.k_min), NULL,
                       "the least k to try; 1 by default"},
     [OPTION_K_MAX] = {"k_max", &positive_field, AT(request.k_max), NULL,
-                      "the greatest k to try; 9 by default"},
+                      "the greatest k to try; 9 by default, or 10 in choose_k"},
     [OPTION_REPLICATES] = {"replicates", &positive_field, AT(request.replicates), NULL,
                            "of the bootstrap; 199 by default"},
     [OPTION_LEVEL] = {"level", &amount_field, AT(request.level), NULL,
@@ -164,6 +166,10 @@ const Field option_fields[OPTION_COUNT] = {
                        "searches samples of this many rows, and labels every row"},
     [OPTION_REPRESENTATIVES] = {"representatives", &positive_field, AT(request.representatives),
                                 NULL, "the rows in each kernel; 3 by default"},
+    [OPTION_RULE] = {"rule", &choice_field, AT(rule), &rule_choices,
+                     "sets recommended; silhouette by default, or bic for mixtures"},
+    [OPTION_THRESHOLD] = {"threshold", &amount_field, AT(threshold), NULL,
+                          "the share of inertia that the rule explained asks for; 0.7 by default"},
 };
 
 FieldSet method_options(Method method) {
@@ -234,7 +240,8 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
                                    .k_max = DEFAULT_K_MAX,
                                    .replicates = DEFAULT_REPLICATES,
                                    .level = 0.05,
-                                   .representatives = DEFAULT_REPRESENTATIVES}};
+                                   .representatives = DEFAULT_REPRESENTATIVES},
+                       .threshold = 0.7};
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))

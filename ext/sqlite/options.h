@@ -2,6 +2,7 @@
 #ifndef CLUSTERING_OPTIONS_H
 #define CLUSTERING_OPTIONS_H
 
+#include "core/analysis/choose.h"
 #include "sqlite/fields.h"
 #include "sqlite/read/source.h"
 
@@ -37,6 +38,8 @@ typedef enum Option {
   OPTION_MEDOID_RESTARTS,
   OPTION_SAMPLE,
   OPTION_REPRESENTATIVES,
+  OPTION_RULE,
+  OPTION_THRESHOLD,
   OPTION_COUNT
 } Option;
 
@@ -53,6 +56,7 @@ typedef enum Option {
 #define MIXTURE_OPTIONS (EM_OPTIONS | OPTION(CRITERION) | OPTION(MIXTURE_INIT))
 #define KMEDOIDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(SAMPLE))
 #define CLOUDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(REPRESENTATIVES))
+#define CHOICE_OPTIONS (OPTION(K_MIN) | OPTION(K_MAX) | OPTION(RULE) | OPTION(THRESHOLD))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
 /* One option of each name, for a function whose method is an argument. */
 #define EVERY_METHODS_OPTIONS                                                                      \
@@ -66,11 +70,13 @@ typedef struct Options {
   SpaceRules space;
   Request request;
   Names names;
+  Rule rule;
+  double threshold;
 } Options;
 
 extern const Field option_fields[OPTION_COUNT];
 extern const Choices method_choices, metric_choices, missing_choices, normalize_choices,
-    scale_choices, decimal_choices, vector_choices, covariance_choices;
+    scale_choices, decimal_choices, vector_choices, covariance_choices, rule_choices;
 
 /* Starts from the defaults. `text` may be NULL, or a missing argument. */
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);

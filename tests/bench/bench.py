@@ -3,12 +3,13 @@
 import sys
 from importlib.metadata import version
 
+import judging_jobs
 import kmeans_jobs
 import medoid_jobs
 import mixture_jobs
 import tree_jobs
 
-JOBS = kmeans_jobs.JOBS | tree_jobs.JOBS | mixture_jobs.JOBS | medoid_jobs.JOBS
+JOBS = kmeans_jobs.JOBS | tree_jobs.JOBS | mixture_jobs.JOBS | medoid_jobs.JOBS | judging_jobs.JOBS
 COLUMNS = "{:24} {:>8} {:>8} {:>7} {:>7} {:>8} {:>8}  {}"
 
 

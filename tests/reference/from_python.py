@@ -7,6 +7,8 @@ import scipy
 import sklearn
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
+from scipy.stats import f_oneway
+from sklearn import metrics
 from sklearn.cluster import KMeans
 
 lines = [
@@ -40,6 +42,15 @@ for method in ("single", "complete", "average", "weighted"):
         distances = pdist(z, "cityblock" if metric == "manhattan" else metric)
         emit(f"scipy {method} {metric}", linkage(distances, method)[:, 2])
 emit("scipy single chebyshev", linkage(z, "single", "chebyshev")[:, 2])
+
+species = np.arange(150) // 50
+for metric in ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "correlation"):
+    emit(f"silhouette {metric}", metrics.silhouette_samples(iris, species, metric=metric))
+indices = (metrics.silhouette_score, metrics.calinski_harabasz_score, metrics.davies_bouldin_score)
+emit("indices", [index(iris, species) for index in indices], "|")
+emit("adjusted rand", metrics.adjusted_rand_score(species, iris[:, 2].astype(int)))
+for name, labels in (("species", species), ("remainder", np.arange(1, 151) % 7)):
+    emit(f"anova {name}", f_oneway(*(iris[labels == j] for j in set(labels))).pvalue)
 
 with open("tests/reference/from_python.sql", "w") as out:
     out.write("\n".join(lines) + "\n")

@@ -36,7 +36,9 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
 }
 
 /* Given distances may be 0 between different ids, which the metric then can't tell apart. */
-static size_t count_told_apart(const Triangle *given) {
+size_t count_told_apart(const Dataset *dataset) {
+  const Triangle *given = &dataset->distances;
+  if (!given->values) return points_distinct(&dataset->points);
   size_t distinct = 0;
   for (size_t b = 0; b < given->count; b++) {
     size_t a = 0;
@@ -53,7 +55,7 @@ static bool fit_representatives(Run *run, const Dataset *dataset, const Request 
                              request->representatives};
   size_t features = dataset->points.features;
   if (dataset->distances.values &&
-      !check_k(run, request->k, count_told_apart(&dataset->distances), METRIC_PRECOMPUTED))
+      !check_k(run, request->k, count_told_apart(dataset), METRIC_PRECOMPUTED))
     return false;
   if (!(request->method == METHOD_KMEDOIDS ? kmedoids_fit : clouds_fit)(run, dataset, &settings,
                                                                         partition) ||
@@ -81,6 +83,11 @@ bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {
          run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu", k,
                   distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
                   metric_is_spherical(metric) ? " under this metric" : "", distinct);
+}
+
+bool check_k_range(Run *run, size_t least, size_t most) {
+  return least <= most ||
+         run_fail(run, "\"k_min\" is %zu but \"k_max\" is %zu; raise the second", least, most);
 }
 
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {

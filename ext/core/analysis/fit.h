@@ -78,6 +78,8 @@ unsigned method_metrics(Method method);
 
 /* Fails with a message that says how many rows can be told apart. */
 bool check_k(Run *run, size_t k, size_t distinct, Metric metric);
+bool check_k_range(Run *run, size_t least, size_t most);
+size_t count_told_apart(const Dataset *dataset);
 /* Gives exactly k clusters, or fails. */
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
 

@@ -131,10 +131,7 @@ static bool plan_fits(Run *run, const Dataset *dataset, const Request *request, 
   size_t most = request->k ? request->k : smaller_size(request->k_max, distinct);
   *selection = (Selection){0};
   if (!check_k(run, least, distinct, dataset->space.rules.metric)) return false;
-  if (least > most) {
-    run_fail(run, "\"k_min\" is %zu but \"k_max\" is %zu; raise the second", least, most);
-    return false;
-  }
+  if (!check_k_range(run, least, most)) return false;
   selection->fits =
       run_alloc(run, most - least + 1, (size_t)__builtin_popcount(models) * sizeof(Mixture));
   for (size_t k = least; k <= most && run_ok(run); k++)

@@ -10,18 +10,6 @@ bool tree_of_dataset(Run *run, const Dataset *dataset, Linkage linkage, Tree *tr
   return tree_build(run, &input, linkage, tree);
 }
 
-/* Given distances may be 0 between different ids, which no cut should part. */
-static size_t cut_as_requested(Run *run, const Dataset *dataset, const Tree *tree,
-                               const Request *request, uint32_t *labels) {
-  if (!run_ok(run)) return 0;
-  if (request->k == 0) return tree_cut_at_height(run, tree, request->height, labels);
-  size_t distinct = tree->points;
-  for (size_t i = 0; i < tree->count && tree->merges[i].height == 0; i++) distinct--;
-  return check_k(run, request->k, distinct, dataset->space.rules.metric)
-             ? tree_cut(run, tree, request->k, labels)
-             : 0;
-}
-
 /* A stage that can't use the metric works on the same points by Euclidean distance. */
 static Dataset dataset_for(const Dataset *dataset, Method method) {
   Dataset borrowed = *dataset;
@@ -44,8 +32,8 @@ static uint32_t *points_of_centers(Run *run, const Dataset *dataset, const Parti
   return points_collapse(run, centers, 0);
 }
 
-static size_t label_through_preclusters(Run *run, const Dataset *dataset, const Request *request,
-                                        uint32_t *labels) {
+static bool build_on_preclusters(Run *run, const Dataset *dataset, const Request *request,
+                                 Hierarchy *hierarchy) {
   Dataset rows = dataset_for(dataset, METHOD_KMEANS);
   Request first = {.method = METHOD_KMEANS,
                    .k = request->preclusters,
@@ -53,54 +41,85 @@ static size_t label_through_preclusters(Run *run, const Dataset *dataset, const 
                    .max_iter = request->max_iter};
   Partition stage;
   Dataset centers = {.space = dataset->space};
-  Tree tree;
-  if (!fit_partition(run, &rows, &first, &stage)) return 0;
+  if (!fit_partition(run, &rows, &first, &stage)) return false;
   uint32_t *point_of_center = points_of_centers(run, &rows, &stage, &centers.points);
-  uint32_t *center_labels = RUN_NEW(run, uint32_t, stage.k);
-  if (!point_of_center || !tree_of_dataset(run, &centers, (Linkage)request->method, &tree))
-    return 0;
-  size_t k = cut_as_requested(run, &centers, &tree, request, center_labels);
-  for (size_t i = 0; k > 0 && i < dataset->points.count; i++)
-    labels[i] = center_labels[point_of_center[stage.labels[i]]];
-  return k;
+  if (!point_of_center) return false;
+  hierarchy->leaves = stage.labels;
+  for (size_t i = 0; i < dataset->points.count; i++)
+    stage.labels[i] = point_of_center[stage.labels[i]];
+  return tree_of_dataset(run, &centers, (Linkage)request->method, &hierarchy->tree);
 }
 
-static size_t label_by_tree(Run *run, const Dataset *dataset, const Request *request,
-                            uint32_t *labels) {
-  size_t mark = run_mark(run);
-  size_t k = 0;
-  Tree tree;
+bool hierarchy_build(Run *run, const Dataset *dataset, const Request *request,
+                     Hierarchy *hierarchy) {
+  *hierarchy = (Hierarchy){0};
   if (request->preclusters > 0 && request->k > request->preclusters)
-    run_fail(run, "k is %zu but there are only %zu preclusters; ask for more of those", request->k,
-             request->preclusters);
-  else if (request->preclusters > 0 && request->preclusters < dataset->points.count)
-    k = label_through_preclusters(run, dataset, request, labels);
-  else if (tree_of_dataset(run, dataset, (Linkage)request->method, &tree))
-    k = cut_as_requested(run, dataset, &tree, request, labels);
-  run_release(run, mark);
-  return k;
+    return run_fail(run, "k is %zu but there are only %zu preclusters; ask for more of those",
+                    request->k, request->preclusters);
+  if (request->preclusters > 0 && request->preclusters < dataset->points.count)
+    return build_on_preclusters(run, dataset, request, hierarchy);
+  return tree_of_dataset(run, dataset, (Linkage)request->method, &hierarchy->tree);
 }
 
-static bool partition_by_tree(Run *run, const Dataset *labelled, const Space *space,
-                              const Request *request, Partition *partition) {
-  const Points *points = &labelled->points;
-  *partition = (Partition){.labels = RUN_NEW(run, uint32_t, points->count), .converged = true};
-  partition->k = label_by_tree(run, labelled, request, partition->labels);
-  if (!run_ok(run) || !metric_has_means(space->rules.metric)) return run_ok(run);
-  return partition_center(run, partition, space, points) && partition_sort(run, partition, points);
+/* Sets the partition's k and its labels. */
+static bool label_by_cut(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
+                         const Request *request, Partition *partition) {
+  const Tree *tree = &hierarchy->tree;
+  uint32_t *labels = hierarchy->leaves ? RUN_NEW(run, uint32_t, tree->points) : partition->labels;
+  if (!run_ok(run) || !check_k(run, request->k, tree_distinct(tree), dataset->space.rules.metric))
+    return false;
+  partition->k = request->k ? tree_cut(run, tree, request->k, labels)
+                            : tree_cut_at_height(run, tree, request->height, labels);
+  for (size_t i = 0; i < dataset->points.count && hierarchy->leaves && partition->k > 0; i++)
+    partition->labels[i] = labels[hierarchy->leaves[i]];
+  return run_ok(run);
+}
+
+static Partition unlabelled(Run *run, const Dataset *dataset) {
+  return (Partition){.labels = RUN_NEW(run, uint32_t, dataset->points.count), .converged = true};
+}
+
+static bool label_by_tree(Run *run, const Dataset *dataset, const Request *request,
+                          Partition *partition) {
+  *partition = unlabelled(run, dataset);
+  size_t mark = run_mark(run);
+  Hierarchy hierarchy;
+  if (hierarchy_build(run, dataset, request, &hierarchy))
+    label_by_cut(run, dataset, &hierarchy, request, partition);
+  run_release(run, mark);
+  return run_ok(run);
+}
+
+static bool center_clusters(Run *run, const Dataset *dataset, Partition *partition) {
+  return partition_center(run, partition, &dataset->space, &dataset->points) &&
+         partition_sort(run, partition, &dataset->points);
+}
+
+static bool finish_partition(Run *run, const Dataset *dataset, Partition *partition) {
+  return !metric_has_means(dataset->space.rules.metric) ||
+         (center_clusters(run, dataset, partition) &&
+          partition_measure(run, partition, &dataset->space, &dataset->points));
+}
+
+bool hierarchy_cut(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
+                   const Request *request, Partition *partition) {
+  *partition = unlabelled(run, dataset);
+  return label_by_cut(run, dataset, hierarchy, request, partition) &&
+         finish_partition(run, dataset, partition);
 }
 
 bool fit_tree(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
-  if (!partition_by_tree(run, dataset, &dataset->space, request, partition)) return false;
-  return !partition->centers ||
-         partition_measure(run, partition, &dataset->space, &dataset->points);
+  return label_by_tree(run, dataset, request, partition) &&
+         finish_partition(run, dataset, partition);
 }
 
 double *centers_from_tree(Run *run, const Dataset *dataset, Linkage linkage, size_t k) {
   Dataset borrowed = dataset_for(dataset, (Method)linkage);
   Request request = {.method = (Method)linkage, .k = k};
   Partition partition;
-  if (!partition_by_tree(run, &borrowed, &dataset->space, &request, &partition)) return NULL;
+  if (!label_by_tree(run, &borrowed, &request, &partition) ||
+      !center_clusters(run, dataset, &partition))
+    return NULL;
   run_free(run, partition.labels);
   return partition.centers;
 }

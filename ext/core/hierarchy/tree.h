@@ -42,6 +42,13 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree);
 size_t tree_cut(Run *run, const Tree *tree, size_t k, uint32_t *labels);
 size_t tree_cut_at_height(Run *run, const Tree *tree, double height, uint32_t *labels);
 
+/* Given distances may be 0 between different points, which no cut should part. */
+static inline size_t tree_distinct(const Tree *tree) {
+  size_t distinct = tree->points;
+  for (size_t i = 0; i < tree->count && tree->merges[i].height == 0; i++) distinct--;
+  return distinct;
+}
+
 static inline void tree_add(Tree *tree, uint32_t a, uint32_t b, double height) {
   tree->merges[tree->count++] = (Merge){a, b, height};
 }

@@ -37,7 +37,8 @@ static bool clouds_new(CloudSearch *search, Clouds *clouds) {
 /* A point of weight w is w rows, and at least one. */
 static void add_kernel(CloudSearch *search, const uint32_t *members, size_t count) {
   Representatives *next = &search->next;
-  if (!total_distances(search->run, &search->measure, members, count, 1, search->totals) ||
+  PointList list = {members, count};
+  if (!total_distances(search->run, &search->measure, list, list, 1, search->totals) ||
       !sort_by_value(search->run, search->order, count, search->totals))
     return;
   double room = (double)search->settings->representatives;

@@ -68,7 +68,8 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
     const uint32_t *cluster = members.points + members.starts[j];
     size_t count = members.starts[j + 1] - members.starts[j];
-    if (!total_distances(run, search->measure, cluster, count, divide_up(count, JUDGES), totals))
+    PointList list = {cluster, count};
+    if (!total_distances(run, search->measure, list, list, divide_up(count, JUDGES), totals))
       return;
     for (size_t rank = 0; rank < smaller_size(NOMINEES, count); rank++) {
       size_t best = 0;
@@ -159,7 +160,8 @@ static void find_most_central(Run *run, const Measure *measure, uint32_t *medoid
   size_t count = measure->points.count;
   uint32_t *all = forest_new(run, count);
   double *totals = RUN_NEW(run, double, count);
-  if (run_ok(run) && total_distances(run, measure, all, count, 1, totals) &&
+  PointList list = {all, count};
+  if (run_ok(run) && total_distances(run, measure, list, list, 1, totals) &&
       sort_by_value(run, all, count, totals))
     *medoid = all[0];
 }

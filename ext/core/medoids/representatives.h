@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_REPRESENTATIVES_H
 #define CLUSTERING_REPRESENTATIVES_H
 
-#include "core/medoids/measure.h"
+#include "core/space/measure.h"
 
 /* Cluster by cluster, each with its most central first. */
 typedef struct Representatives {

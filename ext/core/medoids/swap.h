@@ -3,7 +3,7 @@
 #ifndef CLUSTERING_SWAP_H
 #define CLUSTERING_SWAP_H
 
-#include "core/medoids/measure.h"
+#include "core/space/measure.h"
 
 /* The points that may become medoids. */
 typedef struct Pool {

@@ -71,11 +71,15 @@ static inline size_t covariance_size(const Mixture *mixture) {
   return whitening_size(mixture->features, is_diagonal(mixture->covariance));
 }
 
+static inline int mixture_flaws(const Mixture *mixture) {
+  return mixture->degenerate + mixture->collapsed;
+}
+
 /* Sound beats degenerate, which beats collapsed, and then the lower score wins. */
 static inline bool ranks_above(const Mixture *fit, double score, const Mixture *other,
                                double other_score) {
-  int flaws = fit->degenerate + fit->collapsed;
-  int other_flaws = other->degenerate + other->collapsed;
+  int flaws = mixture_flaws(fit);
+  int other_flaws = mixture_flaws(other);
   return flaws != other_flaws ? flaws < other_flaws : score < other_score;
 }
 

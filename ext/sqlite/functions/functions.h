@@ -10,6 +10,8 @@ extern const Function hclust_function, ward_function, hclust_merges_function;
 extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_lrt_function,
     cluster_proba_function;
 extern const Function kmedoids_function, dynamic_clouds_function;
+extern const Function cluster_scores_function, silhouette_function, choose_k_function,
+    cluster_profile_function, cluster_anova_function, adjusted_rand_function;
 extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
 extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
@@ -38,6 +40,18 @@ bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *te
 /* Fits the dataset, and returns the model's text from sqlite3_malloc; NULL on failure. */
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
                      const Collector *collector);
+
+#define LABELLED_EXAMPLE "'VALUES (1, ''a'', 0), (2, ''a'', 2), (3, ''b'', 10)'"
+
+typedef struct Labelled {
+  Dataset dataset; /* its points' groups number the labels */
+  Keys ids, labels;
+  Names spellings; /* of the categories */
+} Labelled;
+
+/* For a function of a labelled source and options. False if there are no rows. */
+bool load_labelled(Call *call, const Function *function, const Arguments *arguments,
+                   Labelled *labelled);
 
 /* A count of rows, or a sum of weights: an INTEGER where it is whole. */
 void return_size(sqlite3_context *context, double size);

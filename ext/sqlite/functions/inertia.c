@@ -28,16 +28,9 @@ static void inertia_column(Rows *base, size_t row, int column, sqlite3_context *
 
 static Rows *inertia_rows(Call *call, const Function *function, const Arguments *arguments) {
   Run *run = &call->run;
-  Options options;
-  if (!options_read(call, arguments->values[1], function->options, &options) ||
-      !options_check_metric(call, &options, function->metrics))
-    return NULL;
-  options.source.labelled = true;
-  Source source;
-  Dataset dataset;
-  if (!source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
-      dataset.rows == 0)
-    return NULL;
+  Labelled source;
+  if (!load_labelled(call, function, arguments, &source)) return NULL;
+  Dataset dataset = source.dataset;
   InertiaRows *rows = RUN_NEW(run, InertiaRows, 1);
   size_t k = source.labels.count;
   if (!rows) return NULL;
@@ -62,6 +55,6 @@ const Function inertia_table_function = {
     .options = SOURCE_OPTIONS,
     .metrics = MEAN_METRICS,
     .description = "Each cluster's size, centre, and share of the within and between inertia.",
-    .example = "SELECT * FROM inertia('VALUES (1, ''a'', 0), (2, ''a'', 2), (3, ''b'', 10)')",
+    .example = "SELECT * FROM inertia(" LABELLED_EXAMPLE ")",
     .columns = "cluster, size NUMERIC, center TEXT, within REAL, \"between\" REAL",
     .rows = inertia_rows};

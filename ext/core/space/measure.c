@@ -1,4 +1,4 @@
-#include "core/medoids/measure.h"
+#include "core/space/measure.h"
 
 #include "core/base/parallel.h"
 
@@ -75,6 +75,7 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
 typedef struct Totalling {
   const Measure *measure;
   Targets all;
+  PointList to;
   size_t stride;
   double *totals;
   Scratch buffers;
@@ -83,11 +84,10 @@ typedef struct Totalling {
 static void add_up_strip(void *context, Chunk chunk) {
   const Totalling *work = context;
   const Measure *measure = work->measure;
-  const uint32_t *points = work->all.points;
+  const uint32_t *points = work->to.points;
   size_t length = chunk.end - chunk.first;
   double totals[TOTALS_STRIP] = {0};
-  for (size_t j = 0;
-       j < work->all.panels.count && chunk_poll(chunk, length * measure->points.features);
+  for (size_t j = 0; j < work->to.count && chunk_poll(chunk, length * measure->points.features);
        j += work->stride) {
     Origin origin = measure_origin(measure, points[j], scratch_of(&work->buffers, chunk.worker));
     double weight = points_weight(&measure->points, points[j]);
@@ -97,22 +97,24 @@ static void add_up_strip(void *context, Chunk chunk) {
           metric_norm(measure->metric), metric_sum_fold(measure->metric),
           weight * metric_distance(measure->metric, 1), totals);
     for (size_t i = 0; i < length && !origin.row; i++)
-      totals[i] += weight * measure_given(measure, points[j], points[chunk.first + i]);
+      totals[i] += weight * measure_given(measure, points[j], work->all.points[chunk.first + i]);
   }
   memcpy(work->totals + chunk.first, totals, length * sizeof *totals);
 }
 
-bool total_distances(Run *run, const Measure *measure, const uint32_t *points, size_t count,
-                     size_t stride, double *totals) {
+bool total_distances(Run *run, const Measure *measure, PointList from, PointList to, size_t stride,
+                     double *totals) {
   size_t mark = run_mark(run);
   Totalling work = {.measure = measure,
+                    .to = to,
                     .stride = stride,
                     .totals = totals,
                     .buffers = scratch_new(run, measure->points.features, sizeof(double))};
-  if (!targets_new(run, measure, count, &work.all)) return false;
-  targets_set(measure, &work.all, points, count);
-  parallel_chunks(run, count, TOTALS_STRIP, count / stride * (2 + measure->points.features / 4),
-                  add_up_strip, &work);
+  if (!targets_new(run, measure, from.count, &work.all)) return false;
+  targets_set(measure, &work.all, from.points, from.count);
+  parallel_chunks(run, from.count, TOTALS_STRIP,
+                  (1 + to.count / stride) * (2 + measure->points.features / 4), add_up_strip,
+                  &work);
   run_release(run, mark);
   return run_ok(run);
 }

@@ -55,9 +55,14 @@ void targets_renew(const Measure *measure, Targets *targets, size_t index);
 /* Raw distances. `distances` has room for PANEL more than the targets. */
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances);
 
-/* For each listed point, the weighted sum of its distances to every `stride`th of them. */
-bool total_distances(Run *run, const Measure *measure, const uint32_t *points, size_t count,
-                     size_t stride, double *totals);
+typedef struct PointList {
+  const uint32_t *points;
+  size_t count;
+} PointList;
+
+/* For each point of `from`, the weighted sum of its distances to every `stride`th of `to`. */
+bool total_distances(Run *run, const Measure *measure, PointList from, PointList to, size_t stride,
+                     double *totals);
 /* k different points, each drawn in proportion to its distance from those before. */
 bool spread_points(Run *run, const Measure *measure, size_t k, Random *random, uint32_t *chosen);
 

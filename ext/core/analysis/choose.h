@@ -1,0 +1,43 @@
+/* Fitting a range of k, and the rules that pick one. */
+#ifndef CLUSTERING_CHOOSE_H
+#define CLUSTERING_CHOOSE_H
+
+#include "core/analysis/fit.h"
+#include "core/quality/scores.h"
+#include "core/space/measure.h"
+
+typedef enum Rule {
+  RULE_ELBOW,
+  RULE_JUMP,
+  RULE_EXPLAINED,
+  RULE_CS,
+  RULE_SILHOUETTE,
+  RULE_BIC,
+  RULE_COUNT
+} Rule;
+
+/* A figure that is undefined is NaN. */
+typedef struct Candidate {
+  double scores[SCORE_COUNT];
+  double jump, bic;
+  int flaws;        /* of a mixture */
+  uint32_t *labels; /* of the sample */
+} Candidate;
+
+typedef struct Choice {
+  size_t count;
+  Candidate *candidates;
+  Measure sample; /* for the silhouettes */
+  size_t sampled; /* 0 if that is every point */
+  bool has_silhouettes;
+} Choice;
+
+/* Fits each k from `k_min` to `k_max`, or to the number of distinct rows. Uses up given distances.
+ */
+bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice);
+/* Does nothing the second time. */
+bool choice_add_silhouettes(Run *run, Choice *choice);
+/* The candidate that a rule picks, the first on a tie; `count` if it picks none. */
+size_t choice_pick(const Choice *choice, Rule rule, double threshold);
+
+#endif

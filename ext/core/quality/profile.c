@@ -1,0 +1,88 @@
+#include "core/quality/profile.h"
+
+#include "core/base/distributions.h"
+#include "core/space/partition.h"
+
+static double cell_of(const Dataset *dataset, size_t point, size_t feature) {
+  return dataset->originals ? dataset->originals[point * dataset->points.features + feature]
+                            : points_value(&dataset->points, point, feature);
+}
+
+/* West's update, which loses nothing far from the origin. */
+static void add_cell(Summary *summary, double value, double weight) {
+  double deviation = value - summary->mean;
+  double before = summary->size;
+  summary->size += weight;
+  summary->mean += deviation * (weight / summary->size);
+  summary->squares += deviation * deviation * before * (weight / summary->size);
+  summary->least = smaller(summary->least, value);
+  summary->greatest = larger(summary->greatest, value);
+}
+
+/* `tallies` start and end as zeros. */
+static void find_mode(const Dataset *dataset, const uint32_t *first, const uint32_t *end,
+                      size_t feature, double *tallies, Summary *summary) {
+  for (int pass = 0; pass < 2; pass++) {
+    for (const uint32_t *point = first; point < end; point++) {
+      double cell = cell_of(dataset, *point, feature);
+      if (cell == MISSING) continue;
+      uint32_t code = (uint32_t)cell;
+      double tally = tallies[code] =
+          pass ? 0 : tallies[code] + points_weight(&dataset->points, *point);
+      if (tally < summary->mode_size || (tally == summary->mode_size && code > summary->mode))
+        continue;
+      summary->mode = code;
+      summary->mode_size = tally;
+    }
+  }
+}
+
+bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, Profile *profile) {
+  const Points *points = &dataset->points;
+  size_t features = points->features;
+  Summary *summaries = run_alloc(run, k + 1, features * sizeof(Summary));
+  *profile = (Profile){k, features, summaries};
+  if (!summaries) return false;
+  for (size_t i = 0; i < (k + 1) * features; i++)
+    summaries[i] = (Summary){.least = INFINITY, .greatest = -INFINITY, .mode = NO_POINT};
+  for (size_t i = 0; i < points->count && run_poll(run, 30 * features); i++) {
+    for (size_t f = 0; f < features; f++) {
+      double cell = cell_of(dataset, i, f);
+      if (cell == MISSING) continue;
+      add_cell(&summaries[points->groups[i] * features + f], cell, points_weight(points, i));
+      add_cell(&summaries[k * features + f], cell, points_weight(points, i));
+    }
+  }
+  const bool *categorical = dataset->space.categorical;
+  if (!categorical) return run_ok(run);
+  Members members = list_members(run, points->groups, points->count, k);
+  double *tallies = RUN_ZEROED(run, double, codes + 1);
+  for (size_t i = 0; i < k * features && run_poll(run, 10 * points->count / k); i++)
+    if (categorical[i % features])
+      find_mode(dataset, members.points + members.starts[i / features],
+                members.points + members.starts[i / features + 1], i % features, tallies,
+                &summaries[i]);
+  return run_ok(run);
+}
+
+double summary_deviation(const Summary *summary) {
+  return summary->size > 1 ? sqrt(summary->squares / (summary->size - 1)) : NAN;
+}
+
+Anova profile_anova(const Profile *profile, size_t feature) {
+  const Summary *all = profile_at(profile, profile->k, feature);
+  double between = 0;
+  double within = 0;
+  for (size_t j = 0; j < profile->k; j++) {
+    const Summary *cluster = profile_at(profile, j, feature);
+    between += cluster->size * (cluster->mean - all->mean) * (cluster->mean - all->mean);
+    within += cluster->squares;
+  }
+  Anova anova = {.between_df = (double)profile->k - 1,
+                 .within_df = larger(all->size - (double)profile->k, 0)};
+  anova.between_ms = anova.between_df > 0 ? between / anova.between_df : NAN;
+  anova.within_ms = anova.within_df > 0 ? within / anova.within_df : NAN;
+  anova.f = anova.within_ms > 0 ? anova.between_ms / anova.within_ms : NAN;
+  anova.p = isnan(anova.f) ? NAN : f_upper_tail(anova.f, anova.between_df, anova.within_df);
+  return anova;
+}

@@ -1,0 +1,37 @@
+/* The clusters, one feature at a time. A figure that is undefined is NaN. */
+#ifndef CLUSTERING_PROFILE_H
+#define CLUSTERING_PROFILE_H
+
+#include "core/space/dataset.h"
+
+/* Of the cells that are not missing. */
+typedef struct Summary {
+  double size, mean, squares; /* the last are those of the deviations, summed */
+  double least, greatest;
+  uint32_t mode; /* a category's commonest code, the lowest on a tie; NO_POINT for a number */
+  double mode_size;
+} Summary;
+
+typedef struct Profile {
+  size_t k, features;
+  Summary *summaries; /* by cluster and feature; cluster k is all the rows */
+} Profile;
+
+/* Of the dataset's groups, in the units of its `originals` if it has any. `codes` is the number of
+ * categories. */
+bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, Profile *profile);
+
+static inline const Summary *profile_at(const Profile *profile, size_t cluster, size_t feature) {
+  return &profile->summaries[cluster * profile->features + feature];
+}
+
+/* The sample standard deviation. */
+double summary_deviation(const Summary *summary);
+
+typedef struct Anova {
+  double between_ms, between_df, within_ms, within_df, f, p;
+} Anova;
+
+Anova profile_anova(const Profile *profile, size_t feature);
+
+#endif

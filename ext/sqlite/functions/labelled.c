@@ -1,0 +1,20 @@
+/* What the functions of a labelled source have in common. */
+#include "sqlite/functions/functions.h"
+
+bool load_labelled(Call *call, const Function *function, const Arguments *arguments,
+                   Labelled *labelled) {
+  Options options;
+  Source source;
+  if (!options_read(call, arguments->values[1], function->options, &options) ||
+      !options_check_metric(call, &options, function->metrics))
+    return false;
+  options.source.labelled = true;
+  options.space.keeps_rows = options.space.metric == METRIC_GOWER;
+  if (!source_load(&source, call, &arguments->source, &options.source, &options.space,
+                   &labelled->dataset))
+    return false;
+  labelled->ids = source.ids;
+  labelled->labels = source.labels;
+  labelled->spellings = source.categories.spellings;
+  return labelled->dataset.rows > 0;
+}
