@@ -1,5 +1,6 @@
 /* The entry point, and the table of every function. */
 #include "sqlite/functions/functions.h"
+#include "sqlite/save/write.h"
 #include "sqlite/table/module.h"
 
 #include "clustering.h"
@@ -9,22 +10,23 @@ SQLITE_EXTENSION_INIT1
 enum { OLDEST_SQLITE = 3033000 };
 
 static const Function *const functions[] = {
-    &kmeans_function,           &kmeans_fit_function,
-    &hclust_function,           &ward_function,
-    &hclust_merges_function,    &gmm_function,
-    &gmm_fit_function,          &gmm_select_function,
-    &gmm_lrt_function,          &kmedoids_function,
-    &dynamic_clouds_function,   &standardize_function,
-    &distance_matrix_function,  &inertia_table_function,
-    &inertia_function,          &centroid_function,
-    &choose_k_function,         &cluster_scores_function,
-    &silhouette_function,       &cluster_profile_function,
-    &cluster_anova_function,    &adjusted_rand_function,
-    &cluster_model_function,    &cluster_predict_function,
-    &cluster_distance_function, &cluster_proba_function,
-    &cluster_assign_function,   &cluster_centers_function,
-    &cluster_number_function,   &cluster_config_function,
-    &cluster_help_function,     &cluster_version_function,
+    &kmeans_function,          &kmeans_fit_function,
+    &hclust_function,          &ward_function,
+    &hclust_merges_function,   &gmm_function,
+    &gmm_fit_function,         &gmm_select_function,
+    &gmm_lrt_function,         &kmedoids_function,
+    &dynamic_clouds_function,  &standardize_function,
+    &distance_matrix_function, &inertia_table_function,
+    &inertia_function,         &centroid_function,
+    &choose_k_function,        &cluster_scores_function,
+    &silhouette_function,      &cluster_profile_function,
+    &cluster_anova_function,   &adjusted_rand_function,
+    &cluster_save_function,    &cluster_model_function,
+    &cluster_predict_function, &cluster_distance_function,
+    &cluster_proba_function,   &cluster_assign_function,
+    &cluster_centers_function, &cluster_number_function,
+    &cluster_config_function,  &cluster_help_function,
+    &cluster_version_function,
 };
 
 const Function *function_at(size_t index) {
@@ -72,6 +74,7 @@ sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_api_routines *a
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
   int code = query_register(db);
+  if (code == SQLITE_OK) code = write_register(db);
   for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++)
     code = register_function(connection, functions[i]);
   connection_release(connection);

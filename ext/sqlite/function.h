@@ -16,7 +16,7 @@ struct Rows {
   void (*close)(Rows *rows); /* may be NULL */
 };
 
-enum { MAX_ARGUMENTS = 4 };
+enum { MAX_ARGUMENTS = 5 };
 
 typedef struct Arguments {
   sqlite3_value *values[MAX_ARGUMENTS]; /* NULL where one was left out */

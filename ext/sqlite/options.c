@@ -170,6 +170,14 @@ const Field option_fields[OPTION_COUNT] = {
                      "sets recommended; silhouette by default, or bic for mixtures"},
     [OPTION_THRESHOLD] = {"threshold", &amount_field, AT(threshold), NULL,
                           "the share of inertia that the rule explained asks for; 0.7 by default"},
+    [OPTION_COLUMN] = {"column", &text_field, AT(save.column), NULL,
+                       "the name of the saved column"},
+    [OPTION_REPLACE] = {"replace", &flag_field, AT(save.replace), NULL,
+                        "overwrites that column if it exists"},
+    [OPTION_ALSO] = {"also", &names_field, AT(save.also), NULL,
+                     "more columns to save, such as distance"},
+    [OPTION_MODEL_TABLE] = {"model_table", &text_field, AT(save.model_table), NULL,
+                            "a table in which to store the model"},
 };
 
 FieldSet method_options(Method method) {

@@ -40,6 +40,10 @@ typedef enum Option {
   OPTION_REPRESENTATIVES,
   OPTION_RULE,
   OPTION_THRESHOLD,
+  OPTION_COLUMN,
+  OPTION_REPLACE,
+  OPTION_ALSO,
+  OPTION_MODEL_TABLE,
   OPTION_COUNT
 } Option;
 
@@ -57,12 +61,19 @@ typedef enum Option {
 #define KMEDOIDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(SAMPLE))
 #define CLOUDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(REPRESENTATIVES))
 #define CHOICE_OPTIONS (OPTION(K_MIN) | OPTION(K_MAX) | OPTION(RULE) | OPTION(THRESHOLD))
+#define SAVE_OPTIONS (OPTION(COLUMN) | OPTION(REPLACE) | OPTION(ALSO) | OPTION(MODEL_TABLE))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
 /* One option of each name, for a function whose method is an argument. */
 #define EVERY_METHODS_OPTIONS                                                                      \
   (KMEANS_OPTIONS | OPTION(HEIGHT) | OPTION(PRECLUSTERS) | OPTION(COVARIANCE) | OPTION(PRIOR) |    \
    OPTION(CRITERION) | OPTION(K_MIN) | OPTION(K_MAX) | OPTION(CATEGORICAL) | OPTION(SAMPLE) |      \
    OPTION(REPRESENTATIVES))
+
+typedef struct SaveRules {
+  char *column, *model_table;
+  bool replace;
+  Names also;
+} SaveRules;
 
 typedef struct Options {
   FieldSet given;
@@ -72,6 +83,7 @@ typedef struct Options {
   Names names;
   Rule rule;
   double threshold;
+  SaveRules save;
 } Options;
 
 extern const Field option_fields[OPTION_COUNT];

@@ -109,11 +109,16 @@ static void each_row_describes_the_methods_own_partition(void **state) {
 static void large_tables_sample_the_silhouette(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 20001, 2, 1, false);
-  assert_rows("SELECT sampled, abs(silhouette - (SELECT silhouette FROM cluster_scores('SELECT id, "
+  assert_rows("SELECT sampled BETWEEN 8000 AND 10002, abs(silhouette - (SELECT silhouette FROM "
+              "cluster_scores('SELECT id, "
               "cluster, x0, x1 FROM ward(''t'', 3) JOIN t USING (id)', "
               "'{\"metric\":\"sqeuclidean\"}'))) < 0.01 "
               "FROM choose_k('t', 'ward', '{\"k_min\":3,\"k_max\":3,\"metric\":\"sqeuclidean\"}')",
-              "10000|1");
+              "1|1");
+  run_sql("INSERT INTO t VALUES (0, 1e6, 1e6)");
+  assert_rows("SELECT k, silhouette FROM choose_k('t', 'ward', "
+              "'{\"k_max\":3,\"metric\":\"sqeuclidean\"}') WHERE recommended",
+              "2|~1.000");
 }
 
 static void profiles_of_numbers_and_categories(void **state) {
@@ -124,6 +129,18 @@ static void profiles_of_numbers_and_categories(void **state) {
       "SELECT * FROM cluster_profile('t', '{\"metric\":\"gower\"}')",
       "1|age|3|20|10|10|30|~-0.46291|NULL|NULL; 1|town|3|NULL|NULL|NULL|NULL|NULL|Porto|~0.66667; "
       "2|age|1|60|NULL|60|60|~1.38873|NULL|NULL; 2|town|2|NULL|NULL|NULL|NULL|NULL|Braga|0.5");
+}
+
+static void profiles_of_shares_and_sparse_rows(void **state) {
+  (void)state;
+  assert_rows("SELECT sd, z FROM cluster_profile('VALUES (1, 1, 0, 0.25), (2, 1, 2, 0.25), (3, 2, "
+              "1, 0.5)', '{\"weight\":\"column4\"}')",
+              "1|0; 0|0");
+  assert_rows("SELECT size FROM cluster_profile('VALUES (1, 1, ''a'', NULL), (2, 1, NULL, 2)', "
+              "'{\"metric\":\"gower\"}')",
+              "1; 1");
+  assert_rows("SELECT f > 1e308, p FROM cluster_anova('VALUES (1, 1, 0), (2, 1, 0), (3, 2, 1)')",
+              "1|0");
 }
 
 static void undefined_figures_are_null(void **state) {
@@ -171,6 +188,7 @@ int main(void) {
       SQL_TEST(each_row_describes_the_methods_own_partition),
       SQL_TEST(large_tables_sample_the_silhouette),
       SQL_TEST(profiles_of_numbers_and_categories),
+      SQL_TEST(profiles_of_shares_and_sparse_rows),
       SQL_TEST(undefined_figures_are_null),
       SQL_TEST(agreement_slides_over_windows),
       SQL_TEST(mistakes),

@@ -3,20 +3,26 @@
 #include "core/analysis/trees.h"
 #include "core/quality/silhouette.h"
 
+#include <string.h>
+
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };
 
-/* Even steps along the points' order cover the space well. */
-static bool take_sample(Run *run, const Dataset *dataset, Draw *draw, Choice *choice) {
-  const Points *points = &dataset->points;
-  choice->sampled = points->count > MOST_UNSAMPLED ? SILHOUETTE_SAMPLE : 0;
-  size_t count = choice->sampled ? choice->sampled : points->count;
-  *draw = (Draw){count, RUN_NEW(run, uint32_t, count), RUN_NEW(run, double, count)};
-  for (size_t i = 0; i < count && run_ok(run); i++) {
-    draw->points[i] = (uint32_t)((2 * (uint64_t)i + 1) * points->count / (2 * count));
-    draw->weights[i] = points_weight(points, draw->points[i]);
-  }
-  Measure whole = measure_of(run, dataset);
-  return run_ok(run) && measure_of_draw(run, &whole, draw, &choice->sample);
+/* Half by weight and half by cluster, so that neither a heavy row nor a small cluster is missed. */
+static void draw_sample(Run *run, const Points *points, const Partition *partition, Draw *draw) {
+  double *counts = RUN_ZEROED(run, double, partition->k);
+  double *importance = RUN_NEW(run, double, points->count);
+  double total = points_total_weight(points);
+  Random random = random_stream(0, 0);
+  Draw drawn;
+  if (!run_ok(run)) return;
+  for (size_t i = 0; i < points->count; i++) counts[partition->labels[i]]++;
+  for (size_t i = 0; i < points->count; i++)
+    importance[i] = points_weight(points, i) / total +
+                    1 / (counts[partition->labels[i]] * (double)partition->k);
+  if (!draw_points(run, points, importance, SILHOUETTE_SAMPLE, &random, &drawn)) return;
+  draw->count = drawn.count;
+  memcpy(draw->points, drawn.points, drawn.count * sizeof *drawn.points);
+  memcpy(draw->weights, drawn.weights, drawn.count * sizeof *drawn.weights);
 }
 
 /* The rise from the merge that leaves k clusters to the next. */
@@ -27,8 +33,12 @@ static double jump_at(const Tree *tree, size_t k) {
 }
 
 static void fit_candidate(Run *run, const Dataset *dataset, const Request *request,
-                          const Hierarchy *hierarchy, const Draw *draw, Candidate *candidate) {
-  *candidate = (Candidate){.jump = NAN, .bic = NAN, .labels = RUN_NEW(run, uint32_t, draw->count)};
+                          const Hierarchy *hierarchy, Candidate *candidate) {
+  bool samples = dataset->points.count > MOST_UNSAMPLED;
+  size_t count = samples ? SILHOUETTE_SAMPLE + DRAW_EXCESS : dataset->points.count;
+  *candidate = (Candidate){.jump = NAN, .bic = NAN, .labels = RUN_NEW(run, uint32_t, count)};
+  Draw *sample = &candidate->sample;
+  if (samples) *sample = (Draw){0, RUN_NEW(run, uint32_t, count), RUN_NEW(run, double, count)};
   size_t mark = run_mark(run);
   Partition partition;
   if (!run_ok(run) || !(hierarchy ? hierarchy_cut(run, dataset, hierarchy, request, &partition)
@@ -36,7 +46,9 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
     return;
   scores_measure(run, &dataset->points, dataset->space.rules.metric, &partition, true,
                  candidate->scores);
-  for (size_t i = 0; i < draw->count; i++) candidate->labels[i] = partition.labels[draw->points[i]];
+  if (samples) draw_sample(run, &dataset->points, &partition, sample);
+  for (size_t i = 0; i < (samples ? sample->count : count); i++)
+    candidate->labels[i] = partition.labels[samples ? sample->points[i] : i];
   if (hierarchy) candidate->jump = jump_at(&hierarchy->tree, request->k);
   if (partition.mixture) {
     candidate->bic = partition.mixture->criteria[CRITERION_BIC];
@@ -46,23 +58,25 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
 }
 
 bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice) {
-  *choice = (Choice){0};
-  Draw draw;
+  *choice = (Choice){.measure = measure_of(run, dataset)};
+  Triangle *given = &choice->measure.given;
   Hierarchy hierarchy;
   bool is_tree = method_is_linkage(request->method);
-  if (!check_k_range(run, request->k_min, request->k_max) ||
-      !take_sample(run, dataset, &draw, choice) ||
-      (is_tree && !hierarchy_build(run, dataset, request, &hierarchy)))
+  Request single = *request;
+  single.k = request->k_min;
+  if (is_tree && given->values)
+    given->values =
+        run_copy(run, given->values, given->count * (given->count - 1) / 2, sizeof(double));
+  if (!run_ok(run) || !check_k_range(run, request->k_min, request->k_max) ||
+      (is_tree && !hierarchy_build(run, dataset, &single, &hierarchy)))
     return false;
   size_t distinct = is_tree ? tree_distinct(&hierarchy.tree) : count_told_apart(dataset);
   if (!check_k(run, request->k_min, distinct, dataset->space.rules.metric)) return false;
   choice->count = smaller_size(request->k_max, distinct) - request->k_min + 1;
   choice->candidates = RUN_NEW(run, Candidate, choice->count);
-  Request single = *request;
   for (size_t i = 0; i < choice->count && run_ok(run); i++) {
     single.k = request->k_min + i;
-    fit_candidate(run, dataset, &single, is_tree ? &hierarchy : NULL, &draw,
-                  &choice->candidates[i]);
+    fit_candidate(run, dataset, &single, is_tree ? &hierarchy : NULL, &choice->candidates[i]);
   }
   return run_ok(run);
 }
@@ -73,7 +87,11 @@ bool choice_add_silhouettes(Run *run, Choice *choice) {
     size_t k = (size_t)candidate->scores[SCORE_K];
     size_t mark = run_mark(run);
     Silhouette silhouette = {.mean = NAN};
-    if (k > 1 && !silhouette_measure(run, &choice->sample, candidate->labels, k, &silhouette))
+    Measure measure = choice->measure;
+    if (candidate->sample.count &&
+        !measure_of_draw(run, &choice->measure, &candidate->sample, &measure))
+      return false;
+    if (k > 1 && !silhouette_measure(run, &measure, candidate->labels, k, &silhouette))
       return false;
     candidate->scores[SCORE_SILHOUETTE] = silhouette.mean;
     run_release(run, mark);
@@ -95,10 +113,13 @@ static double sag_at(const Choice *choice, size_t index) {
 static double demerit(const Choice *choice, size_t index, Rule rule, double threshold) {
   const Candidate *candidate = &choice->candidates[index];
   switch (rule) {
-  case RULE_ELBOW: return -sag_at(choice, index);
+  case RULE_ELBOW: return sag_at(choice, index) > 0 ? -sag_at(choice, index) : NAN;
   case RULE_JUMP: return -candidate->jump;
   case RULE_EXPLAINED: return candidate->scores[SCORE_EXPLAINED] >= threshold ? 0 : NAN;
-  case RULE_CS: return candidate->scores[SCORE_CS];
+  case RULE_CS:
+    return candidate->scores[SCORE_K] == candidate->scores[SCORE_SIZE]
+               ? NAN
+               : candidate->scores[SCORE_CS];
   case RULE_SILHOUETTE: return -candidate->scores[SCORE_SILHOUETTE];
   default: return candidate->bic;
   }

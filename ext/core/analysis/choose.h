@@ -21,14 +21,14 @@ typedef struct Candidate {
   double scores[SCORE_COUNT];
   double jump, bic;
   int flaws;        /* of a mixture */
-  uint32_t *labels; /* of the sample */
+  Draw sample;      /* for the silhouette; empty if that takes every point */
+  uint32_t *labels; /* of the points that it takes */
 } Candidate;
 
 typedef struct Choice {
   size_t count;
   Candidate *candidates;
-  Measure sample; /* for the silhouettes */
-  size_t sampled; /* 0 if that is every point */
+  Measure measure; /* shares the dataset's points */
   bool has_silhouettes;
 } Choice;
 

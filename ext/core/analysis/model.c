@@ -29,9 +29,10 @@ static void keep_kernels(Run *run, const Dataset *dataset, const Representatives
     dataset_own_row(dataset, kernels->points[i], model->kernel_rows + i * features);
 }
 
-bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *model) {
+bool model_fit(Run *run, const Dataset *dataset, const Request *request, const Partition *fitted,
+               Model *model) {
   Metric metric = dataset->space.rules.metric;
-  Partition partition;
+  Partition partition = fitted ? *fitted : (Partition){0};
   if (metric == METRIC_PRECOMPUTED)
     return run_fail(
         run,
@@ -39,7 +40,7 @@ bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *
   if (metric == METRIC_GOWER && !method_has_representatives(request->method))
     return run_fail(run, "a model needs coordinates or representative rows, so under gower it must "
                          "be from kmedoids or dynamic_clouds");
-  if (!fit_partition(run, dataset, request, &partition)) return false;
+  if (!run_ok(run) || (!fitted && !fit_partition(run, dataset, request, &partition))) return false;
   *model = (Model){.method = request->method,
                    .k = partition.k,
                    .space = dataset->space,

@@ -30,8 +30,9 @@ typedef struct Model {
   GaussianPanels gaussians;
 } Model;
 
-/* The model shares the dataset's memory. */
-bool model_fit(Run *run, const Dataset *dataset, const Request *request, Model *model);
+/* Fits, unless `fitted` has the partition. The model shares the dataset's memory. */
+bool model_fit(Run *run, const Dataset *dataset, const Request *request, const Partition *fitted,
+               Model *model);
 /* Gets a model ready for prediction. */
 bool model_prepare(Run *run, Model *model);
 

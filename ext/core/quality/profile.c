@@ -41,7 +41,8 @@ bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, P
   const Points *points = &dataset->points;
   size_t features = points->features;
   Summary *summaries = run_alloc(run, k + 1, features * sizeof(Summary));
-  *profile = (Profile){k, features, summaries};
+  *profile =
+      (Profile){k, features, summaries, points->count > 1 && points_total_weight(points) < 2};
   if (!summaries) return false;
   for (size_t i = 0; i < (k + 1) * features; i++)
     summaries[i] = (Summary){.least = INFINITY, .greatest = -INFINITY, .mode = NO_POINT};
@@ -65,8 +66,10 @@ bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, P
   return run_ok(run);
 }
 
-double summary_deviation(const Summary *summary) {
-  return summary->size > 1 ? sqrt(summary->squares / (summary->size - 1)) : NAN;
+double profile_deviation(const Profile *profile, size_t cluster, size_t feature) {
+  const Summary *summary = profile_at(profile, cluster, feature);
+  double freedom = summary->size - (profile->has_shares ? 0 : 1);
+  return freedom > 0 ? sqrt(summary->squares / freedom) : NAN;
 }
 
 Anova profile_anova(const Profile *profile, size_t feature) {
@@ -82,7 +85,7 @@ Anova profile_anova(const Profile *profile, size_t feature) {
                  .within_df = larger(all->size - (double)profile->k, 0)};
   anova.between_ms = anova.between_df > 0 ? between / anova.between_df : NAN;
   anova.within_ms = anova.within_df > 0 ? within / anova.within_df : NAN;
-  anova.f = anova.within_ms > 0 ? anova.between_ms / anova.within_ms : NAN;
+  anova.f = anova.between_ms / anova.within_ms;
   anova.p = isnan(anova.f) ? NAN : f_upper_tail(anova.f, anova.between_df, anova.within_df);
   return anova;
 }

@@ -15,6 +15,7 @@ typedef struct Summary {
 typedef struct Profile {
   size_t k, features;
   Summary *summaries; /* by cluster and feature; cluster k is all the rows */
+  bool has_shares;    /* the weights add up to less than 2 */
 } Profile;
 
 /* Of the dataset's groups, in the units of its `originals` if it has any. `codes` is the number of
@@ -26,7 +27,7 @@ static inline const Summary *profile_at(const Profile *profile, size_t cluster, 
 }
 
 /* The sample standard deviation. */
-double summary_deviation(const Summary *summary);
+double profile_deviation(const Profile *profile, size_t cluster, size_t feature);
 
 typedef struct Anova {
   double between_ms, between_df, within_ms, within_df, f, p;

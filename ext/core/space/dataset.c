@@ -220,7 +220,8 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
     return false;
   for (size_t row = 0; row < dataset->rows; row++)
     dataset->skipped += dataset->point_of_row[row] == NO_POINT;
-  return rules->metric != METRIC_GOWER || !table->has_gaps || check_overlaps(run, dataset);
+  return rules->metric != METRIC_GOWER || !table->has_gaps || rules->measures_nothing ||
+         check_overlaps(run, dataset);
 }
 
 void dataset_own_row(const Dataset *dataset, size_t point, double *row) {

@@ -15,7 +15,7 @@ static double drawing_rate(const double *importance, size_t count, size_t size) 
 
 bool draw_points(Run *run, const Points *points, const double *importance, size_t size,
                  Random *random, Draw *draw) {
-  size_t room = size + 2;
+  size_t room = size + DRAW_EXCESS;
   *draw = (Draw){0, RUN_NEW(run, uint32_t, room), RUN_NEW(run, double, room)};
   if (!run_ok(run)) return false;
   double rate = drawing_rate(importance, points->count, size);

@@ -39,7 +39,8 @@ typedef struct SpaceRules {
   Normalize normalize;
   Scale scale;
   Metric metric;
-  bool keeps_rows; /* the method reports rows, so the dataset keeps them in their own units */
+  bool keeps_rows;       /* the method reports rows, so the dataset keeps them in their own units */
+  bool measures_nothing; /* so rows need no feature in common */
 } SpaceRules;
 
 /* The rules, and what they learned from the data. An array is NULL where its step is not taken. */

@@ -98,7 +98,7 @@ static void fit_table(FitState *state, Call *call, Table *table) {
   table->names = name_features(state, &call->run);
   if (table->names && collector_rank_labels(&state->collector, &call->run, &table->rows) &&
       dataset_build(&call->run, table, &state->options.space, &dataset))
-    state->model = fit_model_text(call, &dataset, &state->options, &state->collector);
+    state->model = fit_model_text(call, &dataset, &state->options, &state->collector, NULL);
   state->fitted = dataset.empty || run_ok(&call->run);
 }
 

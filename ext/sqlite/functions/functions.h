@@ -12,6 +12,7 @@ extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_l
 extern const Function kmedoids_function, dynamic_clouds_function;
 extern const Function cluster_scores_function, silhouette_function, choose_k_function,
     cluster_profile_function, cluster_anova_function, adjusted_rand_function;
+extern const Function cluster_save_function;
 extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
 extern const Function cluster_model_function, cluster_predict_function, cluster_distance_function,
@@ -28,6 +29,9 @@ typedef struct Memberships {
 } Memberships;
 
 void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context);
+/* NULL on failure. */
+Rows *memberships_of_partition(Run *run, const Keys *ids, const Dataset *dataset,
+                               const Partition *partition);
 /* Fits the source with the options' method. */
 Rows *fit_memberships(Call *call, const SourceText *text, const Options *options);
 
@@ -37,9 +41,10 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
 /* Reads the options of a method, and k unless it is NULL. */
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
                   FieldSet accepted, Options *options);
-/* Fits the dataset, and returns the model's text from sqlite3_malloc; NULL on failure. */
+/* Fits the dataset, unless its `partition` is given, and returns the model's text from
+ * sqlite3_malloc; NULL on failure. */
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
-                     const Collector *collector);
+                     const Collector *collector, const Partition *partition);
 
 #define LABELLED_EXAMPLE "'VALUES (1, ''a'', 0), (2, ''a'', 2), (3, ''b'', 10)'"
 

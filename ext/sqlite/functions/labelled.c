@@ -9,6 +9,7 @@ bool load_labelled(Call *call, const Function *function, const Arguments *argume
       !options_check_metric(call, &options, function->metrics))
     return false;
   options.source.labelled = true;
+  options.space.measures_nothing = function == &cluster_profile_function;
   options.space.keeps_rows = options.space.metric == METRIC_GOWER;
   if (!source_load(&source, call, &arguments->source, &options.source, &options.space,
                    &labelled->dataset))

@@ -81,29 +81,35 @@ static void number_by_smallest_ids(Run *run, const Memberships *memberships, siz
   }
 }
 
+Rows *memberships_of_partition(Run *run, const Keys *ids, const Dataset *dataset,
+                               const Partition *partition) {
+  FittedRows *fitted = RUN_NEW(run, FittedRows, 1);
+  if (!fitted) return NULL;
+  *fitted =
+      (FittedRows){{{.count = dataset->rows, .ids = &fitted->ids, .column = membership_column},
+                    predictions_of_fit(run, dataset, partition)},
+                   .ids = *ids};
+  uint32_t *order = partition->representatives || !partition->centers ? keys_order(run, ids) : NULL;
+  if (order && partition->representatives)
+    mark_representatives(run, fitted, dataset, partition, order);
+  if (order && !partition->centers)
+    number_by_smallest_ids(run, &fitted->memberships, partition->k, order);
+  run_free(run, order);
+  return run_ok(run) ? &fitted->memberships.rows : NULL;
+}
+
 Rows *fit_memberships(Call *call, const SourceText *text, const Options *options) {
   Run *run = &call->run;
   Source source;
   Dataset dataset;
-  if (!source_load(&source, call, text, &options->source, &options->space, &dataset) ||
-      dataset.rows == 0)
-    return NULL;
-  FittedRows *fitted = RUN_NEW(run, FittedRows, 1);
   Partition partition;
-  if (!fitted || !fit_partition(run, &dataset, &options->request, &partition)) return NULL;
-  *fitted = (FittedRows){{{.count = dataset.rows, .ids = &fitted->ids, .column = membership_column},
-                          predictions_of_fit(run, &dataset, &partition)},
-                         .ids = source.ids};
-  uint32_t *order =
-      partition.representatives || !partition.centers ? keys_order(run, &source.ids) : NULL;
-  if (order && partition.representatives)
-    mark_representatives(run, fitted, &dataset, &partition, order);
-  if (order && !partition.centers)
-    number_by_smallest_ids(run, &fitted->memberships, partition.k, order);
-  run_free(run, order);
+  if (!source_load(&source, call, text, &options->source, &options->space, &dataset) ||
+      dataset.rows == 0 || !fit_partition(run, &dataset, &options->request, &partition))
+    return NULL;
+  Rows *rows = memberships_of_partition(run, &source.ids, &dataset, &partition);
   dataset_free(run, &dataset);
   partition_free(run, &partition);
-  return &fitted->memberships.rows;
+  return rows;
 }
 
 Rows *membership_rows(Call *call, const Function *function, const Arguments *arguments) {
@@ -115,12 +121,12 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
 }
 
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
-                     const Collector *collector) {
+                     const Collector *collector, const Partition *partition) {
   StoredModel stored = {.decimal = collector->decimal,
                         .categories = collector->cells.rules.categories,
                         .vector = options->source.cells.vector,
                         .weight = options->source.columns.weight};
-  bool fitted = model_fit(&call->run, dataset, &options->request, &stored.model);
+  bool fitted = model_fit(&call->run, dataset, &options->request, partition, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;
 }

@@ -29,7 +29,7 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
       dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
-  return fit_model_text(call, &dataset, &options, &source.collector);
+  return fit_model_text(call, &dataset, &options, &source.collector, NULL);
 }
 
 static Rows *model_rows(Call *call, const Function *function, const Arguments *arguments) {

@@ -43,8 +43,9 @@ static void profile_column(Rows *base, size_t row, int column, sqlite3_context *
   const Summary *own = &profile->summaries[row];
   const Summary *all = profile_at(profile, profile->k, feature);
   bool is_category = own->mode != NO_POINT;
-  double spread = summary_deviation(all);
-  double figures[] = {own->mean, summary_deviation(own), own->least, own->greatest,
+  double spread = profile_deviation(profile, profile->k, feature);
+  double figures[] = {own->mean, profile_deviation(profile, row / profile->features, feature),
+                      own->least, own->greatest,
                       spread > 0 ? (own->mean - all->mean) / spread : NAN};
   if (column == PROFILE_CLUSTER)
     value_return(keys_at(&rows->labelled.labels, row / profile->features), context);

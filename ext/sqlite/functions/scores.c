@@ -163,7 +163,7 @@ static void choice_column(Rows *base, size_t row, int column, sqlite3_context *c
   case CHOICE_JUMP: sqlite3_result_double(context, candidate->jump); break;
   case CHOICE_BIC: sqlite3_result_double(context, candidate->bic); break;
   case CHOICE_SAMPLED:
-    if (rows->choice.sampled) return_size(context, (double)rows->choice.sampled);
+    if (candidate->sample.count) return_size(context, (double)candidate->sample.count);
     break;
   case CHOICE_PICKED_BY: return_picks(rows, row, context); break;
   case CHOICE_RECOMMENDED:
@@ -218,7 +218,6 @@ static Rows *choice_rows(Call *call, const Function *function, const Arguments *
   keys_free(run, &source.ids);
   *rows = (ChoiceRows){.call = call, .rule = options.rule, .threshold = options.threshold};
   if (!choice_fit(run, &dataset, &options.request, &rows->choice)) return NULL;
-  dataset_free(run, &dataset);
   rows->rows = (Rows){.count = rows->choice.count, .column = choice_column};
   return &rows->rows;
 }

@@ -1,0 +1,112 @@
+#include "sqlite/save/target.h"
+
+/* Each way to write the name in the column `name`. */
+#define SPELLINGS                                                                                  \
+  "(SELECT name AS word UNION ALL SELECT printf('\"%%w\"', name) UNION ALL SELECT '[' || name || " \
+  "']' UNION ALL SELECT '`' || name || '`')"
+
+static void look_in_schema(Call *call, char *schema, const char *name, bool verbatim,
+                           Target *target) {
+  Names found = {0};
+  LIST_SQL(call, &found,
+           "SELECT name FROM \"%w\".sqlite_master WHERE type IN ('table', 'view') AND EXISTS "
+           "(SELECT 1 FROM " SPELLINGS
+           " WHERE (word = name OR NOT %d) AND %Q COLLATE NOCASE IN (word, iif(%d, word, %Q || '.' "
+           "|| word), iif(%d, word, printf('\"%%w\".', %Q) || word)))",
+           schema, verbatim, name, verbatim, schema, verbatim, schema);
+  if (found.count == 0) return;
+  *target = (Target){schema, found.items[0],
+                     .sql = format_name(&call->run, "\"%w\".\"%w\"", schema, found.items[0])};
+}
+
+/* As in a source, the text is first taken as the very name, and then as SQL's way of writing one.
+ */
+bool target_find(Call *call, const char *name, Target *target) {
+  Names schemas = {0};
+  *target = (Target){0};
+  LIST_SQL(call, &schemas, "SELECT name FROM pragma_database_list ORDER BY seq <> 1, seq");
+  for (size_t i = 0; i < 2 * schemas.count && !target->sql; i++)
+    look_in_schema(call, schemas.items[i % schemas.count], name, i < schemas.count, target);
+  return run_ok(&call->run);
+}
+
+static bool list_columns(Call *call, const Target *target, const char *condition, Names *names) {
+  return LIST_SQL(call, names, "SELECT name FROM pragma_table_xinfo(%Q, %Q) WHERE %s", target->name,
+                  target->schema, condition);
+}
+
+/* Only a table WITHOUT ROWID is its own index. */
+static bool choose_key(Call *call, Target *target) {
+  static char *const rowids[] = {"rowid", "_rowid_", "oid"};
+  Run *run = &call->run;
+  Names indexed = {0};
+  if (!LIST_SQL(call, &indexed, "SELECT name FROM pragma_index_info(%Q, %Q)", target->name,
+                target->schema))
+    return false;
+  for (size_t i = 0; i < indexed.count && run_ok(run); i++)
+    target->key =
+        format_name(run, "%s || ' ' || quote(\"%w\")", i ? target->key : "'key'", indexed.items[i]);
+  for (size_t i = 0; i < COUNT_OF(rowids) && !target->key; i++)
+    if (find_name(target->columns.items, target->columns.count, rowids[i]) == NO_NAME)
+      target->key = rowids[i];
+  return target->key
+             ? run_ok(run)
+             : run_fail(run,
+                        "columns named rowid, _rowid_ and oid hide the table's key; rename one");
+}
+
+bool target_open(Call *call, const char *name, Target *target) {
+  Names stored = {0};
+  if (!target_find(call, name, target)) return false;
+  if (!target->sql) return run_fail(&call->run, "no such table: %.100s", name);
+  if (!LIST_SQL(call, &stored,
+                "SELECT name FROM \"%w\".sqlite_master WHERE name = %Q AND type = 'table' AND "
+                "rootpage > 0",
+                target->schema, target->name))
+    return false;
+  if (stored.count == 0)
+    return run_fail(
+        &call->run,
+        "\"%.60s\" is a view or a virtual table, which can't take a column; fill a side table, as "
+        "in "
+        "CREATE TABLE segments AS SELECT id, cluster FROM kmeans('SELECT key, x, y FROM ...', 3)",
+        target->name);
+  return list_columns(call, target, "1", &target->columns) &&
+         list_columns(call, target, "hidden = 0", &target->writable) &&
+         list_columns(call, target, "pk > 0", &target->primary) && choose_key(call, target);
+}
+
+/* Beside a second table of the same name that has the column too, any use of it is ambiguous. */
+static bool features_read(Call *call, const Target *target, const char *column,
+                          const char *features) {
+  char *sql = format_name(
+      &call->run, "SELECT %s\nFROM (SELECT * FROM %s) AS \"%w\", (SELECT NULL AS \"%w\") AS \"%w\"",
+      features, target->sql, target->name, column, target->name);
+  sqlite3_stmt *statement = NULL;
+  int code =
+      sql ? sqlite3_prepare_v2(call->connection->db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
+  if (code != SQLITE_OK && code != SQLITE_ERROR) call_fail_sqlite(call, code, "");
+  sqlite3_finalize(statement);
+  return code != SQLITE_OK;
+}
+
+bool target_check_replace(Call *call, const Target *target, const char *column,
+                          const char *features) {
+  const char *problem = NULL;
+  if (find_name(target->primary.items, target->primary.count, column) != NO_NAME)
+    problem = "is part of the table's key";
+  else if (find_name(target->writable.items, target->writable.count, column) == NO_NAME)
+    problem = "is generated";
+  else if (features_read(call, target, column, features))
+    problem = "is read by the features";
+  for (size_t i = 0; i < target->columns.count && !problem; i++) {
+    const char *other = target->columns.items[i];
+    if (find_name(target->writable.items, target->writable.count, other) == NO_NAME &&
+        features_read(call, target, other, features))
+      problem = "may be read by the features, through a generated column";
+  }
+  return !problem ||
+         run_fail(&call->run,
+                  "the column \"%.100s\" %s, so it can't be replaced; choose another \"column\"",
+                  column, problem);
+}

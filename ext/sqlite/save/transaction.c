@@ -1,0 +1,57 @@
+#include "sqlite/save/transaction.h"
+
+bool transaction_open(Transaction *transaction, Call *call, const Target *target) {
+  sqlite3 *db = call->connection->db;
+  *transaction = (Transaction){call, target, .is_outermost = sqlite3_get_autocommit(db)};
+  for (sqlite3_stmt *other = sqlite3_next_stmt(db, NULL); other;
+       other = sqlite3_next_stmt(db, other))
+    if (sqlite3_stmt_busy(other) && !sqlite3_stmt_readonly(other))
+      return run_fail(&call->run, "another statement is writing; call it from a plain SELECT");
+  if (call->connection->source_depth > 0)
+    return run_fail(&call->run, "a source must not write; call it from a plain SELECT");
+  transaction->idle_write = statement_prepare(call, "UPDATE %s SET \"%w\" = NULL WHERE 0",
+                                              target->sql, target->writable.items[0]);
+  if (!transaction->idle_write || !transaction->is_outermost) return run_ok(&call->run);
+  transaction->is_open = true;
+  return RUN_SQL(call, "BEGIN IMMEDIATE");
+}
+
+bool transaction_start_writing(Transaction *transaction) {
+  if (!transaction->is_open)
+    transaction->is_open = RUN_SQL(transaction->call, "SAVEPOINT cluster_save");
+  return run_ok(&transaction->call->run);
+}
+
+/* A change of the TEMP schema expires every other statement, and an interrupt keeps them from being
+ * prepared again. So this one, which the interrupt will stop before it acts, becomes the idle
+ * write. */
+bool transaction_change_schema(Transaction *transaction, sqlite3_stmt *statement) {
+  if (!statement) return false;
+  int code = sqlite3_step(statement);
+  if (code != SQLITE_DONE) call_fail_sqlite(transaction->call, code, "");
+  sqlite3_reset(statement);
+  sqlite3_finalize(transaction->idle_write);
+  transaction->idle_write = statement;
+  return code == SQLITE_DONE;
+}
+
+static void roll_back(const Transaction *transaction) {
+  sqlite3 *db = transaction->call->connection->db;
+  const char *sql =
+      transaction->is_outermost ? "ROLLBACK" : "ROLLBACK TO cluster_save; RELEASE cluster_save";
+  if (sqlite3_get_autocommit(db) || sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ||
+      sqlite3_get_autocommit(db))
+    return;
+  /* It may have been a progress handler, which would not stop the idle write in time. */
+  sqlite3_interrupt(db);
+  sqlite3_step(transaction->idle_write);
+}
+
+bool transaction_close(Transaction *transaction) {
+  Call *call = transaction->call;
+  if (transaction->is_open &&
+      !RUN_SQL(call, transaction->is_outermost ? "COMMIT" : "RELEASE cluster_save"))
+    roll_back(transaction);
+  sqlite3_finalize(transaction->idle_write);
+  return run_ok(&call->run);
+}
