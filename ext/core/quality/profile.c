@@ -58,11 +58,12 @@ bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, P
   if (!categorical) return run_ok(run);
   Members members = list_members(run, points->groups, points->count, k);
   double *tallies = RUN_ZEROED(run, double, codes + 1);
-  for (size_t i = 0; i < k * features && run_poll(run, 10 * points->count / k); i++)
-    if (categorical[i % features])
-      find_mode(dataset, members.points + members.starts[i / features],
-                members.points + members.starts[i / features + 1], i % features, tallies,
-                &summaries[i]);
+  for (size_t j = 0; j < k && run_ok(run); j++) {
+    const uint32_t *first = members.points + members.starts[j];
+    const uint32_t *end = members.points + members.starts[j + 1];
+    for (size_t f = 0; f < features && run_poll(run, 10 * (size_t)(end - first)); f++)
+      if (categorical[f]) find_mode(dataset, first, end, f, tallies, &summaries[j * features + f]);
+  }
   return run_ok(run);
 }
 

@@ -25,8 +25,9 @@ bool target_find(Call *call, const char *name, Target *target) {
   Names schemas = {0};
   *target = (Target){0};
   LIST_SQL(call, &schemas, "SELECT name FROM pragma_database_list ORDER BY seq <> 1, seq");
-  for (size_t i = 0; i < 2 * schemas.count && !target->sql; i++)
-    look_in_schema(call, schemas.items[i % schemas.count], name, i < schemas.count, target);
+  for (int pass = 0; pass < 2; pass++)
+    for (size_t i = 0; i < schemas.count && !target->sql; i++)
+      look_in_schema(call, schemas.items[i], name, pass == 0, target);
   return run_ok(&call->run);
 }
 
