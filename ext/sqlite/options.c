@@ -1,5 +1,7 @@
 #include "sqlite/options.h"
 
+#include <string.h>
+
 enum {
   DEFAULT_MAX_ITER = 1000,
   DEFAULT_K_MAX = 9,
@@ -252,6 +254,8 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
                        .threshold = 0.7};
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
+  if (value.type == SQLITE_TEXT && strstr(value.bytes, "\\u0000"))
+    return run_fail(&call->run, "the options must not hold the character \\u0000");
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))
     return run_fail(
         &call->run,

@@ -76,7 +76,14 @@ static void replacing_loses_nothing_else(void **state) {
   assert_refused("SELECT cluster_save('t', 'x', 'kmeans', 2, '{\"column\":\"OLD\"}')", "exists");
   assert_refused(save_into("x", "id"), "key");
   assert_refused(save_into("x", "twice"), "generated");
-  assert_refused(save_into("x", "lone"), "UNIQUE constraint");
+  assert_refused(save_into("x", "lone"), "part of a key");
+  assert_refused(save_into("x", "RowId"), "can't be named");
+  assert_refused(save_into("x, (SELECT old FROM t AS u WHERE u.id = t.id)", "old"), "subquery");
+  assert_refused("SELECT cluster_save('t', 'x', 'kmeans', 2, "
+                 "'{\"column\":\"old\\u0000er\",\"replace\":true}')",
+                 "u0000");
+  run_sql("ALTER TABLE t ADD COLUMN filled NOT NULL ON CONFLICT REPLACE DEFAULT 7");
+  assert_refused(save_into("x", "filled"), "NOT NULL constraint");
   const char *readers[] = {"x", "\"X\" + 1", "t.x", "main.t.x", "(SELECT x)", "twice"};
   for (size_t i = 0; i < COUNT_OF(readers); i++)
     assert_refused(save_into(readers[i], "x"), "read by the features");
@@ -111,6 +118,20 @@ static void failures_change_nothing(void **state) {
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_refused(format("SELECT cluster_save(%s)", cases[i][0]), cases[i][1]);
   assert_refused("INSERT INTO log " SAVE, "plain SELECT");
+}
+
+static void other_schemas_and_tables_stay_whole(void **state) {
+  (void)state;
+  make_table();
+  run_sql("ATTACH ':memory:' AS aux; CREATE TABLE aux.t AS SELECT * FROM t; CREATE VIRTUAL TABLE r "
+          "USING rtree(id, a, b)");
+  run_sql("SELECT cluster_save(value, 'x', 'kmeans', 2, '{\"model_table\":\"aux.m\"}') FROM "
+          "json_each('[\"t\", \"aux.t\"]')");
+  assert_rows("SELECT table_name FROM aux.m ORDER BY 1", "aux.t; t");
+  assert_refused("SELECT cluster_save('r_rowid', 'nodeno', 'kmeans', 1)",
+                 "belongs to a virtual table");
+  run_sql("PRAGMA journal_mode = OFF");
+  assert_refused(SAVE, "journal_mode is OFF");
 }
 
 static void a_reader_blocks_the_commit(void **state) {
@@ -160,9 +181,10 @@ static void interrupts_leave_all_or_nothing(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SQL_TEST(columns_are_named_as_in_spss), SQL_TEST(any_name_and_any_key),
-      SQL_TEST(replacing_loses_nothing_else), SQL_TEST(failures_change_nothing),
-      SQL_TEST(a_reader_blocks_the_commit),   SQL_TEST(interrupts_leave_all_or_nothing),
+      SQL_TEST(columns_are_named_as_in_spss),        SQL_TEST(any_name_and_any_key),
+      SQL_TEST(replacing_loses_nothing_else),        SQL_TEST(failures_change_nothing),
+      SQL_TEST(other_schemas_and_tables_stay_whole), SQL_TEST(a_reader_blocks_the_commit),
+      SQL_TEST(interrupts_leave_all_or_nothing),
   };
   return cmocka_run_group_tests_name("save", tests, NULL, NULL);
 }

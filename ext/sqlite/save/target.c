@@ -56,6 +56,29 @@ static bool choose_key(Call *call, Target *target) {
                         "columns named rowid, _rowid_ and oid hide the table's key; rename one");
 }
 
+/* Before 3.37 SQLite does not say which tables are a virtual table's own, so their names must. */
+static bool check_writable(Call *call, const Target *target) {
+  Names owned = {0};
+  Names journal = {0};
+  LIST_SQL(
+      call, &owned,
+      sqlite3_libversion_number() >= 3037000
+          ? "SELECT name FROM pragma_table_list WHERE schema = %Q AND name = %Q AND type = 'shadow'"
+          : "SELECT name FROM \"%w\".sqlite_master WHERE type = 'table' AND rootpage = 0 AND "
+            "instr(%Q, name || '_') = 1",
+      target->schema, target->name);
+  LIST_SQL(call, &journal, "PRAGMA \"%w\".journal_mode", target->schema);
+  if (owned.count > 0)
+    run_fail(
+        &call->run,
+        "\"%.100s\" belongs to a virtual table, which a new column would break; fill a side table",
+        target->name);
+  if (find_name(journal.items, journal.count, "off") != NO_NAME)
+    run_fail(&call->run,
+             "journal_mode is OFF, so a failed save could not be undone; choose another mode");
+  return run_ok(&call->run);
+}
+
 bool target_open(Call *call, const char *name, Target *target) {
   Names stored = {0};
   if (!target_find(call, name, target)) return false;
@@ -72,9 +95,13 @@ bool target_open(Call *call, const char *name, Target *target) {
         "in "
         "CREATE TABLE segments AS SELECT id, cluster FROM kmeans('SELECT key, x, y FROM ...', 3)",
         target->name);
-  return list_columns(call, target, "1", &target->columns) &&
+  char *is_key = format_name(&call->run,
+                             "pk > 0 OR name IN (SELECT i.name FROM pragma_index_list(%Q, %Q) AS "
+                             "l, pragma_index_info(l.name, %Q) AS i WHERE l.\"unique\")",
+                             target->name, target->schema, target->schema);
+  return check_writable(call, target) && list_columns(call, target, "1", &target->columns) &&
          list_columns(call, target, "hidden = 0", &target->writable) &&
-         list_columns(call, target, "pk > 0", &target->primary) && choose_key(call, target);
+         list_columns(call, target, is_key, &target->keys) && choose_key(call, target);
 }
 
 /* Beside a second table of the same name that has the column too, any use of it is ambiguous. */
@@ -94,12 +121,14 @@ static bool features_read(Call *call, const Target *target, const char *column,
 bool target_check_replace(Call *call, const Target *target, const char *column,
                           const char *features) {
   const char *problem = NULL;
-  if (find_name(target->primary.items, target->primary.count, column) != NO_NAME)
-    problem = "is part of the table's key";
+  if (find_name(target->keys.items, target->keys.count, column) != NO_NAME)
+    problem = "is part of a key";
   else if (find_name(target->writable.items, target->writable.count, column) == NO_NAME)
     problem = "is generated";
   else if (features_read(call, target, column, features))
-    problem = "is read by the features";
+    problem = "is read by the features, or may be";
+  else if (sqlite3_strlike("%(%select%", features, 0) == 0)
+    problem = "may be read by the features, through a subquery";
   for (size_t i = 0; i < target->columns.count && !problem; i++) {
     const char *other = target->columns.items[i];
     if (find_name(target->writable.items, target->writable.count, other) == NO_NAME &&

@@ -10,7 +10,7 @@ typedef struct Target {
   char *key; /* an expression that tells its rows apart */
   Names columns;
   Names writable; /* those that are not generated */
-  Names primary;
+  Names keys;     /* those in the primary key or in a unique index */
 } Target;
 
 /* Finds a table or view as SQLite would; `sql` stays NULL if there is none. Returns `run_ok`. */

@@ -1,5 +1,9 @@
 #include "sqlite/save/write.h"
 
+#include "sqlite/read/sql_text.h"
+
+#include <string.h>
+
 #define FILLING_POINTER "sqlite-clustering filling"
 
 typedef struct Filling {
@@ -81,7 +85,9 @@ bool write_models(Transaction *transaction, const char *table, const SavedColumn
   Target models;
   if (!target_find(call, table, &models)) return false;
   if (!models.sql) {
-    models.sql = format_name(&call->run, "\"%w\".\"%w\"", target->schema, table);
+    bool is_sql = strpbrk(table, ".\"`[") && sql_is_table_name(table);
+    models.sql = is_sql ? format_name(&call->run, "%s", table)
+                        : format_name(&call->run, "\"%w\".\"%w\"", target->schema, table);
     transaction_change_schema(
         transaction,
         statement_prepare(
@@ -90,12 +96,15 @@ bool write_models(Transaction *transaction, const char *table, const SavedColumn
             "model TEXT, PRIMARY KEY (table_name, column_name))",
             models.sql));
   }
+  const char *name = strcmp(target->schema, "main") == 0
+                         ? target->name
+                         : format_name(&call->run, "%s.%s", target->schema, target->name);
   sqlite3_int64 users_rowid = sqlite3_last_insert_rowid(call->connection->db);
   for (const SavedColumn *column = columns; column < columns + count; column++)
     if (column->model && RUN_SQL(call, "DELETE FROM %s WHERE table_name = %Q AND column_name = %Q",
-                                 models.sql, target->name, column->name))
+                                 models.sql, name, column->name))
       RUN_SQL(call, "INSERT OR ABORT INTO %s(table_name, column_name, model) VALUES (%Q, %Q, %Q)",
-              models.sql, target->name, column->name, column->model);
+              models.sql, name, column->name, column->model);
   sqlite3_set_last_insert_rowid(call->connection->db, users_rowid);
   return run_ok(&call->run);
 }
