@@ -37,17 +37,20 @@ test-emulated:
 
 TOOLS = build/tools
 C_FILES = $(sort $(shell find ext tests -name '*.[ch]' -o -name '*.inc'))
+PYTHON_FOLDERS = tests examples
 TIDY_FILES = $(filter-out tests/emulation/avx512.c,$(filter %.c,$(C_FILES)))
 
-$(TOOLS)/lint:
+$(TOOLS)/lint: tests/tests.mk
 	@sh tests/tools/packages.sh lint
-	micromamba create -q -y -p $@ -c conda-forge ruff
+	micromamba create -q -y -p $@ -c conda-forge ruff mypy
+	@touch $@
 
 lint: $(TOOLS)/lint
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
-	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml tests
-	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check tests
+	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml $(PYTHON_FOLDERS)
+	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check $(PYTHON_FOLDERS)
+	$(TOOLS)/lint/bin/mypy --strict $(filter-out tests,$(PYTHON_FOLDERS))
 	@for compiler in gcc clang; do \
 	  $(MAKE) $(PARALLEL) all BUILD=$(BUILD)/$$compiler CC=$$compiler CFLAGS='-O2 -Werror' || exit 1; \
 	done
@@ -58,7 +61,7 @@ lint: $(TOOLS)/lint
 
 format: $(TOOLS)/lint
 	@clang-format -i $(C_FILES)
-	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml tests
+	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml $(PYTHON_FOLDERS)
 
 PEERS = python=3.13 numpy scipy scikit-learn pillow fastcluster mlpack kmedoids
 

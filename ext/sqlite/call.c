@@ -1,5 +1,7 @@
 #include "sqlite/call.h"
 
+#include "core/base/text.h"
+
 #include <string.h>
 
 /* Stepping any statement notices sqlite3_interrupt and runs the progress handler, on every version
@@ -67,22 +69,13 @@ void call_inherit_error(Call *call, const Call *other) {
   run_inherit_error(&call->run, &other->run);
 }
 
-/* The length of the printable UTF-8 character at `text`, or 0. */
-static size_t printable_length(const unsigned char *text) {
-  if (text[0] < 0x80) return text[0] >= 0x20 && text[0] != 0x7f;
-  if (text[0] < 0xc2 || text[0] > 0xf4 || (text[0] == 0xc2 && text[1] < 0xa0)) return 0;
-  size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-  for (size_t i = 1; i < length; i++)
-    if ((text[i] & 0xc0) != 0x80) return 0;
-  return length;
-}
-
 /* Messages quote users' text, which may be cut short or hold terminal escapes. */
 static void make_printable(char *message) {
-  for (unsigned char *text = (unsigned char *)message; *text;) {
-    size_t length = printable_length(text);
-    if (length == 0) *text = *text >= '\t' && *text <= '\r' ? ' ' : '?';
-    text += larger_size(length, 1);
+  for (char *text = message; *text;) {
+    Character character = character_at(text);
+    if (!character_is_printable(character.code))
+      memset(text, *text >= '\t' && *text <= '\r' ? ' ' : '?', character.length);
+    text += character.length;
   }
 }
 

@@ -21,6 +21,8 @@ static const Function *const functions[] = {
     &choose_k_function,        &cluster_scores_function,
     &silhouette_function,      &cluster_profile_function,
     &cluster_anova_function,   &adjusted_rand_function,
+    &plot_dendrogram_function, &plot_k_function,
+    &plot_clusters_function,   &plot_profiles_function,
     &cluster_save_function,    &cluster_model_function,
     &cluster_predict_function, &cluster_distance_function,
     &cluster_proba_function,   &cluster_assign_function,

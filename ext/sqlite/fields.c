@@ -190,7 +190,7 @@ static void write_squares(JsonWriter *writer, const Field *field, const void *so
 const FieldType squares_field = {read_matrix, write_squares, "an array of square matrices"};
 const FieldType real_field = {read_real, write_amount, "a number"};
 const FieldType flag_field = {read_flag, write_flag, "true or false (1 or 0)"};
-const FieldType text_field = {read_string, write_string, "a name"};
+const FieldType text_field = {read_string, write_string, "text"};
 const FieldType names_field = {read_names, write_names, "an array of names"};
 const FieldType matrix_field = {read_matrix, write_matrix,
                                 "an array of numbers, or of equally long arrays of numbers"};

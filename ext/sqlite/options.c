@@ -23,6 +23,8 @@ static char *const scale_names[] = {"none", "zscore", "range", "robust"};
 static char *const decimal_names[] = {NULL, ".", ","};
 static char *const vector_names[] = {"float32", "float64", "int8"};
 static char *const layout_names[] = {"wide", "long"};
+static char *const format_names[] = {"text", "svg"};
+static char *const axis_names[] = {"height", "inertia_gain", "within"};
 static char *const seeding_names[] = {"kmeans++", "random", "extreme", LINKAGE_NAMES};
 
 static char *const covariance_names[] = {COVARIANCE_NAMES, "full",      "tied",
@@ -41,6 +43,8 @@ const Choices scale_choices = CHOICES(scale_names);
 const Choices decimal_choices = CHOICES(decimal_names);
 const Choices vector_choices = CHOICES(vector_names);
 static const Choices layout_choices = CHOICES(layout_names);
+static const Choices format_choices = CHOICES(format_names);
+static const Choices axis_choices = CHOICES(axis_names);
 static const Choices seeding_choices = CHOICES(seeding_names);
 
 static bool read_start(Call *call, const Field *field, Value value, void *target) {
@@ -136,7 +140,7 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
                     "stops at a smaller relative gain; 0, the default, runs until no row moves"},
     [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL,
-                       "cuts the tree there; k is then NULL"},
+                       "cuts the tree there, in place of k"},
     [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL,
                             "builds the tree on this many k-means centres"},
     [OPTION_COVARIANCE] = {"covariance", &covariances_field, AT(request.covariances),
@@ -180,6 +184,17 @@ const Field option_fields[OPTION_COUNT] = {
                      "more columns to save, such as distance"},
     [OPTION_MODEL_TABLE] = {"model_table", &text_field, AT(save.model_table), NULL,
                             "a table in which to store the model"},
+    [OPTION_FORMAT] = {"format", &choice_field, AT(plot.format), &format_choices,
+                       "text is for a terminal, and svg for writefile()"},
+    [OPTION_WIDTH] = {"width", &positive_field, AT(plot.width), NULL,
+                      "80 columns by default, or 720 pixels"},
+    [OPTION_TITLE] = {"title", &text_field, AT(plot.title), NULL, "stands above the picture"},
+    [OPTION_CUT] = {"k", &positive_field, AT(request.k), NULL,
+                    "marks the cut into so many clusters"},
+    [OPTION_AXIS] = {"axis", &choice_field, AT(plot.axis), &axis_choices,
+                     "the column of hclust_merges that places the merges"},
+    [OPTION_LEAVES] = {"leaves", &positive_field, AT(plot.leaves), NULL,
+                       "a larger tree shows its top branches; 50 by default"},
 };
 
 FieldSet method_options(Method method) {
@@ -264,7 +279,9 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
   options->source.cells.refuse_missing = options->space.missing == MISSING_ERROR;
   options->source.mixed = options->space.metric == METRIC_GOWER;
   if (options->space.metric == METRIC_PRECOMPUTED) options->source.layout = LAYOUT_PAIRS;
-  return check_against_metric(call, options) && run_ok(&call->run);
+  return check_against_metric(call, options) &&
+         check_figure_width(&call->run, options->plot.format, options->plot.width) &&
+         run_ok(&call->run);
 }
 
 bool options_read_k(Call *call, sqlite3_value *k, Options *options) {

@@ -3,6 +3,7 @@
 #define CLUSTERING_OPTIONS_H
 
 #include "core/analysis/choose.h"
+#include "core/plot/figure.h"
 #include "sqlite/fields.h"
 #include "sqlite/read/source.h"
 
@@ -44,6 +45,12 @@ typedef enum Option {
   OPTION_REPLACE,
   OPTION_ALSO,
   OPTION_MODEL_TABLE,
+  OPTION_FORMAT,
+  OPTION_WIDTH,
+  OPTION_TITLE,
+  OPTION_CUT,
+  OPTION_AXIS,
+  OPTION_LEAVES,
   OPTION_COUNT
 } Option;
 
@@ -62,18 +69,30 @@ typedef enum Option {
 #define CLOUDS_OPTIONS (OPTION(SEED) | OPTION(MEDOID_RESTARTS) | OPTION(REPRESENTATIVES))
 #define CHOICE_OPTIONS (OPTION(K_MIN) | OPTION(K_MAX) | OPTION(RULE) | OPTION(THRESHOLD))
 #define SAVE_OPTIONS (OPTION(COLUMN) | OPTION(REPLACE) | OPTION(ALSO) | OPTION(MODEL_TABLE))
+#define PLOT_OPTIONS (OPTION(FORMAT) | OPTION(WIDTH) | OPTION(TITLE))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
 /* One option of each name, for a function whose method is an argument. */
 #define EVERY_METHODS_OPTIONS                                                                      \
   (KMEANS_OPTIONS | OPTION(HEIGHT) | OPTION(PRECLUSTERS) | OPTION(COVARIANCE) | OPTION(PRIOR) |    \
    OPTION(CRITERION) | OPTION(K_MIN) | OPTION(K_MAX) | OPTION(CATEGORICAL) | OPTION(SAMPLE) |      \
    OPTION(REPRESENTATIVES))
+#define CHOOSE_K_OPTIONS                                                                           \
+  ((SOURCE_OPTIONS | EVERY_METHODS_OPTIONS | CHOICE_OPTIONS) & ~OPTION(HEIGHT))
 
 typedef struct SaveRules {
   char *column, *model_table;
   bool replace;
   Names also;
 } SaveRules;
+
+typedef enum TreeAxis { TREE_AXIS_HEIGHT, TREE_AXIS_GAIN, TREE_AXIS_WITHIN } TreeAxis;
+
+typedef struct PlotRules {
+  Format format;
+  size_t width, leaves; /* 0 where the user did not say */
+  char *title;
+  TreeAxis axis;
+} PlotRules;
 
 typedef struct Options {
   FieldSet given;
@@ -84,6 +103,7 @@ typedef struct Options {
   Rule rule;
   double threshold;
   SaveRules save;
+  PlotRules plot;
 } Options;
 
 extern const Field option_fields[OPTION_COUNT];

@@ -70,13 +70,13 @@ class Input:
         db.close()
         return f"(SELECT text FROM {name})"
 
-    def time(self, sql, columns=1, setup=""):
+    def time(self, sql, columns=1, setup="", between=""):
         """The median of several runs of the whole statement."""
         output = WORK / "output.bin"
         command = [WORK / "time_statement", BUILD / "clustering.so", self.path]
         # The scan fills SQLite's page cache, which is not our memory.
         setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup}"
-        command += [setup, sql, str(RUNS), output]
+        command += [setup, between, sql, str(RUNS), output]
         *seconds, memory = subprocess.check_output(command, text=True).split()
         rows = np.fromfile(output).reshape(-1, columns)
         return Timing(statistics.median(map(float, seconds)), int(memory), rows)

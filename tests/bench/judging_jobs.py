@@ -1,4 +1,4 @@
-"""The exact silhouette against scikit-learn's, on the labels of k-means."""
+"""The exact silhouette against scikit-learn's, and cluster_save against UPDATE ... FROM."""
 
 from functools import partial
 
@@ -24,7 +24,25 @@ def silhouette(shape, rows, features, k):
     )
 
 
+def save(rows, features, k):
+    """The column is cleared between runs, since SQLite does not write a page that is unchanged."""
+    data = Input(inputs.overlapping, rows, features, k)
+    options = """'{"column":"saved", "replace":true}'"""
+    ours = data.time(
+        f"SELECT cluster_save('t', '{data.features}', 'kmeans', {k}, {options})",
+        setup="ALTER TABLE t ADD COLUMN saved INTEGER; ALTER TABLE t ADD COLUMN updated INTEGER",
+        between="UPDATE t SET saved = NULL",
+    )
+    update = data.time(
+        f"UPDATE t SET updated = cluster FROM kmeans({data.source}, {k}) WHERE id = t.rowid",
+        between="UPDATE t SET updated = NULL",
+    )
+    agrees = data.text_of("SELECT sum(saved = updated) FROM t") == rows
+    return Verdict(ours, "UPDATE FROM", update.seconds, agrees, "same labels", data.memory_bound)
+
+
 JOBS = {
+    "save": (1, partial(save, 1_000_000, 4, 8)),
     "silhouette": (15, partial(silhouette, inputs.overlapping, 30_000, 8, 10)),
     "shape-silhouette-uniform": (2, partial(silhouette, inputs.uniform, 15_000, 32, 4)),
     "shape-silhouette-skewed": (2, partial(silhouette, inputs.skewed, 15_000, 3, 30)),

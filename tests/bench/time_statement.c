@@ -1,6 +1,6 @@
 /* Times one SQL statement as a host would run it: prepare, step, and fetch every column.
  *
- * Usage: time_statement EXTENSION DATABASE SETUP SQL RUNS OUTPUT
+ * Usage: time_statement EXTENSION DATABASE SETUP BETWEEN SQL RUNS OUTPUT
  * Prints the seconds of each run, then the peak growth of memory in bytes. One more run, not
  * timed, writes the result to OUTPUT as doubles. */
 #include <sqlite3.h>
@@ -46,7 +46,7 @@ static void run_statement(sqlite3 *db, const char *sql, FILE *output) {
 }
 
 int main(int count, char **arguments) {
-  if (count != 7) return 2;
+  if (count != 8) return 2;
   sqlite3 *db = NULL;
   sqlite3_open(arguments[2], &db);
   sqlite3_enable_load_extension(db, 1);
@@ -54,15 +54,16 @@ int main(int count, char **arguments) {
   check(db, sqlite3_exec(db, arguments[3], NULL, NULL, NULL) == SQLITE_OK);
   long before = peak_bytes();
   long peak = 0;
-  for (long run = strtol(arguments[5], NULL, 10); run > 0; run--) {
+  for (long run = strtol(arguments[6], NULL, 10); run > 0; run--) {
+    check(db, sqlite3_exec(db, arguments[4], NULL, NULL, NULL) == SQLITE_OK);
     double start = seconds();
-    run_statement(db, arguments[4], NULL);
+    run_statement(db, arguments[5], NULL);
     printf("%.6f ", seconds() - start);
     if (!peak) peak = peak_bytes();
   }
   printf("%ld\n", peak - before);
-  FILE *output = fopen(arguments[6], "wb");
+  FILE *output = fopen(arguments[7], "wb");
   check(db, output != NULL);
-  run_statement(db, arguments[4], output);
+  run_statement(db, arguments[5], output);
   return fclose(output) != 0 || sqlite3_close(db) != SQLITE_OK;
 }

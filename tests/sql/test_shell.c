@@ -1,4 +1,4 @@
-/* The examples and the manual, in the real sqlite3 shell. */
+/* The examples, the recipes and the manual, in the real sqlite3 shell. */
 #include "support/harness.h"
 
 #include <glob.h>
@@ -27,6 +27,82 @@ static void examples_print_their_expected_output(void **state) {
     assert_string_equal(output, read_file(format("%.*s.out", (int)strlen(script) - 4, script)));
   }
   globfree(&scripts);
+}
+
+/* In the build folder, since a recipe may write a file. */
+static const char *run_recipe(const char *before, const char *recipe, const char *after) {
+  FILE *file = fopen(OUTPUT ".sql", "w");
+  char *path = realpath(format("sql/%s.sql", recipe), NULL);
+  assert_true(fprintf(file,
+                      ".load " EXTENSION
+                      "\n.cd build\n%s\n.read '%s'\n.mode list\n.headers off\n%s\n",
+                      before, path, after) > 0 &&
+              fclose(file) == 0);
+  free(path);
+  return output_of("(" SHELL_PROGRAM " :memory: < " OUTPUT ".sql || true)");
+}
+
+static void a_trigger_labels_new_rows(void **state) {
+  (void)state;
+  const char *keys[] = {"", "WITHOUT ROWID"};
+  for (size_t i = 0; i < COUNT_OF(keys); i++)
+    assert_string_equal(
+        run_recipe(format("CREATE TABLE \"it's\"(a, b, x, PRIMARY KEY (a, b)) %s;"
+                          "INSERT INTO \"it's\" VALUES (1, 1, 0), (1, 2, 1), (2, 1, 9);"
+                          "SELECT 1 WHERE cluster_save('it''s', '2 * x', 'kmeans', 2, "
+                          "'{\"model_table\":\"m\"}') IS NULL;\n"
+                          ".parameter set :table \"it's\"\n.parameter set :features '2 * x'\n"
+                          ".parameter set :column qcl_1\n.parameter set :model_table m",
+                          keys[i]),
+                   "label_new_rows",
+                   "INSERT INTO \"it's\"(a, b, x) VALUES (2, 2, 6), (3, 1, 3), (3, 2, NULL);"
+                   "SELECT group_concat(ifnull(qcl_1, '-')) FROM \"it's\";"),
+        "The model has 2 clusters.\n1,1,2,2,1,-\n");
+}
+
+static void no_trigger_is_made_that_would_break_inserts(void **state) {
+  (void)state;
+  const char *mistakes[][2] = {{":features 'x, x'", "*2 *1 feature*"},
+                               {":features y", "*no such column: y*"},
+                               {":column other", "*no model is stored*"},
+                               {":model_table n", "*no such table: n*"}};
+  for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
+    const char *output = run_recipe(
+        format("CREATE TABLE t(x, other); INSERT INTO t(x) VALUES (0), (9);"
+               "SELECT cluster_save('t', 'x', 'kmeans', 2, '{\"model_table\":\"m\"}');\n"
+               ".parameter set :table t\n.parameter set :features x\n.parameter set :column qcl_1\n"
+               ".parameter set :model_table m\n.parameter set %s",
+               mistakes[i][0]),
+        "label_new_rows",
+        "SELECT count(*) || ' triggers' FROM sqlite_master WHERE type = 'trigger';");
+    if (!strstr(output, "0 triggers") || sqlite3_strglob(mistakes[i][1], output) != 0)
+      fail_msg("%s", output);
+  }
+}
+
+static void a_side_table_holds_any_methods_memberships(void **state) {
+  (void)state;
+  const char *methods[] = {"NULL", "GMM", "kmedoids", "dynamic_clouds", "single"};
+  for (size_t i = 0; i < COUNT_OF(methods); i++)
+    assert_string_equal(
+        run_recipe(
+            format("CREATE VIEW v(name, x) AS VALUES ('a', 0), ('b', 1), ('c', 2), ('d', 10), "
+                   "('e', 11), ('f', 12), ('g', NULL);\n"
+                   ".parameter set :source v\n.parameter set :k 2\n.parameter set :method %s",
+                   methods[i]),
+            "side_table", "SELECT group_concat(id || ifnull(cluster, '-')) FROM cluster_members;"),
+        "|1\n1|3\n2|3\na1,b1,c1,d2,e2,f2,g-\n");
+}
+
+/* R: quantile(c(1, 2, 4, 10), 0.2) is 1.6. */
+static void targets_are_percentiles_as_in_r(void **state) {
+  (void)state;
+  const char *values = "CREATE TEMP VIEW cluster_values(cluster, value) AS VALUES (1, '10'), (1, "
+                       "'2'), (1, '4,0'), (1, 1), (1, ''), (2, 7), (NULL, 3);";
+  assert_string_equal(
+      run_recipe(format("%s\n.parameter set :percentile 20", values), "cluster_targets", ""),
+      "1|4|1.6\n2|1|7.0\n");
+  assert_non_null(strstr(run_recipe(values, "cluster_targets", ""), "set :percentile"));
 }
 
 /* Runs a page's sql blocks in one shell, with iris loaded. Lines that start with "-- " are the
@@ -60,10 +136,25 @@ static void documented_examples_print_what_they_show(void **state) {
   globfree(&pages);
 }
 
+static void the_manuals_picture_is_what_is_drawn_today(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE expected(name, value)");
+  run_sql(read_file("tests/reference/from_r.sql"));
+  assert_string_equal(
+      read_file("docs/dendrogram.svg"),
+      rows_of("SELECT plot_dendrogram('countries', 'ward', json_object('format', 'svg', 'k', 3, "
+              "'title', 'Twelve EU countries, by GNP and farming'))"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(examples_print_their_expected_output),
+      SQL_TEST(a_trigger_labels_new_rows),
+      SQL_TEST(no_trigger_is_made_that_would_break_inserts),
+      SQL_TEST(a_side_table_holds_any_methods_memberships),
+      SQL_TEST(targets_are_percentiles_as_in_r),
       SQL_TEST(documented_examples_print_what_they_show),
+      SQL_TEST(the_manuals_picture_is_what_is_drawn_today),
   };
   return cmocka_run_group_tests_name("shell", tests, NULL, NULL);
 }

@@ -3,8 +3,6 @@
 #include "core/analysis/trees.h"
 #include "core/quality/silhouette.h"
 
-#include <string.h>
-
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };
 
 /* Half by weight and half by cluster, so that neither a heavy row nor a small cluster is missed. */
@@ -13,16 +11,12 @@ static void draw_sample(Run *run, const Points *points, const Partition *partiti
   double *importance = RUN_NEW(run, double, points->count);
   double total = points_total_weight(points);
   Random random = random_stream(0, 0);
-  Draw drawn;
   if (!run_ok(run)) return;
   for (size_t i = 0; i < points->count; i++) counts[partition->labels[i]]++;
   for (size_t i = 0; i < points->count; i++)
     importance[i] = points_weight(points, i) / total +
                     1 / (counts[partition->labels[i]] * (double)partition->k);
-  if (!draw_points(run, points, importance, SILHOUETTE_SAMPLE, &random, &drawn)) return;
-  draw->count = drawn.count;
-  memcpy(draw->points, drawn.points, drawn.count * sizeof *drawn.points);
-  memcpy(draw->weights, drawn.weights, drawn.count * sizeof *drawn.weights);
+  draw_points(run, points, importance, SILHOUETTE_SAMPLE, &random, draw);
 }
 
 /* The rise from the merge that leaves k clusters to the next. */
@@ -34,27 +28,29 @@ static double jump_at(const Tree *tree, size_t k) {
 
 static void fit_candidate(Run *run, const Dataset *dataset, const Request *request,
                           const Hierarchy *hierarchy, Candidate *candidate) {
-  bool samples = dataset->points.count > MOST_UNSAMPLED;
-  size_t count = samples ? SILHOUETTE_SAMPLE + DRAW_EXCESS : dataset->points.count;
-  *candidate = (Candidate){.jump = NAN, .bic = NAN, .labels = RUN_NEW(run, uint32_t, count)};
+  *candidate = (Candidate){.jump = NAN, .bic = NAN};
   Draw *sample = &candidate->sample;
-  if (samples) *sample = (Draw){0, RUN_NEW(run, uint32_t, count), RUN_NEW(run, double, count)};
   size_t mark = run_mark(run);
   Partition partition;
-  if (!run_ok(run) || !(hierarchy ? hierarchy_cut(run, dataset, hierarchy, request, &partition)
-                                  : fit_partition(run, dataset, request, &partition)))
+  if (!(hierarchy ? hierarchy_cut(run, dataset, hierarchy, request, &partition)
+                  : fit_partition(run, dataset, request, &partition)))
     return;
   scores_measure(run, &dataset->points, dataset->space.rules.metric, &partition, true,
                  candidate->scores);
-  if (samples) draw_sample(run, &dataset->points, &partition, sample);
-  for (size_t i = 0; i < (samples ? sample->count : count); i++)
-    candidate->labels[i] = partition.labels[samples ? sample->points[i] : i];
+  candidate->labels = partition.labels;
+  if (dataset->points.count > MOST_UNSAMPLED) {
+    draw_sample(run, &dataset->points, &partition, sample);
+    candidate->labels = RUN_NEW(run, uint32_t, sample->count);
+    for (size_t i = 0; i < sample->count && run_ok(run); i++)
+      candidate->labels[i] = partition.labels[sample->points[i]];
+  }
   if (hierarchy) candidate->jump = jump_at(&hierarchy->tree, request->k);
   if (partition.mixture) {
     candidate->bic = partition.mixture->criteria[CRITERION_BIC];
     candidate->flaws = mixture_flaws(partition.mixture);
   }
-  run_release(run, mark);
+  void *kept[] = {candidate->labels, sample->points, sample->weights};
+  run_release_except(run, mark, kept, COUNT_OF(kept));
 }
 
 bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice) {
@@ -109,19 +105,24 @@ static double sag_at(const Choice *choice, size_t index) {
          choice->candidates[index].scores[SCORE_MEAN_DISTANCE];
 }
 
+double choice_figure(const Candidate *candidate, Rule rule) {
+  const double figures[RULE_COUNT] = {
+      candidate->scores[SCORE_MEAN_DISTANCE], candidate->jump,
+      candidate->scores[SCORE_EXPLAINED],     candidate->scores[SCORE_CS],
+      candidate->scores[SCORE_SILHOUETTE],    candidate->bic};
+  return figures[rule];
+}
+
 /* Lower is better, and NaN is no candidate. */
 static double demerit(const Choice *choice, size_t index, Rule rule, double threshold) {
   const Candidate *candidate = &choice->candidates[index];
+  double figure = choice_figure(candidate, rule);
   switch (rule) {
   case RULE_ELBOW: return sag_at(choice, index) > 0 ? -sag_at(choice, index) : NAN;
-  case RULE_JUMP: return -candidate->jump;
-  case RULE_EXPLAINED: return candidate->scores[SCORE_EXPLAINED] >= threshold ? 0 : NAN;
-  case RULE_CS:
-    return candidate->scores[SCORE_K] == candidate->scores[SCORE_SIZE]
-               ? NAN
-               : candidate->scores[SCORE_CS];
-  case RULE_SILHOUETTE: return -candidate->scores[SCORE_SILHOUETTE];
-  default: return candidate->bic;
+  case RULE_EXPLAINED: return figure >= threshold ? 0 : NAN;
+  case RULE_CS: return candidate->scores[SCORE_K] == candidate->scores[SCORE_SIZE] ? NAN : figure;
+  case RULE_BIC: return figure;
+  default: return -figure;
   }
 }
 

@@ -37,6 +37,8 @@ typedef struct Choice {
 bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice);
 /* Does nothing the second time. */
 bool choice_add_silhouettes(Run *run, Choice *choice);
+/* The figure that a rule goes by. */
+double choice_figure(const Candidate *candidate, Rule rule);
 /* The candidate that a rule picks, the first on a tie; `count` if it picks none. */
 size_t choice_pick(const Choice *choice, Rule rule, double threshold);
 

@@ -116,11 +116,17 @@ size_t run_mark(const Run *run) {
   return run->allocations;
 }
 
-void run_release(Run *run, size_t mark) {
+void run_release_except(Run *run, size_t mark, void *const *kept, size_t count) {
   Block *block = run->blocks;
   while (block && block->serial > mark) {
     Block *older = block->older;
-    run_free(run, block + 1);
+    size_t i = 0;
+    while (i < count && kept[i] != block + 1) i++;
+    if (i == count) run_free(run, block + 1);
     block = older;
   }
+}
+
+void run_release(Run *run, size_t mark) {
+  run_release_except(run, mark, NULL, 0);
 }

@@ -83,6 +83,7 @@ void run_free(Run *run, void *memory);
 /* `run_release` frees all that was first allocated after `run_mark`. */
 size_t run_mark(const Run *run);
 void run_release(Run *run, size_t mark);
+void run_release_except(Run *run, size_t mark, void *const *kept, size_t count);
 
 #define RUN_NEW(run, Type, count) ((Type *)run_alloc(run, count, sizeof(Type)))
 #define RUN_ZEROED(run, Type, count) ((Type *)run_alloc_zeroed(run, count, sizeof(Type)))

@@ -1,5 +1,7 @@
 #include "core/space/sample.h"
 
+enum { DRAW_EXCESS = 2 }; /* the most points that are drawn beyond `size` */
+
 /* Points that would be drawn more than once leave draws unused, so the rate is raised a few times.
  */
 static double drawing_rate(const double *importance, size_t count, size_t size) {

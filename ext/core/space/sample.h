@@ -12,8 +12,6 @@ typedef struct Draw {
   double *weights;
 } Draw;
 
-enum { DRAW_EXCESS = 2 }; /* the most points that are drawn beyond `size` */
-
 /* Draws about `size` points in proportion to their importance, which adds up to 2. They are taken
  * at even steps along the points' order, which covers the space better than independent draws. */
 bool draw_points(Run *run, const Points *points, const double *importance, size_t size,

@@ -3,6 +3,7 @@
 #define CLUSTERING_FUNCTIONS_H
 
 #include "core/analysis/model.h"
+#include "core/hierarchy/schedule.h"
 #include "sqlite/function.h"
 
 extern const Function kmeans_function, kmeans_fit_function;
@@ -12,6 +13,8 @@ extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_l
 extern const Function kmedoids_function, dynamic_clouds_function;
 extern const Function cluster_scores_function, silhouette_function, choose_k_function,
     cluster_profile_function, cluster_anova_function, adjusted_rand_function;
+extern const Function plot_dendrogram_function, plot_k_function, plot_clusters_function,
+    plot_profiles_function;
 extern const Function cluster_save_function;
 extern const Function standardize_function, distance_matrix_function;
 extern const Function inertia_table_function, inertia_function, centroid_function;
@@ -46,9 +49,27 @@ bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *te
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
                      const Collector *collector, const Partition *partition);
 
+/* A tree, and its schedule in terms of the rows. */
+typedef struct Merges {
+  Keys ids;
+  Dataset dataset;
+  Tree tree;
+  Schedule schedule;
+} Merges;
+
+/* For a function of a source, a linkage and options. */
+bool read_linkage_request(Call *call, const Function *function, const Arguments *arguments,
+                          Options *options);
+/* Like the other loaders, these are false if there are no rows. */
+bool load_merges(Call *call, const SourceText *text, const Options *options, Merges *merges);
+/* For a function of a source, a method and options. */
+bool load_choice(Call *call, const Function *function, const Arguments *arguments, Options *options,
+                 Choice *choice);
+
 #define LABELLED_EXAMPLE "'VALUES (1, ''a'', 0), (2, ''a'', 2), (3, ''b'', 10)'"
 
 typedef struct Labelled {
+  Options options;
   Dataset dataset; /* its points' groups number the labels */
   Keys ids, labels;
   Names spellings; /* of the categories */

@@ -1,6 +1,5 @@
 /* hclust, ward and hclust_merges. */
 #include "core/analysis/trees.h"
-#include "core/hierarchy/schedule.h"
 #include "sqlite/functions/functions.h"
 
 static Rows *hclust_rows(Call *call, const Function *function, const Arguments *arguments) {
@@ -57,29 +56,27 @@ enum {
 typedef struct MergeRows {
   Rows rows;
   Call *call;
-  Keys ids;
-  Dataset dataset;
-  Tree tree;
-  Schedule schedule;
+  Merges merges;
 } MergeRows;
 
 /* These take another pass over the tree, so they wait until a query uses them. */
 static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_context *context) {
-  Schedule *schedule = &rows->schedule;
-  if (!metric_has_means(rows->dataset.space.rules.metric)) return;
+  Schedule *schedule = &rows->merges.schedule;
+  if (!metric_has_means(rows->merges.dataset.space.rules.metric)) return;
   if (!schedule->gains)
-    schedule_add_inertia(&rows->call->run, &rows->dataset.points, &rows->tree, schedule);
+    schedule_add_inertia(&rows->call->run, &rows->merges.dataset.points, &rows->merges.tree,
+                         schedule);
   if (call_report(rows->call, context) && schedule->gains)
     sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
 }
 
 static void merge_column(Rows *base, size_t row, int column, sqlite3_context *context) {
   MergeRows *rows = (MergeRows *)base;
-  const Step *step = &rows->schedule.steps[row];
+  const Step *step = &rows->merges.schedule.steps[row];
   switch (column) {
   case STEP: sqlite3_result_int64(context, (sqlite3_int64)row + 1); break;
-  case LEFT_ID: value_return(keys_at(&rows->ids, step->left), context); break;
-  case RIGHT_ID: value_return(keys_at(&rows->ids, step->right), context); break;
+  case LEFT_ID: value_return(keys_at(&rows->merges.ids, step->left), context); break;
+  case RIGHT_ID: value_return(keys_at(&rows->merges.ids, step->right), context); break;
   case LEFT_STEP: sqlite3_result_int64(context, step->left_step); break;
   case RIGHT_STEP: sqlite3_result_int64(context, step->right_step); break;
   case NEXT_STEP: sqlite3_result_int64(context, step->next_step); break;
@@ -90,26 +87,36 @@ static void merge_column(Rows *base, size_t row, int column, sqlite3_context *co
   }
 }
 
-static Rows *merge_rows(Call *call, const Function *function, const Arguments *arguments) {
-  Run *run = &call->run;
+bool read_linkage_request(Call *call, const Function *function, const Arguments *arguments,
+                          Options *options) {
   Method linkage = METHOD_WARD;
-  Options options;
+  return options_read_linkage(call, arguments->values[1], &linkage) &&
+         read_request(call, linkage, NULL, arguments->values[2], function->options, options);
+}
+
+bool load_merges(Call *call, const SourceText *text, const Options *options, Merges *merges) {
+  Run *run = &call->run;
   Source source;
-  MergeRows *rows = RUN_ZEROED(run, MergeRows, 1);
-  if (!rows || !options_read_linkage(call, arguments->values[1], &linkage) ||
-      !read_request(call, linkage, NULL, arguments->values[2], function->options, &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space,
-                   &rows->dataset) ||
-      rows->dataset.rows == 0 ||
-      !tree_of_dataset(run, &rows->dataset, (Linkage)linkage, &rows->tree))
-    return NULL;
+  Dataset *dataset = &merges->dataset;
+  if (!source_load(&source, call, text, &options->source, &options->space, dataset) ||
+      dataset->rows == 0 ||
+      !tree_of_dataset(run, dataset, (Linkage)options->request.method, &merges->tree))
+    return false;
   uint32_t *order = keys_order(run, &source.ids);
-  if (!order || !schedule_build(run, &rows->dataset, &rows->tree, order, &rows->schedule))
-    return NULL;
+  if (order) schedule_build(run, dataset, &merges->tree, order, &merges->schedule);
   run_free(run, order);
-  rows->rows = (Rows){.count = rows->schedule.count, .column = merge_column};
+  merges->ids = source.ids;
+  return run_ok(run);
+}
+
+static Rows *merge_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Options options;
+  MergeRows *rows = RUN_ZEROED(&call->run, MergeRows, 1);
+  if (!rows || !read_linkage_request(call, function, arguments, &options) ||
+      !load_merges(call, &arguments->source, &options, &rows->merges))
+    return NULL;
+  rows->rows = (Rows){.count = rows->merges.schedule.count, .column = merge_column};
   rows->call = call;
-  rows->ids = source.ids;
   return &rows->rows;
 }
 

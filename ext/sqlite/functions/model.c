@@ -4,19 +4,6 @@
 #include "sqlite/model_json.h"
 #include "sqlite/table/results.h"
 
-#include <string.h>
-
-typedef struct ModelText {
-  Rows rows;
-  char *text;
-} ModelText;
-
-static void return_model_text(Rows *rows, size_t row, int column, sqlite3_context *context) {
-  (void)row;
-  (void)column;
-  json_return(context, ((ModelText *)rows)->text, SQLITE_TRANSIENT);
-}
-
 static char *model_of_source(Call *call, const Arguments *arguments) {
   Method method = METHOD_KMEANS;
   Options options;
@@ -36,13 +23,9 @@ static Rows *model_rows(Call *call, const Function *function, const Arguments *a
   (void)function;
   size_t mark = run_mark(&call->run);
   char *text = model_of_source(call, arguments);
-  run_release(&call->run, mark);
-  ModelText *model = text ? RUN_NEW(&call->run, ModelText, 1) : NULL;
-  if (model)
-    *model = (ModelText){{.count = 1, .column = return_model_text},
-                         run_copy_text(&call->run, text, strlen(text))};
+  Rows *rows = text ? text_rows(&call->run, mark, text, true) : NULL;
   sqlite3_free(text);
-  return model ? &model->rows : NULL;
+  return rows;
 }
 
 const Function cluster_model_function = {

@@ -224,10 +224,7 @@ static char *save_clusters(Save *save, sqlite3_value *const *values) {
   const char *table = read_text(call, values[SAVE_TABLE], "the first argument is the table's name");
   save->features = read_text(call, values[SAVE_FEATURES], "the features are a list such as 'x, y'");
   if (!table || !save->features || !read_save_request(save, values)) return NULL;
-  static char *const reserved[] = {"", "rowid", "_rowid_", "oid"};
-  if (rules->column && find_name(reserved, COUNT_OF(reserved), rules->column) != NO_NAME)
-    run_fail(&call->run, "a saved column can't be named \"%s\"; choose another \"column\"",
-             rules->column);
+  if (rules->column) check_new_column(&call->run, rules->column);
   if (rules->replace && !rules->column)
     run_fail(&call->run, "\"replace\" needs the option \"column\", to say which");
   if (!run_ok(&call->run) || !plan_fields(save) || !target_open(call, table, &save->target))

@@ -181,12 +181,15 @@ static bool rule_applies(Rule rule, Method method, Metric metric) {
 }
 
 /* Each k is fitted as the method's own function would fit it. */
-static bool read_choice(Call *call, const Arguments *arguments, Options *options) {
+static bool read_choice_request(Call *call, const Function *function, const Arguments *arguments,
+                                Options *options) {
   Method method = METHOD_KMEANS;
   if ((value_of(call, arguments->values[1]).type != SQLITE_NULL &&
        !options_read_method(call, arguments->values[1], &method)) ||
       !read_request(call, method, NULL, arguments->values[2],
-                    (SOURCE_OPTIONS | CHOICE_OPTIONS | method_options(method)) & ~OPTION(HEIGHT),
+                    (SOURCE_OPTIONS | CHOICE_OPTIONS | method_options(method) |
+                     (function->options & PLOT_OPTIONS)) &
+                        ~OPTION(HEIGHT),
                     options))
     return false;
   Request *request = &options->request;
@@ -204,21 +207,29 @@ static bool read_choice(Call *call, const Arguments *arguments, Options *options
              rule_choices.names[options->rule]);
 }
 
-static Rows *choice_rows(Call *call, const Function *function, const Arguments *arguments) {
-  (void)function;
-  Run *run = &call->run;
-  Options options;
+bool load_choice(Call *call, const Function *function, const Arguments *arguments, Options *options,
+                 Choice *choice) {
   Source source;
   Dataset dataset;
-  ChoiceRows *rows = RUN_NEW(run, ChoiceRows, 1);
-  if (!rows || !read_choice(call, arguments, &options) ||
-      !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
+  if (!read_choice_request(call, function, arguments, options) ||
+      !source_load(&source, call, &arguments->source, &options->source, &options->space,
+                   &dataset) ||
       dataset.rows == 0)
-    return NULL;
-  keys_free(run, &source.ids);
-  *rows = (ChoiceRows){.call = call, .rule = options.rule, .threshold = options.threshold};
-  if (!choice_fit(run, &dataset, &options.request, &rows->choice)) return NULL;
-  rows->rows = (Rows){.count = rows->choice.count, .column = choice_column};
+    return false;
+  keys_free(&call->run, &source.ids);
+  return choice_fit(&call->run, &dataset, &options->request, choice);
+}
+
+static Rows *choice_rows(Call *call, const Function *function, const Arguments *arguments) {
+  Options options;
+  Choice choice;
+  ChoiceRows *rows = RUN_NEW(&call->run, ChoiceRows, 1);
+  if (!rows || !load_choice(call, function, arguments, &options, &choice)) return NULL;
+  *rows = (ChoiceRows){{.count = choice.count, .column = choice_column},
+                       call,
+                       choice,
+                       options.rule,
+                       options.threshold};
   return &rows->rows;
 }
 
@@ -227,8 +238,7 @@ const Function choose_k_function = {
     .arguments = {"source", "method", "options"},
     .required = 1,
     .takes_source = true,
-    .options = (SOURCE_OPTIONS | EVERY_METHODS_OPTIONS | OPTION(RULE) | OPTION(THRESHOLD)) &
-               ~OPTION(HEIGHT),
+    .options = CHOOSE_K_OPTIONS,
     .metrics = ALL_METRICS,
     .description =
         "Fits each k with a method, kmeans by default, scores it, and says which rules pick it.",

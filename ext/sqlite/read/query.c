@@ -57,12 +57,11 @@ static int prepare_query(Query *query, const char *sql, const char **tail) {
   return sqlite3_prepare_v2(query->call->connection->db, sql, -1, &query->statement, tail);
 }
 
-/* The text is first taken as the very name, and then as SQL's way of writing one. */
 static char *open_table(Query *query, Value name) {
   Run *run = &query->call->run;
   char *sql = format_name(run, "SELECT * FROM \"%w\"", name.bytes);
   int code = sql ? prepare_query(query, sql, NULL) : SQLITE_NOMEM;
-  if (code == SQLITE_ERROR && strpbrk(name.bytes, ".\"`[") && sql_is_table_name(name.bytes)) {
+  if (code == SQLITE_ERROR && sql_spells_table(run, name.bytes, &(TableName){0})) {
     sql = format_name(run, "SELECT * FROM %s", name.bytes);
     code = sql ? prepare_query(query, sql, NULL) : SQLITE_NOMEM;
   }

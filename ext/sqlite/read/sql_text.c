@@ -47,19 +47,33 @@ bool sql_is_empty(const char *sql) {
   return *sql == '\0';
 }
 
-/* NULL if there is none. */
-static const char *skip_identifier(const char *sql) {
+/* Writes the identifier without its quotes. Returns what follows; NULL if there is none. */
+static const char *take_identifier(const char *sql, char *name) {
   sql = skip_blanks(sql);
-  if (word_length(sql) > 0) return skip_blanks(sql + word_length(sql));
+  size_t length = word_length(sql);
+  memcpy(name, sql, length);
+  name[length] = '\0';
+  if (length > 0) return skip_blanks(sql + length);
   if (*sql != '"' && *sql != '`' && *sql != '[') return NULL;
   int quote = *sql == '[' ? ']' : *sql;
-  const char *end = strchr(sql + 1, quote);
-  while (end && quote != ']' && end[1] == quote) end = strchr(end + 2, quote);
-  return end ? skip_blanks(end + 1) : NULL;
+  for (sql++; *sql; *name++ = *sql++)
+    if (*sql == quote && (*++sql != quote || quote == ']')) {
+      *name = '\0';
+      return skip_blanks(sql);
+    }
+  return NULL;
 }
 
-bool sql_is_table_name(const char *sql) {
-  sql = skip_identifier(sql);
-  if (sql && *sql == '.') sql = skip_identifier(sql + 1);
+bool sql_spells_table(Run *run, const char *sql, TableName *table) {
+  if (!strpbrk(sql, ".\"`[")) return false;
+  char *first = RUN_NEW(run, char, strlen(sql) + 1);
+  char *second = RUN_NEW(run, char, strlen(sql) + 1);
+  if (!second) return false;
+  *table = (TableName){NULL, first};
+  sql = take_identifier(sql, first);
+  if (sql && *sql == '.') {
+    *table = (TableName){first, second};
+    sql = take_identifier(sql + 1, second);
+  }
   return sql && *sql == '\0';
 }

@@ -1,34 +1,40 @@
 #include "sqlite/save/target.h"
 
-/* Each way to write the name in the column `name`. */
-#define SPELLINGS                                                                                  \
-  "(SELECT name AS word UNION ALL SELECT printf('\"%%w\"', name) UNION ALL SELECT '[' || name || " \
-  "']' UNION ALL SELECT '`' || name || '`')"
+#include "sqlite/read/sql_text.h"
 
-static void look_in_schema(Call *call, char *schema, const char *name, bool verbatim,
-                           Target *target) {
+static char *const rowid_names[] = {"rowid", "_rowid_", "oid"};
+
+static void look_for_table(Call *call, TableName table, Target *target) {
+  Names schemas = {0};
   Names found = {0};
-  LIST_SQL(call, &found,
-           "SELECT name FROM \"%w\".sqlite_master WHERE type IN ('table', 'view') AND EXISTS "
-           "(SELECT 1 FROM " SPELLINGS
-           " WHERE (word = name OR NOT %d) AND %Q COLLATE NOCASE IN (word, iif(%d, word, %Q || '.' "
-           "|| word), iif(%d, word, printf('\"%%w\".', %Q) || word)))",
-           schema, verbatim, name, verbatim, schema, verbatim, schema);
-  if (found.count == 0) return;
-  *target = (Target){schema, found.items[0],
-                     .sql = format_name(&call->run, "\"%w\".\"%w\"", schema, found.items[0])};
+  LIST_SQL(call, &schemas,
+           "SELECT name FROM pragma_database_list WHERE name = ifnull(%Q, name) COLLATE NOCASE "
+           "ORDER BY seq <> 1, seq",
+           table.schema);
+  for (size_t i = 0; i < schemas.count && !target->sql; i++) {
+    char *schema = schemas.items[i];
+    LIST_SQL(call, &found,
+             "SELECT name FROM \"%w\".sqlite_master WHERE type IN ('table', 'view') AND name = %Q "
+             "COLLATE NOCASE",
+             schema, table.name);
+    if (found.count > 0)
+      *target = (Target){schema, found.items[0],
+                         .sql = format_name(&call->run, "\"%w\".\"%w\"", schema, found.items[0])};
+  }
 }
 
-/* As in a source, the text is first taken as the very name, and then as SQL's way of writing one.
- */
 bool target_find(Call *call, const char *name, Target *target) {
-  Names schemas = {0};
+  TableName table = {NULL, name};
   *target = (Target){0};
-  LIST_SQL(call, &schemas, "SELECT name FROM pragma_database_list ORDER BY seq <> 1, seq");
-  for (int pass = 0; pass < 2; pass++)
-    for (size_t i = 0; i < schemas.count && !target->sql; i++)
-      look_in_schema(call, schemas.items[i], name, pass == 0, target);
+  look_for_table(call, table, target);
+  if (!target->sql && sql_spells_table(&call->run, name, &table))
+    look_for_table(call, table, target);
   return run_ok(&call->run);
+}
+
+bool check_new_column(Run *run, const char *column) {
+  return (*column && find_name(rowid_names, COUNT_OF(rowid_names), column) == NO_NAME) ||
+         run_fail(run, "a saved column can't be named \"%s\"; choose another \"column\"", column);
 }
 
 static bool list_columns(Call *call, const Target *target, const char *condition, Names *names) {
@@ -38,7 +44,6 @@ static bool list_columns(Call *call, const Target *target, const char *condition
 
 /* Only a table WITHOUT ROWID is its own index. */
 static bool choose_key(Call *call, Target *target) {
-  static char *const rowids[] = {"rowid", "_rowid_", "oid"};
   Run *run = &call->run;
   Names indexed = {0};
   if (!LIST_SQL(call, &indexed, "SELECT name FROM pragma_index_info(%Q, %Q)", target->name,
@@ -47,9 +52,9 @@ static bool choose_key(Call *call, Target *target) {
   for (size_t i = 0; i < indexed.count && run_ok(run); i++)
     target->key =
         format_name(run, "%s || ' ' || quote(\"%w\")", i ? target->key : "'key'", indexed.items[i]);
-  for (size_t i = 0; i < COUNT_OF(rowids) && !target->key; i++)
-    if (find_name(target->columns.items, target->columns.count, rowids[i]) == NO_NAME)
-      target->key = rowids[i];
+  for (size_t i = 0; i < COUNT_OF(rowid_names) && !target->key; i++)
+    if (find_name(target->columns.items, target->columns.count, rowid_names[i]) == NO_NAME)
+      target->key = rowid_names[i];
   return target->key
              ? run_ok(run)
              : run_fail(run,

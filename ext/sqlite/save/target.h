@@ -17,6 +17,8 @@ typedef struct Target {
 bool target_find(Call *call, const char *name, Target *target);
 /* Finds an ordinary table, and reads its columns and its key. */
 bool target_open(Call *call, const char *name, Target *target);
+/* Fails if the name would hide the rowid, or is empty. */
+bool check_new_column(Run *run, const char *column);
 /* Fails if the column is a key, is generated or is read by the features. */
 bool target_check_replace(Call *call, const Target *target, const char *column,
                           const char *features);

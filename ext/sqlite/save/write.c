@@ -85,9 +85,10 @@ bool write_models(Transaction *transaction, const char *table, const SavedColumn
   Target models;
   if (!target_find(call, table, &models)) return false;
   if (!models.sql) {
-    bool is_sql = strpbrk(table, ".\"`[") && sql_is_table_name(table);
-    models.sql = is_sql ? format_name(&call->run, "%s", table)
-                        : format_name(&call->run, "\"%w\".\"%w\"", target->schema, table);
+    TableName spelled;
+    if (!sql_spells_table(&call->run, table, &spelled)) spelled = (TableName){NULL, table};
+    models.sql = format_name(&call->run, "\"%w\".\"%w\"",
+                             spelled.schema ? spelled.schema : target->schema, spelled.name);
     transaction_change_schema(
         transaction,
         statement_prepare(

@@ -2,6 +2,8 @@
 
 #include "core/base/random.h"
 
+#include <string.h>
+
 Results *results_new(const Binding *binding) {
   Results *results = sqlite3_malloc(sizeof *results);
   if (!results) return NULL;
@@ -201,4 +203,30 @@ void scalar_from_rows(sqlite3_context *context, int count, sqlite3_value **value
   if (call_report(call, context) && results->current && results->current->rows)
     results->current->rows->column(results->current->rows, 0, 0, context);
   if (!kept) sqlite3_set_auxdata(context, slot, results, release_results);
+}
+
+typedef struct TextRow {
+  Rows rows;
+  bool is_json;
+  char text[];
+} TextRow;
+
+static void return_text_row(Rows *rows, size_t row, int column, sqlite3_context *context) {
+  (void)row;
+  (void)column;
+  const TextRow *cell = (TextRow *)rows;
+  if (cell->is_json)
+    json_return(context, cell->text, SQLITE_TRANSIENT);
+  else
+    sqlite3_result_text(context, cell->text, -1, SQLITE_TRANSIENT);
+}
+
+Rows *text_rows(Run *run, size_t mark, const char *text, bool is_json) {
+  size_t size = strlen(text) + 1;
+  TextRow *row = run_alloc(run, 1, sizeof *row + size);
+  if (!row) return NULL;
+  *row = (TextRow){{.count = 1, .column = return_text_row}, is_json};
+  memcpy(row->text, text, size);
+  run_release_except(run, mark, &(void *){row}, 1);
+  return &row->rows;
 }

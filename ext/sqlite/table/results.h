@@ -45,4 +45,7 @@ Call *results_select(Results *results, const Hidden *arguments, bool lookup);
  * calls such a function again for every row, even with constant arguments. */
 SqlCallback scalar_from_rows;
 
+/* The rows of such a scalar, if it is text. Copies that, and frees all else since the mark. */
+Rows *text_rows(Run *run, size_t mark, const char *text, bool is_json);
+
 #endif

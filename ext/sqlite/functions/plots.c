@@ -1,0 +1,195 @@
+/* plot_dendrogram, plot_k, plot_clusters and plot_profiles. */
+#include "core/analysis/trees.h"
+#include "core/plot/pictures.h"
+#include "sqlite/functions/functions.h"
+#include "sqlite/table/results.h"
+
+#include <string.h>
+
+enum { USUAL_LEAVES = 50 };
+
+/* Adds the panels, and reads `options` on the way. */
+typedef void Picture(Call *call, const Function *function, const Arguments *arguments,
+                     Options *options, Figure *figure);
+
+static Rows *picture_rows(Call *call, const Function *function, const Arguments *arguments,
+                          Picture *picture) {
+  Run *run = &call->run;
+  size_t mark = run_mark(run);
+  Options options;
+  Figure figure = {.run = run};
+  picture(call, function, arguments, &options, &figure);
+  if (!run_ok(run) || figure.panel_count == 0) return NULL;
+  const char *title = options.plot.title;
+  if (title && *title) figure.title = text_printable(run, title, strlen(title));
+  return text_rows(run, mark, figure_render(&figure, options.plot.format, options.plot.width),
+                   false);
+}
+
+static const char *printed_key(Call *call, const Keys *keys, size_t index) {
+  Value value = keys_at(keys, index);
+  return value.type == SQLITE_TEXT ? text_printable(&call->run, value.bytes, value.length)
+                                   : text_format(&call->run, "%s", value_quote(value).text);
+}
+
+typedef struct Leaves {
+  Call *call;
+  Merges merges;
+  const Prediction *predictions;
+} Leaves;
+
+static const char *leaf_name(void *context, size_t row) {
+  Leaves *leaves = context;
+  return printed_key(leaves->call, &leaves->merges.ids, row);
+}
+
+static uint32_t leaf_cluster(void *context, size_t row) {
+  return ((Leaves *)context)->predictions[row].label;
+}
+
+static bool read_dendrogram_options(Call *call, const Function *function,
+                                    const Arguments *arguments, Options *options) {
+  if (!read_linkage_request(call, function, arguments, options)) return false;
+  if (options->given & OPTION(CUT) && options->given & OPTION(HEIGHT))
+    return run_fail(&call->run, "give either the option \"k\" or the option \"height\"");
+  if (options->plot.leaves > MOST_LEAVES)
+    return run_fail(&call->run, "the option \"leaves\" may be at most %d", MOST_LEAVES);
+  return options->plot.axis == TREE_AXIS_HEIGHT || metric_has_means(options->space.metric) ||
+         run_fail(&call->run, "there is no inertia under the metric \"%s\"; leave out \"axis\"",
+                  metric_choices.names[options->space.metric]);
+}
+
+/* The clusters have the numbers that hclust gives them. */
+static bool cut_dendrogram(Leaves *leaves, const Options *options, Dendrogram *dendrogram) {
+  Run *run = &leaves->call->run;
+  const Merges *merges = &leaves->merges;
+  Partition partition;
+  if (!hierarchy_cut(run, &merges->dataset, &(Hierarchy){merges->tree, NULL}, &options->request,
+                     &partition))
+    return false;
+  Rows *rows = memberships_of_partition(run, &merges->ids, &merges->dataset, &partition);
+  if (!rows) return false;
+  leaves->predictions = ((Memberships *)rows)->predictions.items;
+  dendrogram->k = partition.k;
+  if (options->given & OPTION(HEIGHT) && !dendrogram->levels)
+    dendrogram->cut = options->request.height;
+  return true;
+}
+
+static void draw_dendrogram(Call *call, const Function *function, const Arguments *arguments,
+                            Options *options, Figure *figure) {
+  static const char *const titles[] = {"height", "inertia gain", "within-cluster inertia"};
+  Leaves leaves = {.call = call};
+  Merges *merges = &leaves.merges;
+  if (!read_dendrogram_options(call, function, arguments, options) ||
+      !load_merges(call, &arguments->source, options, merges))
+    return;
+  TreeAxis axis = options->plot.axis;
+  if (axis != TREE_AXIS_HEIGHT)
+    schedule_add_inertia(&call->run, &merges->dataset.points, &merges->tree, &merges->schedule);
+  Dendrogram dendrogram = {.dataset = &merges->dataset,
+                           .schedule = &merges->schedule,
+                           .levels = axis == TREE_AXIS_GAIN ? merges->schedule.gains
+                                                            : merges->schedule.within,
+                           .axis_title = titles[axis],
+                           .leaves = options->plot.leaves,
+                           .name_of = leaf_name,
+                           .cluster_of = leaf_cluster,
+                           .context = &leaves,
+                           .cut = NAN};
+  if (options->given & (OPTION(CUT) | OPTION(HEIGHT)))
+    cut_dendrogram(&leaves, options, &dendrogram);
+  if (!dendrogram.leaves)
+    dendrogram.leaves = larger_size(USUAL_LEAVES, smaller_size(dendrogram.k, MOST_LEAVES));
+  if (run_ok(&call->run)) picture_dendrogram(figure, &dendrogram);
+}
+
+static Rows *dendrogram_rows(Call *call, const Function *function, const Arguments *arguments) {
+  return picture_rows(call, function, arguments, draw_dendrogram);
+}
+
+const Function plot_dendrogram_function = {
+    .name = "plot_dendrogram",
+    .arguments = {"source", "linkage", "options"},
+    .required = 1,
+    .takes_source = true,
+    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL) | PLOT_OPTIONS | OPTION(CUT) | OPTION(HEIGHT) |
+               OPTION(AXIS) | OPTION(LEAVES),
+    .metrics = ALL_METRICS,
+    .description = "Draws the tree, as text or SVG. The linkage is ward by default.",
+    .example = "SELECT plot_dendrogram('VALUES (1, 0), (2, 1), (3, 3), (4, 7)')",
+    .rows = dendrogram_rows,
+    .scalar = scalar_from_rows};
+
+static void draw_choice(Call *call, const Function *function, const Arguments *arguments,
+                        Options *options, Figure *figure) {
+  Choice choice;
+  if (load_choice(call, function, arguments, options, &choice) &&
+      choice_add_silhouettes(&call->run, &choice))
+    picture_choice(figure, &choice, options->rule, options->threshold);
+}
+
+static Rows *choice_picture_rows(Call *call, const Function *function, const Arguments *arguments) {
+  return picture_rows(call, function, arguments, draw_choice);
+}
+
+const Function plot_k_function = {
+    .name = "plot_k",
+    .arguments = {"source", "method", "options"},
+    .required = 1,
+    .takes_source = true,
+    .options = CHOOSE_K_OPTIONS | PLOT_OPTIONS,
+    .metrics = ALL_METRICS,
+    .description = "Draws the curves of choose_k, with each rule's pick.",
+    .example = "SELECT plot_k('VALUES (1, 0), (2, 1), (3, 9), (4, 11)')",
+    .rows = choice_picture_rows,
+    .scalar = scalar_from_rows};
+
+static void draw_groups(Call *call, const Function *function, const Arguments *arguments,
+                        Options *options, Figure *figure) {
+  bool scatters = function == &plot_clusters_function;
+  size_t most = scatters ? MOST_SCATTERED_CLUSTERS : MOST_PROFILES;
+  Labelled labelled;
+  bool loaded = load_labelled(call, function, arguments, &labelled);
+  *options = labelled.options;
+  if (!loaded) return;
+  size_t k = labelled.labels.count;
+  if (k > most)
+    run_fail(&call->run, "there are %zu clusters, and it draws up to %zu; choose some with WHERE",
+             k, most);
+  const char **names = RUN_NEW(&call->run, const char *, k);
+  if (!names) return;
+  keys_free(&call->run, &labelled.ids);
+  for (size_t j = 0; j < k; j++) names[j] = printed_key(call, &labelled.labels, j);
+  (scatters ? picture_clusters : picture_profiles)(figure, &labelled.dataset, names, k);
+}
+
+static Rows *group_picture_rows(Call *call, const Function *function, const Arguments *arguments) {
+  return picture_rows(call, function, arguments, draw_groups);
+}
+
+const Function plot_clusters_function = {
+    .name = "plot_clusters",
+    .arguments = {"labelled", "options"},
+    .required = 1,
+    .takes_source = true,
+    .options = SOURCE_OPTIONS | PLOT_OPTIONS,
+    .metrics = (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV) & ~(1U << METRIC_MAHALANOBIS),
+    .description =
+        "A scatter plot with the centres; above two features, on the first two principal "
+        "components.",
+    .example = "SELECT plot_clusters(" LABELLED_EXAMPLE ")",
+    .rows = group_picture_rows,
+    .scalar = scalar_from_rows};
+
+const Function plot_profiles_function = {
+    .name = "plot_profiles",
+    .arguments = {"labelled", "options"},
+    .required = 1,
+    .takes_source = true,
+    .options = (SOURCE_OPTIONS & ~OPTION(METRIC)) | PLOT_OPTIONS,
+    .metrics = 1U << METRIC_EUCLIDEAN,
+    .description = "Draws each cluster's mean curve across the features, with its spread.",
+    .example = "SELECT plot_profiles(" LABELLED_EXAMPLE ")",
+    .rows = group_picture_rows,
+    .scalar = scalar_from_rows};
