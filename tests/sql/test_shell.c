@@ -62,7 +62,7 @@ static void a_trigger_labels_new_rows(void **state) {
 
 static void no_trigger_is_made_that_would_break_inserts(void **state) {
   (void)state;
-  const char *mistakes[][2] = {{":features 'x, x'", "*2 *1 feature*"},
+  const char *mistakes[][2] = {{":features 'x, x'", "*1 feature*got 2*"},
                                {":features y", "*no such column: y*"},
                                {":column other", "*no model is stored*"},
                                {":model_table n", "*no such table: n*"}};

@@ -219,30 +219,34 @@ static double draw_panel(Canvas *canvas, const Grid *grid, size_t index, Spot co
   return next;
 }
 
+static const char *legend_entry(const Canvas *canvas, size_t index) {
+  const Figure *figure = canvas->figure;
+  if (index == MOST_LEGEND_ENTRIES)
+    return text_format(canvas->run, "and %zu more", figure->series_count - index);
+  const Series *series = &figure->series[index];
+  return cluster_caption(
+      canvas->run, canvas_shorten(canvas, series->name, FONT_PLAIN, 20 * canvas->backend->column),
+      series->size);
+}
+
 /* Returns the y of the next line. */
 static double draw_legend(Canvas *canvas, double y) {
   const Backend *backend = canvas->backend;
-  const Figure *figure = canvas->figure;
-  size_t shown = smaller_size(figure->series_count, MOST_LEGEND_ENTRIES);
-  double x = backend->margin;
-  for (uint32_t i = 0; i < shown + (shown < figure->series_count); i++) {
-    const Series *series = &figure->series[i];
-    const char *entry = i == shown
-                            ? text_format(canvas->run, "and %zu more", figure->series_count - shown)
-                            : cluster_caption(canvas->run,
-                                              canvas_shorten(canvas, series->name, FONT_PLAIN,
-                                                             20 * backend->column),
-                                              series->size);
-    double indent = ceil(1.5 * backend->column);
-    double width = indent + canvas_measure(canvas, entry, FONT_PLAIN);
-    if (x > backend->margin && x + width > canvas->width - backend->margin) {
-      x = backend->margin;
-      y += backend->line;
-    }
-    if (i < shown)
+  size_t count = smaller_size(canvas->figure->series_count, MOST_LEGEND_ENTRIES + 1);
+  double indent = ceil(1.5 * backend->column);
+  double gap = 2 * backend->column;
+  double pitch = 0;
+  for (size_t i = 0; i < count; i++)
+    pitch =
+        larger(pitch, indent + canvas_measure(canvas, legend_entry(canvas, i), FONT_PLAIN) + gap);
+  size_t across = (size_t)larger((canvas->width - 2 * backend->margin + gap) / pitch, 1);
+  for (uint32_t i = 0; i < count; i++) {
+    double x = backend->margin + pitch * (double)(i % across);
+    if (i > 0 && i % across == 0) y += backend->line;
+    if (i < MOST_LEGEND_ENTRIES)
       backend->symbol(canvas, (Spot){x + floor(backend->column / 2), y}, SYMBOL_DOT, i);
-    backend->text(canvas, (Spot){x + indent, y}, ANCHOR_START, FONT_PLAIN, entry);
-    x += width + 3 * backend->column;
+    draw_fitted(canvas, (Spot){x + indent, y}, ANCHOR_START, FONT_PLAIN, legend_entry(canvas, i),
+                canvas->width - x - indent);
   }
   return y + backend->line;
 }
