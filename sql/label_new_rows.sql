@@ -5,29 +5,52 @@
 --   .parameter set :column       qcl_1
 --   .parameter set :model_table  models
 --
--- From then on, every program that inserts into the table must load the extension. The trigger reads
--- the model each time, so saving again renews it. A trigger can't take parameters, so its text goes
--- through the file label_new_rows.generated.sql, in the current folder.
+-- From then on, every program that inserts into the table must load the extension. The trigger is named
+-- "label <table>.<column>", and replaces one of that name. It reads the model each time, so saving again
+-- renews it. A trigger can't take parameters, so its text goes through the file
+-- label_new_rows.generated.sql, in the current folder.
+
+.bail on
+DROP TABLE IF EXISTS temp.cluster_trigger_needs;
+DROP VIEW IF EXISTS temp.cluster_trigger_features;
+CREATE TEMP TABLE cluster_trigger_needs(
+  given CONSTRAINT "set the parameters :table, :features, :column and :model_table" CHECK (given IS NOT NULL),
+  model CONSTRAINT "no model is stored for this table and column" CHECK (model IS NOT NULL) DEFAULT '',
+  fits CONSTRAINT ":features must be the model's features, in its order" CHECK (fits) DEFAULT 1);
+INSERT INTO cluster_trigger_needs(given) VALUES (:table || :features || :column || :model_table);
 
 .mode list
 .headers off
 .once label_new_rows.generated.sql
 WITH wording AS (
-  SELECT printf('(SELECT model FROM "%w" WHERE table_name = %Q AND column_name = %Q)',
+  SELECT printf('"%w"', :table) AS target, printf('"label %w.%w"', :table, :column) AS name,
+         printf('(SELECT model FROM "%w" WHERE table_name = %Q AND column_name = %Q)',
                 :model_table, :table, :column) AS model,
          ifnull((SELECT group_concat(printf('"%w" IS NEW."%w"', name, name), ' AND ')
                  FROM pragma_table_info(:table)
                  WHERE pk AND EXISTS (SELECT 1 FROM pragma_index_info(:table))),
-                'rowid = NEW.rowid') AS this_row)
--- No line ends between these statements, so the shell stops at the first error, and makes no trigger
--- unless a row can be labelled.
-SELECT printf('SELECT ''The model has '' || count(DISTINCT cluster) || '' clusters.''
-               FROM cluster_centers(ifnull(%s, ''no model is stored for this column''));  SELECT 1
-               FROM (SELECT "%w"."%w", cluster_predict(%s, %s) AS label FROM "%w" LIMIT 1) WHERE label < 0;  CREATE TRIGGER
-               "%w" AFTER INSERT ON "%w" BEGIN
-                 UPDATE "%w" SET "%w" = cluster_predict(%s, %s) WHERE %s;
-               END;',
-              model, :table, :column, model, :features, :table,
-              :table || '_' || :column, :table, :table, :column, model, :features, this_row)
-FROM wording;
+                'rowid = NEW.rowid') AS this_row),
+labelling AS (
+  SELECT *, printf('UPDATE %s SET "%w" = cluster_predict(%s, %s)', target, :column, model, :features) AS label
+  FROM wording)
+SELECT printf('UPDATE cluster_trigger_needs SET model = %s;', model)
+  || printf('
+CREATE TEMP VIEW cluster_trigger_features AS SELECT %s FROM %s;', :features, target)
+  || '
+UPDATE cluster_trigger_needs SET fits = (
+  SELECT count(*) <> json_array_length(model, ''$.features'') OR min(lower(replace(name, '' '', '''')) =
+    lower(replace(json_extract(model, printf(''$.features[%d]'', cid)), '' '', '''')))
+  FROM pragma_table_info(''cluster_trigger_features''));'
+  || printf('
+SELECT 1 FROM (SELECT cluster_predict(%s, %s) AS label FROM %s LIMIT 1) WHERE label < 0;', model, :features, target)
+  || printf('
+%s WHERE 0;
+DROP TRIGGER IF EXISTS %s;', label, name)
+  || printf('
+CREATE TRIGGER %s AFTER INSERT ON %s BEGIN
+  %s WHERE %s;
+END;', name, target, label, this_row)
+FROM labelling;
 .read label_new_rows.generated.sql
+DROP TABLE temp.cluster_trigger_needs;
+DROP VIEW temp.cluster_trigger_features;

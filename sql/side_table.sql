@@ -3,12 +3,14 @@
 --
 --   .parameter set :source   "SELECT customer, age, income FROM active_customers"
 --   .parameter set :k        3
---   .parameter set :method   ward                   optional; kmeans by default
+--   .parameter set :method   ward                   optional; kmeans by default, or gmm, kmedoids,
+--                                                   dynamic_clouds or a linkage
 --   .parameter set :options  '{"scale":"zscore"}'   optional
 --
 -- It creates cluster_members(id, cluster, distance), and leaves an existing table of that name alone.
 -- The id has no type, so a join uses its index only if written with a plus: ON m.id = +v.customer.
 
+.bail on
 CREATE TABLE cluster_members AS
 WITH chosen(method) AS (SELECT lower(ifnull(:method, 'kmeans')))
 SELECT id, cluster, distance FROM chosen CROSS JOIN kmeans(:source, :k, :options)

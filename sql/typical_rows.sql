@@ -4,6 +4,7 @@
 --   .parameter set :model   "(SELECT model FROM models WHERE column_name = 'qcl_1')"
 --   .parameter set :count   5      optional; 3 by default
 
+.bail on
 SELECT cluster, place, id, round(distance, 3) AS distance
 FROM (SELECT cluster, id, distance,
              row_number() OVER (PARTITION BY cluster ORDER BY distance, id) AS place

@@ -1,8 +1,9 @@
 # The targets that check the product. The top Makefile includes this file.
 
-SUITES := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/core/test_*.c tests/sql/test_*.c)))
+SUITES := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/core/test_*.c tests/sql/test_*.c tests/faults/test_*.c)))
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TEST_FLAGS = -Itests -DEXTENSION='"$(LIBRARY)"' -DSHELL_PROGRAM='"$(SQLITE)"'
+TEST_FLAGS = -Itests -DFAULTY_EXTENSION='"$(BUILD)/faults/clustering.so"' \
+  -DEXTENSION='"$(LIBRARY)"' -DSHELL_PROGRAM='"$(SQLITE)"'
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
@@ -13,6 +14,16 @@ $(BUILD)/tests/core/test_%: $(BUILD)/tests/core/test_%.o $(CORE_OBJECTS)
 
 $(BUILD)/tests/sql/test_%: $(BUILD)/tests/sql/test_%.o $(SUPPORT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lcmocka -lsqlite3 -lm
+
+# The sweeps load a library of the same objects, whose calls of these go to the test program.
+WRAPPED = -Wl,--wrap=malloc,--wrap=realloc,--wrap=calloc,--wrap=free,--wrap=pthread_create
+$(BUILD)/faults/clustering.so: $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPPED) -shared -pthread -o $@ $^ -lm
+
+$(BUILD)/tests/faults/test_sweeps: $(BUILD)/tests/faults/faults.o | $(BUILD)/faults/clustering.so
+$(BUILD)/tests/faults/test_%: $(BUILD)/tests/faults/test_%.o $(BUILD)/tests/faults/scenarios.o $(SUPPORT)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -pthread -o $@ $^ -lcmocka -lsqlite3 -lm
 
 # SUITE=name runs only the suites with that in their path.
 CHOSEN_SUITES = $(foreach suite,$(SUITES),$(if $(findstring $(or $(SUITE),test),$(suite)),$(suite)))
@@ -77,3 +88,24 @@ $(BUILD)/bench/time_statement: tests/bench/time_statement.c
 bench: $(TOOLS)/peers
 	@$(MAKE) $(PARALLEL) all $(BUILD)/bench/time_statement
 	BUILD=$(BUILD) $(TOOLS)/peers/bin/python tests/bench/bench.py $(JOB)
+
+FUZZ_TARGETS = cells vectors options models source
+FUZZ_SECONDS = 900
+
+$(BUILD)/fuzzer: tests/fuzz/fuzz.c $(OBJECTS)
+	$(CC) $(LANGUAGE) $(CFLAGS) -fsanitize=fuzzer -pthread -o $@ $^ -lsqlite3 -lm
+
+# The corpora stay in build/fuzz from run to run. So does each input that fails.
+fuzz:
+	@sh tests/tools/packages.sh fuzz
+	@$(MAKE) $(PARALLEL) all
+	@$(MAKE) $(PARALLEL) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang \
+	  CFLAGS='-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link'
+	@$(SQLITE) :memory: '.load $(LIBRARY)' '.read tests/reference/models_of_format_1.sql' \
+	  '.cd $(BUILD)/fuzz' '.read $(CURDIR)/tests/fuzz/seeds.sql'
+	@$(MAKE) $(PARALLEL) -k $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzz-%:
+	@cd $(BUILD)/fuzz && FUZZ_TARGET=$* ./fuzzer $* -dict=dictionary -max_len=3000 -timeout=20 \
+	  -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$*- > $*.log 2>&1 || { grep -v "^#[0-9]" $*.log | tail -40; exit 1; }
+	@echo "$*: $$(tail -1 $(BUILD)/fuzz/$*.log)"

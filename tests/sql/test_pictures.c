@@ -67,7 +67,7 @@ static void a_large_tree_shows_its_top_branches(void **state) {
   (void)state;
   make_textbook_tables();
   const char *text = rows_of("SELECT plot_dendrogram(" IRIS ", NULL, '{\"leaves\":3}')");
-  assert_shows(text, "(50 rows)*(64 rows)*(36 rows)*top 3 branches of a tree with 150 leaves");
+  assert_shows(text, "(50 rows)*(64 rows)*(36 rows)*top of a tree with 150 leaves");
   run_sql("CREATE TABLE chain AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n "
           "LIMIT 200000) SELECT i, i * (i + 1) / 2 FROM n");
   assert_shows(rows_of("SELECT plot_dendrogram('chain', 'single')"),
@@ -172,6 +172,33 @@ static void any_values_fit_any_width(void **state) {
   }
 }
 
+static void clusters_and_features_keep_their_names(void **state) {
+  (void)state;
+  assert_shows(rows_of("SELECT plot_clusters('VALUES (1, ''Households with low daily use'', 1, 1), "
+                       "(2, ''Households with high daily use'', 5, 5), (3, ''Households with high "
+                       "daily use'', 6, 5)')"),
+               "with high daily use (2 rows)*with low daily use");
+  run_sql("CREATE TABLE t AS SELECT a.value, a.value % 3, 'question_' || char(97 + b.key) AS name, "
+          "a.value * b.key "
+          "FROM json_each('[1,2,3,4]') AS a, "
+          "json_each('[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]') AS b");
+  assert_int_equal(
+      count_of(rows_of("SELECT plot_profiles('t', '{\"layout\":\"long\"}')"), "question_"), 3 * 20);
+}
+
+static void degenerate_mixtures_are_left_off_the_curve(void **state) {
+  (void)state;
+  assert_shows(rows_of(format("SELECT plot_k(%s, 'gmm')", line_of("1, 1, 1, 5, 6, 7"))),
+               "bic recommends k = 1*degenerate fits: k = 2, 3, 4.");
+}
+
+static void crowded_dots_keep_their_shapes_where_colours_run_out(void **state) {
+  (void)state;
+  make_sample(SHAPE_UNIFORM, 60000, 2, 2, false);
+  const char *svg = rows_of("SELECT plot_clusters('SELECT id, id % 100, x0, x1 FROM t', " SVG ")");
+  assert_true(count_of(svg, "h5.4v5.4") > 500 && strlen(svg) < 300000);
+}
+
 static void ticks_are_round_at_any_size(void **state) {
   (void)state;
   const char *cases[][2] = {{"(1, 1, 0.013), (2, 1, 0.047)", "*0.010 *0.015 *0.050*"},
@@ -188,7 +215,7 @@ static void many_rows_make_a_small_picture_that_ignores_their_order(void **state
   (void)state;
   make_sample(SHAPE_UNIFORM, 100000, 3, 2, false);
   const char *svg = draw(2, "x0, x1, x2", SVG);
-  assert_in_range(strlen(svg), 10000, 250000);
+  assert_in_range(strlen(svg), 10000, 300000);
   assert_shows(svg, "one of them is drawn");
   run_sql("SELECT cluster_config('threads', 1)");
   assert_string_equal(
@@ -234,6 +261,9 @@ int main(void) {
       SQL_TEST(names_line_up_in_any_script),
       SQL_TEST(long_names_keep_both_ends),
       SQL_TEST(any_values_fit_any_width),
+      SQL_TEST(clusters_and_features_keep_their_names),
+      SQL_TEST(degenerate_mixtures_are_left_off_the_curve),
+      SQL_TEST(crowded_dots_keep_their_shapes_where_colours_run_out),
       SQL_TEST(ticks_are_round_at_any_size),
       SQL_TEST(many_rows_make_a_small_picture_that_ignores_their_order),
       SQL_TEST(one_row_is_a_picture_and_none_is_null),

@@ -39,7 +39,8 @@ static const char *run_recipe(const char *before, const char *recipe, const char
                       before, path, after) > 0 &&
               fclose(file) == 0);
   free(path);
-  return output_of("(" SHELL_PROGRAM " :memory: < " OUTPUT ".sql || true)");
+  return output_of("(rm -f " OUTPUT ".db; " SHELL_PROGRAM " " OUTPUT ".db < " OUTPUT
+                   ".sql || true)");
 }
 
 static void a_trigger_labels_new_rows(void **state) {
@@ -57,26 +58,47 @@ static void a_trigger_labels_new_rows(void **state) {
                    "label_new_rows",
                    "INSERT INTO \"it's\"(a, b, x) VALUES (2, 2, 6), (3, 1, 3), (3, 2, NULL);"
                    "SELECT group_concat(ifnull(qcl_1, '-')) FROM \"it's\";"),
-        "The model has 2 clusters.\n1,1,2,2,1,-\n");
+        "1,1,2,2,1,-\n");
+}
+
+static void reports_take_any_column_names_and_name_a_missing_parameter(void **state) {
+  (void)state;
+  const char *table = "CREATE TABLE report(id, cluster, \"an age\"); INSERT INTO report VALUES (1, "
+                      "0, 20), (2, 0, 22), (3, 0, 60), (4, 0, 62);\n"
+                      ".parameter set :table main.report\n.parameter set :id id\n.parameter set "
+                      ":features '[an age]'";
+  const char *recipes[][2] = {{"hierarchical_report", "*an age*21.0*an age*61.0*"},
+                              {"kmeans_report", "*an age*1600.0*800.0*"}};
+  for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+    assert_int_equal(
+        sqlite3_strglob(recipes[i][1],
+                        run_recipe(format("%s\n.parameter set :k 2", table), recipes[i][0], "")),
+        0);
+    assert_int_equal(
+        sqlite3_strglob("*set the parameters*:k (19)\n", run_recipe(table, recipes[i][0], "")), 0);
+  }
 }
 
 static void no_trigger_is_made_that_would_break_inserts(void **state) {
   (void)state;
-  const char *mistakes[][2] = {{":features 'x, x'", "*1 feature*got 2*"},
-                               {":features y", "*no such column: y*"},
-                               {":column other", "*no model is stored*"},
-                               {":model_table n", "*no such table: n*"}};
+  const char *mistakes[][2] = {
+      {":features x", "*2 features*got 1*"},    {":features 'y, x'", "*in its order*"},
+      {":features z", "*no such column: z*"},   {":column other", "*no model is stored*"},
+      {":model_table n", "*no such table: n*"}, {":table NULL", "*set the parameters*"}};
   for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
     const char *output = run_recipe(
-        format("CREATE TABLE t(x, other); INSERT INTO t(x) VALUES (0), (9);"
-               "SELECT cluster_save('t', 'x', 'kmeans', 2, '{\"model_table\":\"m\"}');\n"
-               ".parameter set :table t\n.parameter set :features x\n.parameter set :column qcl_1\n"
+        format("CREATE TABLE t(x, y, other); INSERT INTO t(x, y) VALUES (0, 1), (9, 2);"
+               "SELECT cluster_save('t', 'x, y', 'kmeans', 2, '{\"model_table\":\"m\"}');\n"
+               ".parameter set :table t\n.parameter set :features 'x, y'\n.parameter set :column "
+               "qcl_1\n"
                ".parameter set :model_table m\n.parameter set %s",
                mistakes[i][0]),
-        "label_new_rows",
-        "SELECT count(*) || ' triggers' FROM sqlite_master WHERE type = 'trigger';");
-    if (!strstr(output, "0 triggers") || sqlite3_strglob(mistakes[i][1], output) != 0)
-      fail_msg("%s", output);
+        "label_new_rows", "");
+    if (sqlite3_strglob(mistakes[i][1], output) != 0) fail_msg("%s", output);
+    assert_string_equal(output_of(SHELL_PROGRAM
+                                  " " OUTPUT
+                                  ".db \"SELECT name FROM sqlite_master WHERE type = 'trigger'\""),
+                        "");
   }
 }
 
@@ -103,6 +125,12 @@ static void targets_are_percentiles_as_in_r(void **state) {
       run_recipe(format("%s\n.parameter set :percentile 20", values), "cluster_targets", ""),
       "1|4|1.6\n2|1|7.0\n");
   assert_non_null(strstr(run_recipe(values, "cluster_targets", ""), "set :percentile"));
+  values = "CREATE TEMP VIEW cluster_values(cluster, value) AS VALUES (1, '12.000'), (1, '870'), "
+           "(1, '15.500');\n.parameter set :percentile 50";
+  assert_non_null(strstr(run_recipe(values, "cluster_targets", ""), "decimal"));
+  assert_string_equal(
+      run_recipe(format("%s\n.parameter set :decimal ,", values), "cluster_targets", ""),
+      "1|3|12000.0\n");
 }
 
 /* Runs a page's sql blocks in one shell, with iris loaded. Lines that start with "-- " are the
@@ -150,6 +178,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(examples_print_their_expected_output),
       SQL_TEST(a_trigger_labels_new_rows),
+      SQL_TEST(reports_take_any_column_names_and_name_a_missing_parameter),
       SQL_TEST(no_trigger_is_made_that_would_break_inserts),
       SQL_TEST(a_side_table_holds_any_methods_memberships),
       SQL_TEST(targets_are_percentiles_as_in_r),

@@ -8,6 +8,7 @@
 
 sqlite3 *db;
 int ticks;
+const char *extension = EXTENSION;
 
 static void **kept;
 static size_t kept_count;
@@ -32,7 +33,7 @@ sqlite3 *connect_to(const char *path) {
   char *error = NULL;
   assert_int_equal(sqlite3_open(path, &connection), SQLITE_OK);
   sqlite3_enable_load_extension(connection, 1);
-  if (sqlite3_load_extension(connection, EXTENSION, NULL, &error) != SQLITE_OK)
+  if (sqlite3_load_extension(connection, extension, NULL, &error) != SQLITE_OK)
     fail_msg("%s", error);
   sqlite3_create_function(connection, "tick", 1, SQLITE_UTF8, NULL, tick, NULL, NULL);
   return connection;

@@ -20,6 +20,7 @@ int open_database(void **state);
 int close_database(void **state);
 #define SQL_TEST(test) cmocka_unit_test_setup_teardown(test, open_database, close_database)
 
+extern const char *extension; /* the library that connections load */
 sqlite3 *connect_to(const char *path);
 
 /* As sqlite3_mprintf. This and every other returned text lasts until the test ends. */

@@ -7,6 +7,7 @@ build="gcc make libc6-dev sqlite3 libsqlite3-dev libcmocka-dev"
 case "$1" in
 build) packages="$build" ;;
 lint) packages="$build clang clang-format clang-tidy" ;;
+fuzz) packages="$build clang libclang-rt-dev" ;;
 emulation) packages="$build libsimde-dev" ;;
 bench) packages="$build r-base-core r-cran-cluster r-cran-mclust" ;;
 esac

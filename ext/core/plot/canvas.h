@@ -18,8 +18,10 @@ typedef struct Backend {
   size_t usual_width, least_width, greatest_width;
   double column, line; /* the room for an average character */
   double margin;
-  double patch;         /* the side of the square that a speck stands for */
-  size_t most_dots;     /* more than these become specks */
+  double patch;     /* the side of the square that a speck stands for */
+  size_t most_dots; /* more than these become specks */
+  const char *speck_note;
+  size_t colors;        /* with more series, specks are larger and keep their shapes */
   bool brackets_labels; /* as it has no other way to set them off from the dots */
   double (*advance)(uint32_t code, Font font);
   void (*line_through)(Canvas *canvas, const Spot *spots, size_t count, Stroke stroke,

@@ -18,12 +18,34 @@ static size_t k_of(const Choice *choice, size_t index) {
   return (size_t)choice->candidates[index].scores[SCORE_K];
 }
 
+/* A degenerate mixture's BIC may be far below that of the sound one which is picked. */
+static bool is_outranked(const Choice *choice, size_t index) {
+  int flaws = choice->candidates[index].flaws;
+  return flaws > 0 && flaws > choice->candidates[choice_pick(choice, RULE_BIC, 0)].flaws;
+}
+
+static const char *note_on_choice(Run *run, const Choice *choice) {
+  Text note = {.run = run};
+  size_t sampled = 0;
+  for (size_t i = 0; i < choice->count; i++) {
+    sampled = larger_size(sampled, choice->candidates[i].sample.count);
+    if (is_outranked(choice, i))
+      text_print(&note, "%s%zu",
+                 note.length ? ", " : "The curve of bic leaves out the degenerate fits: k = ",
+                 k_of(choice, i));
+  }
+  text_append(&note, ". ", note.length ? 2 : 0);
+  if (sampled) text_print(&note, "The silhouette is that of samples of up to %zu rows.", sampled);
+  return text_of(&note);
+}
+
 /* Returns the number of spots. */
 static size_t trace_rule(const Choice *choice, Rule rule, Spot *spots) {
   size_t count = 0;
   for (size_t i = 0; i < choice->count; i++) {
     double value = choice_figure(&choice->candidates[i], rule);
-    if (isfinite(value)) spots[count++] = (Spot){(double)i, value};
+    if (isfinite(value) && !(rule == RULE_BIC && is_outranked(choice, i)))
+      spots[count++] = (Spot){(double)i, value};
   }
   return count;
 }
@@ -39,11 +61,8 @@ void picture_choice(Figure *figure, const Choice *choice, Rule recommended, doub
   Run *run = figure->run;
   const char **ks = RUN_NEW(run, const char *, choice->count);
   Spot *spots = RUN_NEW(run, Spot, choice->count);
-  size_t sampled = 0;
-  for (size_t i = 0; i < choice->count && run_ok(run); i++) {
+  for (size_t i = 0; i < choice->count && run_ok(run); i++)
     ks[i] = text_format(run, "%zu", k_of(choice, i));
-    sampled = larger_size(sampled, choice->candidates[i].sample.count);
-  }
   for (Rule rule = 0; rule < RULE_COUNT && run_ok(run); rule++) {
     size_t count = trace_rule(choice, rule, spots);
     size_t pick = choice_pick(choice, rule, threshold);
@@ -58,7 +77,5 @@ void picture_choice(Figure *figure, const Choice *choice, Rule recommended, doub
     for (const Spot *spot = spots; spot < spots + count; spot++)
       if (spot->x == (double)pick) figure_add_point(figure, PICK_SERIES, *spot, NULL);
   }
-  if (sampled)
-    figure->note =
-        text_format(run, "The silhouette is that of samples of up to %zu rows.", sampled);
+  figure->note = note_on_choice(run, choice);
 }

@@ -144,13 +144,12 @@ void picture_dendrogram(Figure *figure, const Dendrogram *dendrogram) {
         leaf.step ? text_format(run, "(%s)", count_of_rows(run, step_at(&drawing, leaf.step)->size))
                   : dendrogram->name_of(dendrogram->context, leaf.row);
   }
-  if (!figure_add_panel(figure, NULL, (Axis){.title = dendrogram->axis_title},
-                        (Axis){NULL, names, count, NULL}))
-    return;
+  figure_add_panel(figure, NULL, (Axis){.title = dendrogram->axis_title},
+                   (Axis){NULL, names, count, NULL});
+  if (!run_ok(run)) return;
   for (size_t step = drawing.hidden + 1; step <= steps; step++)
     draw_merge(&drawing, (uint32_t)step);
   if (dendrogram->k) add_clusters(&drawing);
   if (drawing.hidden)
-    figure->note =
-        text_format(run, "The top %zu branches of a tree with %zu leaves.", count, steps + 1);
+    figure->note = text_format(run, "Only the top of a tree with %zu leaves is shown.", steps + 1);
 }

@@ -2,12 +2,10 @@
 
 #include <string.h>
 
-Panel *figure_add_panel(Figure *figure, const char *caption, Axis x, Axis y) {
-  if (!run_ok(figure->run) ||
-      !run_reserve(figure->run, &figure->panels, figure->panel_count + 1, sizeof(Panel)))
-    return NULL;
-  figure->panels[figure->panel_count] = (Panel){.caption = caption, .x = x, .y = y};
-  return &figure->panels[figure->panel_count++];
+void figure_add_panel(Figure *figure, const char *caption, Axis x, Axis y) {
+  Layer *layers = RUN_NEW(figure->run, Layer, 1);
+  if (layers && run_reserve(figure->run, &figure->panels, figure->panel_count + 1, sizeof(Panel)))
+    figure->panels[figure->panel_count++] = (Panel){caption, x, y, layers, 0};
 }
 
 Layer *figure_add_layer(Figure *figure, LayerKind kind, uint32_t series, size_t count) {

@@ -65,9 +65,9 @@ typedef struct Figure {
   bool has_legend;
 } Figure;
 
-/* These give NULL on failure. A panel lasts until the next is added, and a layer likewise. */
-Panel *figure_add_panel(Figure *figure, const char *caption, Axis x, Axis y);
-/* The caller fills in the spots. */
+/* Layers go to the last panel. */
+void figure_add_panel(Figure *figure, const char *caption, Axis x, Axis y);
+/* The caller fills in the spots, before it adds another layer. NULL on failure. */
 Layer *figure_add_layer(Figure *figure, LayerKind kind, uint32_t series, size_t count);
 void figure_add_spots(Figure *figure, LayerKind kind, uint32_t series, const Spot *spots,
                       size_t count);

@@ -113,7 +113,6 @@ void picture_profiles(Figure *figure, const Dataset *dataset, const char *const 
   if (!profile_measure(run, dataset, k, 0, &profile)) return;
   for (size_t f = 0; f < features; f++) feature_names[f] = feature_name(run, dataset, f);
   for (uint32_t j = 0; j < k; j++) {
-
     figure_add_panel(figure, cluster_caption(run, names[j], profile_at(&profile, j, 0)->size),
                      (Axis){NULL, feature_names, features, NULL}, (Axis){0});
     add_profile(figure, &profile, j, spots);

@@ -65,7 +65,8 @@ static size_t patch_along(double position, double start, double end, double side
 /* Each patch keeps one of its dots, drawn by weight, so that groups that overlap look mixed. */
 static bool fill_patches(const Frame *frame, const Layer *layer, Patches *patches) {
   Run *run = frame->canvas->run;
-  double side = frame->canvas->backend->patch;
+  const Backend *backend = frame->canvas->backend;
+  double side = backend->patch * (frame->canvas->figure->series_count > backend->colors ? 1.75 : 1);
   Box box = frame->box;
   Random random = random_stream(0, 0);
   size_t across = patch_along(box.right, box.left, box.right, side) + 1;
@@ -168,7 +169,7 @@ static void draw_label(const Frame *frame, const Layer *layer, Taken *taken) {
                    {at.x, at.y + backend->line}};
   Anchor anchors[] = {ANCHOR_START, ANCHOR_END, ANCHOR_MIDDLE, ANCHOR_MIDDLE};
   for (size_t i = 0; i < COUNT_OF(places); i++) {
-    Spot start = {places[i].x - floor(width * anchors[i] / 2), places[i].y};
+    Spot start = {places[i].x - floor(width * (double)anchors[i] / 2), places[i].y};
     if (!is_free(frame, taken, box_around(canvas, start, width))) continue;
     taken->boxes[taken->count++] = box_around(canvas, start, width);
     backend->text(canvas, places[i], anchors[i], FONT_OVERLAY, label);

@@ -3,6 +3,8 @@
 #include "core/plot/layers.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
   LEAST_PANEL_COLUMNS = 30,
@@ -11,7 +13,7 @@ enum {
   SHARED_PANEL_LINES = 10,
   MOST_PANEL_LINES = 60,
   COLUMNS_PER_TICK = 7,
-  MOST_NAMES_IN_FULL = 16, /* a horizontal axis with more shows only some */
+  MOST_LABEL_ROWS = 6,
   MOST_LEGEND_ENTRIES = 40,
   LONGEST_NAME_COLUMNS = 30
 };
@@ -44,6 +46,21 @@ static double widest_label(const Canvas *canvas, const Ruler *ruler) {
   return ceil(widest);
 }
 
+#define DIGITS "0123456789"
+
+/* Names that differ only in their digits, as hours do, need not all be shown. */
+static bool is_sequence(const Axis *axis) {
+  for (size_t i = 1; axis->names && i < axis->count; i++) {
+    for (const char *a = axis->names[0], *b = axis->names[i];; a++, b++) {
+      a += strspn(a, DIGITS "-.");
+      b += strspn(b, DIGITS "-.");
+      if (*a != *b) return false;
+      if (!*a) break;
+    }
+  }
+  return true;
+}
+
 /* The panels' common measures. */
 typedef struct Grid {
   size_t across;
@@ -53,12 +70,12 @@ typedef struct Grid {
   Ruler *rulers; /* vertical */
 } Grid;
 
-/* Captions get the room to stand in full, and so do a few names in two rows. */
+/* Captions get the room to stand in full, and so do names in two rows. */
 static size_t panels_across(const Canvas *canvas) {
   const Backend *backend = canvas->backend;
   Ruler names = ruler_of(&canvas->figure->panels->x, (Range){0, 1}, 2);
   double least = LEAST_PANEL_COLUMNS * backend->column;
-  if (names.axis->names && names.ticks <= MOST_NAMES_IN_FULL)
+  if (!is_sequence(names.axis))
     least =
         larger(least, (widest_label(canvas, &names) + backend->column) * (double)names.ticks / 2 +
                           8 * backend->column);
@@ -77,7 +94,7 @@ static void even_out_ticks(Grid *grid, Ruler *ruler, bool has_one_scale) {
   if (ruler->axis->names) return;
   double intervals = (double)ruler->ticks - 1;
   if (has_one_scale) grid->lines = intervals * round(grid->lines / intervals);
-  while (fmod(grid->lines, (double)ruler->ticks - 1) > 0) ruler->ticks++;
+  while (fmod(grid->lines, (double)ruler->ticks - 1) > 0) ruler_extend(ruler);
 }
 
 static bool plan_grid(const Canvas *canvas, Grid *grid) {
@@ -131,22 +148,33 @@ static void draw_vertical_axis(const Frame *frame, double gutter) {
     draw_segment(canvas, (Spot){x, frame->box.top}, (Spot){x, frame->box.bottom}, STROKE_AXIS);
 }
 
-/* Labels that would touch take two rows if they are a few names, and else only some are shown. */
+/* Names that would touch take several rows. Of a sequence, or of too many, only some are shown. */
 typedef struct Staggering {
-  size_t rows, stride;
+  size_t rows, first, stride;
   double room;
 } Staggering;
 
+/* The stride is round, and so are the numbers in the names that it picks, if they can be. */
+static Staggering thin_sequence(const Axis *axis, size_t stride, double room) {
+  size_t power = 1;
+  while (10 * power <= stride) power *= 10;
+  stride = power * (stride <= power ? 1 : stride <= 2 * power ? 2 : stride <= 5 * power ? 5 : 10);
+  for (size_t i = 0; axis->names && i < smaller_size(stride, axis->count); i++)
+    if (strtoul(axis->names[i] + strcspn(axis->names[i], DIGITS), NULL, 10) % stride == 0)
+      return (Staggering){1, i, stride, room};
+  return (Staggering){1, 0, stride, room};
+}
+
 static Staggering stagger_labels(const Frame *frame) {
   double column = frame->canvas->backend->column;
-  double needed =
-      smaller(widest_label(frame->canvas, &frame->x), LONGEST_NAME_COLUMNS * column) + column;
+  double room = smaller(widest_label(frame->canvas, &frame->x), LONGEST_NAME_COLUMNS * column);
   double spacing = frame->x.spacing;
-  if (needed <= spacing) return (Staggering){1, 1, needed - column};
-  if (frame->x.axis->names && frame->x.ticks <= MOST_NAMES_IN_FULL && spacing >= 2 * column &&
-      needed > 4 * column)
-    return (Staggering){2, 1, floor(2 * spacing) - column};
-  return (Staggering){1, (size_t)ceil((needed + column) / spacing), needed - column};
+  size_t ticks = (size_t)ceil((room + column) / spacing);
+  if (is_sequence(frame->x.axis)) return thin_sequence(frame->x.axis, ticks, room);
+  if (MOST_LABEL_ROWS * spacing < smaller(room + column, 8 * column))
+    return (Staggering){1, 0, ticks + 1, room};
+  size_t rows = smaller_size(ticks, MOST_LABEL_ROWS);
+  return (Staggering){rows, 0, 1, smaller(room, floor((double)rows * spacing) - column)};
 }
 
 /* `bounds` are those of the whole panel. Returns the y of the next line. */
@@ -155,9 +183,10 @@ static double draw_horizontal_axis(const Frame *frame, Range bounds) {
   const Backend *backend = canvas->backend;
   Staggering plan = stagger_labels(frame);
   double y = frame->box.bottom + ceil(backend->line / 2);
-  double free_from[] = {bounds.low, bounds.low};
+  double free_from[MOST_LABEL_ROWS];
+  for (size_t row = 0; row < MOST_LABEL_ROWS; row++) free_from[row] = bounds.low;
   draw_segment(canvas, (Spot){frame->box.left, y}, (Spot){frame->box.right, y}, STROKE_AXIS);
-  for (size_t i = 0; i < frame->x.ticks; i += plan.stride) {
+  for (size_t i = plan.first; i < frame->x.ticks; i += plan.stride) {
     double x = ruler_tick(&frame->x, i);
     size_t row = i % plan.rows;
     const char *label =
@@ -174,7 +203,7 @@ static double draw_horizontal_axis(const Frame *frame, Range bounds) {
                   ANCHOR_MIDDLE, FONT_PLAIN, label);
     free_from[row] = start + width + backend->column;
   }
-  y += backend->line * (double)(plan.rows + 1);
+  y += ceil(0.8 * backend->line) * (double)plan.rows + backend->line;
   if (!frame->x.axis->title) return y;
   draw_fitted(canvas, (Spot){(frame->box.left + frame->box.right) / 2, y}, ANCHOR_MIDDLE,
               FONT_MUTED, frame->x.axis->title, frame->box.right - frame->box.left);
@@ -225,7 +254,9 @@ static const char *legend_entry(const Canvas *canvas, size_t index) {
     return text_format(canvas->run, "and %zu more", figure->series_count - index);
   const Series *series = &figure->series[index];
   return cluster_caption(
-      canvas->run, canvas_shorten(canvas, series->name, FONT_PLAIN, 20 * canvas->backend->column),
+      canvas->run,
+      canvas_shorten(canvas, series->name, FONT_PLAIN,
+                     canvas->width - 2 * canvas->backend->margin - 18 * canvas->backend->column),
       series->size);
 }
 
@@ -270,8 +301,6 @@ const char *figure_render(const Figure *figure, Format format, size_t width) {
   }
   if (figure->has_legend) next.y = draw_legend(&canvas, next.y);
   if (figure->note) next.y = canvas_paragraph(&canvas, next, FONT_MUTED, figure->note);
-  if (thinned)
-    next.y = canvas_paragraph(&canvas, next, FONT_MUTED,
-                              "Where rows lie too close to tell apart, one of them is drawn.");
+  if (thinned) next.y = canvas_paragraph(&canvas, next, FONT_MUTED, backend->speck_note);
   return backend->finish(&canvas, next.y);
 }

@@ -36,6 +36,11 @@ Ruler ruler_of(const Axis *axis, Range range, size_t intervals) {
   }
 }
 
+void ruler_extend(Ruler *ruler) {
+  ruler->ticks++;
+  if (ruler->first > 0) ruler->origin = (double)--ruler->first * ruler->step;
+}
+
 void ruler_stretch(Ruler *ruler, double start, double length) {
   double spacing = length / (double)larger_size(ruler->ticks - 1, 1);
   ruler->start = start;

@@ -20,6 +20,8 @@ typedef struct Ruler {
 
 /* Round ticks that enclose the range, in at most `intervals` steps, which is 2 or more. */
 Ruler ruler_of(const Axis *axis, Range range, size_t intervals);
+/* Adds a tick: below if the range is above 0, and else above. */
+void ruler_extend(Ruler *ruler);
 /* Spreads the ticks over up to `length`, which is negative to run upwards. Where there is room they
  * are a whole number of units apart, so that they are even in a terminal too. */
 void ruler_stretch(Ruler *ruler, double start, double length);

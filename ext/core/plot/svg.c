@@ -6,13 +6,14 @@
 #include <string.h>
 
 #define INK "#333333"
+enum { COLORS = 8 };
 
 /* Okabe and Ito's colours, which readers with any common colour blindness can tell apart, with Paul
  * Tol's wine for their yellow, which is faint on white. With the five shapes they make 40 different
  * symbols. */
 static const char *color_of(uint32_t series) {
-  static const char *const colors[] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                       "#56b4e9", "#d55e00", "#000000", "#882255"};
+  static const char *const colors[COLORS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                             "#56b4e9", "#d55e00", "#000000", "#882255"};
   return series == NO_SERIES ? INK : colors[series % COUNT_OF(colors)];
 }
 
@@ -86,17 +87,23 @@ static void band_in_svg(Canvas *canvas, const Spot *outline, size_t count, uint3
   end_path(out, outline, count);
 }
 
+static bool is_shapeless(const Canvas *canvas, Symbol symbol) {
+  return symbol < SYMBOL_DOT && canvas->figure->series_count <= COLORS;
+}
+
 static void start_symbols(Canvas *canvas, Symbol symbol, uint32_t series) {
   Text *out = start_element(canvas);
-  if (symbol < SYMBOL_DOT)
+  if (is_shapeless(canvas, symbol))
     text_print(out,
                "<path stroke=\"%s\" stroke-opacity=\"0.%u5\" stroke-width=\"4.5\" "
                "stroke-linecap=\"round\" d=\"",
                color_of(series), 3 + 2 * symbol);
+  else if (symbol < SYMBOL_POINT)
+    text_print(out, "<path fill=\"%s\" fill-opacity=\"0.%u5\" d=\"", color_of(series),
+               symbol == SYMBOL_DOT ? 8 : 3 + 2 * symbol);
   else
-    text_print(out, "<path fill=\"%s\" %s d=\"", color_of(series),
-               symbol == SYMBOL_DOT ? "fill-opacity=\"0.85\""
-                                    : "stroke=\"#000000\" stroke-width=\"1.5\"");
+    text_print(out, "<path fill=\"%s\" stroke=\"#000000\" stroke-width=\"1.5\" d=\"",
+               color_of(series));
   canvas->in_symbols = true;
   canvas->symbol = symbol;
   canvas->series = series;
@@ -106,7 +113,7 @@ static void start_symbols(Canvas *canvas, Symbol symbol, uint32_t series) {
 static void symbol_in_svg(Canvas *canvas, Spot spot, Symbol symbol, uint32_t series) {
   if (!canvas->in_symbols || symbol != canvas->symbol || series != canvas->series)
     start_symbols(canvas, symbol, series);
-  if (symbol < SYMBOL_DOT)
+  if (is_shapeless(canvas, symbol))
     text_print(&canvas->body, "M%ld %ldh0", lround(spot.x), lround(spot.y));
   else
     text_print(&canvas->body, "M%s %s%s", pixels_of(spot.x).text, pixels_of(spot.y).text,
@@ -151,18 +158,22 @@ static const char *finish_svg(Canvas *canvas, double height) {
   return text_of(&out);
 }
 
-const Backend svg_backend = {.unit = "pixels",
-                             .usual_width = 720,
-                             .least_width = 320,
-                             .greatest_width = 4000,
-                             .column = 7,
-                             .line = 18,
-                             .margin = 16,
-                             .patch = 4,
-                             .most_dots = 2500,
-                             .advance = advance_in_pixels,
-                             .line_through = line_in_svg,
-                             .band = band_in_svg,
-                             .symbol = symbol_in_svg,
-                             .text = text_in_svg,
-                             .finish = finish_svg};
+const Backend svg_backend = {
+    .unit = "pixels",
+    .usual_width = 720,
+    .least_width = 320,
+    .greatest_width = 4000,
+    .column = 7,
+    .line = 18,
+    .margin = 16,
+    .patch = 4,
+    .speck_note =
+        "Where rows lie too close to tell apart, one of them is drawn, darker the more they are.",
+    .colors = COLORS,
+    .most_dots = 2500,
+    .advance = advance_in_pixels,
+    .line_through = line_in_svg,
+    .band = band_in_svg,
+    .symbol = symbol_in_svg,
+    .text = text_in_svg,
+    .finish = finish_svg};

@@ -158,17 +158,20 @@ static const char *finish_cells(Canvas *canvas, double height) {
   return text_of(&text);
 }
 
-const Backend terminal_backend = {.unit = "columns",
-                                  .usual_width = 80,
-                                  .least_width = 40,
-                                  .greatest_width = 500,
-                                  .column = 1,
-                                  .line = 1,
-                                  .patch = 1,
-                                  .brackets_labels = true,
-                                  .advance = advance_in_columns,
-                                  .line_through = line_in_cells,
-                                  .band = band_in_cells,
-                                  .symbol = symbol_in_cells,
-                                  .text = text_in_cells,
-                                  .finish = finish_cells};
+const Backend terminal_backend = {
+    .unit = "columns",
+    .usual_width = 80,
+    .least_width = 40,
+    .greatest_width = 500,
+    .column = 1,
+    .line = 1,
+    .patch = 1,
+    .speck_note = "Where rows lie too close to tell apart, one of them is drawn.",
+    .colors = SIZE_MAX,
+    .brackets_labels = true,
+    .advance = advance_in_columns,
+    .line_through = line_in_cells,
+    .band = band_in_cells,
+    .symbol = symbol_in_cells,
+    .text = text_in_cells,
+    .finish = finish_cells};

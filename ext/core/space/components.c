@@ -143,7 +143,6 @@ static void combine_basis(const Krylov *krylov, const double *shares, double *di
 
 static bool find_mean(Run *run, const Points *points, double *mean) {
   Sums sums;
-
   if (!sums_new(run, &sums, 1, points->features) || !sums_add_points(run, &sums, points, NULL))
     return false;
   sums_mean(&sums, 0, mean, NULL);

@@ -244,8 +244,11 @@ static void cluster_save(sqlite3_context *context, int count, sqlite3_value **va
   char *report = check_argument_count(&save.call, &cluster_save_function, (size_t)count)
                      ? save_clusters(&save, arguments.values)
                      : NULL;
-  if (call_report(&save.call, context)) json_return(context, report, SQLITE_TRANSIENT);
-  sqlite3_free(report);
+  /* Copying the report could fail, now that the save has been made. */
+  if (call_report(&save.call, context))
+    json_return(context, report, sqlite3_free);
+  else
+    sqlite3_free(report);
   call_close(&save.call);
 }
 

@@ -1,5 +1,12 @@
 #include "sqlite/save/transaction.h"
 
+/* Once memory has run out not even ROLLBACK can be prepared. But SQLite then rolls back as it ends
+ * any statement that is still reading. */
+static bool start_idle_read(const Transaction *transaction) {
+  int code = sqlite3_step(transaction->idle_read);
+  return code == SQLITE_ROW || call_fail_sqlite(transaction->call, code, "");
+}
+
 bool transaction_open(Transaction *transaction, Call *call, const Target *target) {
   sqlite3 *db = call->connection->db;
   *transaction = (Transaction){call, target, .is_outermost = sqlite3_get_autocommit(db)};
@@ -11,14 +18,17 @@ bool transaction_open(Transaction *transaction, Call *call, const Target *target
     return run_fail(&call->run, "a source must not write; call it from a plain SELECT");
   transaction->idle_write = statement_prepare(call, "UPDATE %s SET \"%w\" = NULL WHERE 0",
                                               target->sql, target->writable.items[0]);
-  if (!transaction->idle_write || !transaction->is_outermost) return run_ok(&call->run);
+  transaction->idle_read =
+      statement_prepare(call, "SELECT count(*) FROM \"%w\".sqlite_master", target->schema);
+  if (!run_ok(&call->run) || !transaction->is_outermost) return run_ok(&call->run);
   transaction->is_open = true;
-  return RUN_SQL(call, "BEGIN IMMEDIATE");
+  return RUN_SQL(call, "BEGIN IMMEDIATE") && start_idle_read(transaction);
 }
 
 bool transaction_start_writing(Transaction *transaction) {
   if (!transaction->is_open)
-    transaction->is_open = RUN_SQL(transaction->call, "SAVEPOINT cluster_save");
+    transaction->is_open =
+        start_idle_read(transaction) && RUN_SQL(transaction->call, "SAVEPOINT cluster_save");
   return run_ok(&transaction->call->run);
 }
 
@@ -42,6 +52,8 @@ static void roll_back(const Transaction *transaction) {
   if (sqlite3_get_autocommit(db) || sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ||
       sqlite3_get_autocommit(db))
     return;
+  sqlite3_reset(transaction->idle_read);
+  if (sqlite3_get_autocommit(db)) return;
   /* It may have been a progress handler, which would not stop the idle write in time. */
   sqlite3_interrupt(db);
   sqlite3_step(transaction->idle_write);
@@ -52,6 +64,7 @@ bool transaction_close(Transaction *transaction) {
   if (transaction->is_open &&
       !RUN_SQL(call, transaction->is_outermost ? "COMMIT" : "RELEASE cluster_save"))
     roll_back(transaction);
+  sqlite3_finalize(transaction->idle_read);
   sqlite3_finalize(transaction->idle_write);
   return run_ok(&call->run);
 }

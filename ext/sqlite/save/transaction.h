@@ -11,6 +11,7 @@ typedef struct Transaction {
   /* An interrupt also stops ROLLBACK. Any write that it stops rolls back instead, and this is one
    * that changes nothing. */
   sqlite3_stmt *idle_write;
+  sqlite3_stmt *idle_read;
 } Transaction;
 
 /* Outside a transaction this takes the write lock, so that the rows stay as they are read. Close

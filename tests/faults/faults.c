@@ -1,0 +1,135 @@
+#include "faults/faults.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_NOTED = 1 << 20, CHAIN_SLOTS = 1 << 20, DEEPEST_CHAIN = 48, INNER_FRAMES = 5 };
+
+static struct {
+  bool armed, persists;
+  Fault fault;
+  size_t failing;
+  atomic_size_t occasions;
+  atomic_long live;
+  sqlite3_mem_methods sqlite;
+  uintptr_t library, library_size;
+  bool novel[MOST_NOTED];
+  atomic_bool chains[CHAIN_SLOTS];
+} faults;
+
+/* A chain is all of the extension's callers, and the innermost few of SQLite's. */
+static void note_chain(size_t occasion) {
+  void *frames[DEEPEST_CHAIN];
+  uint64_t hash = 0;
+  for (int i = backtrace(frames, DEEPEST_CHAIN); i-- > 0;)
+    if (i < INNER_FRAMES || (uintptr_t)frames[i] - faults.library < faults.library_size)
+      hash = (hash + (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15U;
+  faults.novel[occasion] = !atomic_exchange(&faults.chains[(hash >> 32) % CHAIN_SLOTS], true);
+}
+
+static int find_library(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size, (void)unused;
+  if (!strstr(object->dlpi_name, extension)) return 0;
+  faults.library = object->dlpi_addr;
+  for (size_t i = 0; i < object->dlpi_phnum; i++)
+    if (object->dlpi_phdr[i].p_flags & PF_X)
+      faults.library_size = object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz;
+  return 1;
+}
+
+static bool strikes(Fault fault) {
+  if (!faults.armed || fault != faults.fault) return false;
+  size_t occasion = ++faults.occasions;
+  if (faults.failing == 0 && occasion < MOST_NOTED) note_chain(occasion);
+  return faults.failing > 0 &&
+         (faults.persists ? occasion >= faults.failing : occasion == faults.failing);
+}
+
+static void *counted(void *memory, const void *old) {
+  faults.live += memory && !old;
+  return memory;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's own names. */
+void *__wrap_realloc(void *memory, size_t size) {
+  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(realloc(memory, size), memory);
+}
+
+void *__wrap_malloc(size_t size) {
+  return __wrap_realloc(NULL, size);
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(calloc(count, size), NULL);
+}
+
+void __wrap_free(void *memory) {
+  faults.live -= memory != NULL;
+  free(memory);
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*start)(void *), void *argument) {
+  return strikes(FAULT_THREAD) ? EAGAIN : pthread_create(thread, attributes, start, argument);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void *faulty_malloc(int size) {
+  return strikes(FAULT_SQLITE_MEMORY) ? NULL : counted(faults.sqlite.xMalloc(size), NULL);
+}
+
+static void *faulty_realloc(void *memory, int size) {
+  return strikes(FAULT_SQLITE_MEMORY) ? NULL : faults.sqlite.xRealloc(memory, size);
+}
+
+static void faulty_free(void *memory) {
+  faults.live--;
+  faults.sqlite.xFree(memory);
+}
+
+/* Lookaside memory would hide most of SQLite's allocations. */
+void faults_install(void) {
+  sqlite3_config(SQLITE_CONFIG_GETMALLOC, &faults.sqlite);
+  sqlite3_mem_methods methods = faults.sqlite;
+  methods.xMalloc = faulty_malloc;
+  methods.xRealloc = faulty_realloc;
+  methods.xFree = faulty_free;
+  sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
+  sqlite3_config(SQLITE_CONFIG_LOOKASIDE, 0, 0);
+  extension = FAULTY_EXTENSION;
+}
+
+static int on_progress(void *connection) {
+  if (strikes(FAULT_INTERRUPT)) sqlite3_interrupt(connection);
+  return strikes(FAULT_PROGRESS_HANDLER);
+}
+
+void faults_arm(sqlite3 *connection, Fault fault, size_t occasion, bool persists) {
+  dl_iterate_phdr(find_library, NULL);
+  faults.fault = fault;
+  faults.failing = occasion;
+  faults.persists = persists;
+  faults.occasions = 0;
+  faults.armed = true;
+  if (fault >= FAULT_PROGRESS_HANDLER)
+    sqlite3_progress_handler(connection, 1, on_progress, connection);
+}
+
+size_t faults_disarm(sqlite3 *connection) {
+  faults.armed = false;
+  sqlite3_progress_handler(connection, 0, NULL, NULL);
+  return faults.occasions;
+}
+
+bool faults_is_novel(size_t occasion) {
+  return occasion < MOST_NOTED && faults.novel[occasion];
+}
+
+long live_allocations(void) {
+  return faults.live;
+}

@@ -1,0 +1,57 @@
+-- More statements to try under trouble, for paths that the examples of cluster_help miss. Each is a line,
+-- after any that set it up.
+SELECT * FROM kmeans('SELECT id, x, y, w, comma FROM small', 3, '{"weight":"w","scale":"robust","missing":"mean"}')
+SELECT * FROM kmeans('xy', 2, '{"metric":"mahalanobis","init":[[1,2],[20,3]]}')
+SELECT * FROM kmeans('xy', 3, '{"metric":"manhattan","restarts":2,"init":"random"}')
+SELECT * FROM kmeans('xy', 3, '{"metric":"cosine","init":"ward","normalize":"max"}')
+SELECT * FROM kmeans('SELECT id, x FROM small WHERE label <> ?', 3, NULL, 'a')
+SELECT * FROM kmeans('cells', 3, '{"layout":"long","init":"extreme"}')
+SELECT * FROM kmeans('SELECT id, iif(id % 2, x''0000803f00000040'', x''000040400000803f'') FROM small', 2)
+SELECT s.id, cluster FROM small AS s LEFT JOIN kmeans('SELECT id || '''', x FROM small WHERE label = ?', 2, NULL, s.label) AS k ON k.id = s.id
+SELECT (SELECT cluster FROM ward('xy', 2) AS k WHERE k.id = small.id) FROM small
+SELECT * FROM hclust('pairs', 'complete', NULL, '{"metric":"precomputed","height":5}')
+SELECT * FROM hclust('mixed', 'weighted', 3, '{"metric":"gower","categorical":["y"]}')
+SELECT * FROM hclust('xy', 'divisive', 3)
+SELECT * FROM hclust('xy', 'median', 2, '{"preclusters":5}')
+SELECT * FROM gmm('xy', 'auto', '{"k_max":2,"covariance":["VEV","EVE","VII"],"prior":true}')
+SELECT * FROM gmm('SELECT id, x, y, label FROM small', 3, '{"init":"label","covariance":"tied"}')
+SELECT * FROM gmm('SELECT id, x, w, x + w FROM small', 2, '{"covariance":"diag"}')
+SELECT * FROM kmedoids('pairs', 2, '{"metric":"precomputed"}')
+SELECT * FROM kmedoids('xy', 2, '{"sample":8,"scale":"zscore"}')
+SELECT * FROM standardize('cells', '{"layout":"long"}') WHERE id = 3
+SELECT * FROM distance_matrix('mixed', '{"metric":"gower"}')
+SELECT label, kmeans_fit('{"k":2,"names":["a","b"]}', x, comma), inertia(x, y), centroid(x, '[1,2]') FROM small GROUP BY label
+SELECT kmeans_fit(1, x) OVER w, inertia(x, w) OVER w FROM small WHERE id < 5 WINDOW w AS (ORDER BY id ROWS 1 PRECEDING)
+SELECT adjusted_rand(label, word) OVER (ORDER BY id ROWS 3 PRECEDING) FROM small
+SELECT cluster_proba(model, x, y), cluster_distance(model, comma, y) FROM small, models WHERE column_name = 'gmm' AND id > 9
+SELECT * FROM cluster_assign('mixed', (SELECT model FROM models WHERE column_name = 'gower'))
+SELECT probability, log_density FROM cluster_assign('SELECT id, y, x FROM small', (SELECT model FROM models WHERE column_name = 'gmm'))
+SELECT * FROM cluster_centers((SELECT model FROM models WHERE column_name = 'gower'))
+SELECT cluster_model('mixed', 'kmedoids', 2, '{"metric":"gower"}')
+SELECT * FROM choose_k('pairs', 'average', '{"metric":"precomputed","k_max":3}')
+SELECT * FROM cluster_scores('labelled', '{"weight":"w","metric":"sqeuclidean"}')
+SELECT * FROM cluster_profile('SELECT id, label, x, word FROM small', '{"metric":"gower"}')
+SELECT plot_dendrogram('xy', 'ward', '{"k":3,"leaves":6,"axis":"inertia_gain","title":"A tree"}')
+SELECT plot_clusters('labelled', '{"format":"svg","title":"Rows"}')
+SELECT plot_profiles('labelled', '{"format":"svg"}')
+SELECT name, options FROM cluster_help LIMIT 2
+UPDATE small SET segment = cluster FROM kmeans('xy', 2) AS k WHERE k.id = small.id
+SELECT cluster_save('main.small', 'x, y', 'ward', '[2, 3]', '{"also":["distance"],"model_table":"fits"}')
+SELECT cluster_save('small', 'x', 'gmm', 2, '{"column":"segment","replace":true,"model_table":"models"}')
+BEGIN; SELECT cluster_save('keyed', 'x', 'kmedoids', 2)
+SELECT * FROM kmeans('large_2', 12)
+SELECT * FROM kmeans('large_5', 12)
+SELECT * FROM kmeans('large_40', 20, '{"restarts":2,"metric":"correlation"}')
+SELECT * FROM kmeans('SELECT id, x FROM large_2', 5)
+SELECT * FROM ward('large_2', 4)
+SELECT * FROM ward('large_40', 4)
+SELECT * FROM hclust('large_2', 'single', 4)
+SELECT * FROM hclust('large_5', 'average', 4)
+SELECT * FROM hclust('large_5', 'centroid', 4)
+SELECT * FROM hclust('large_40', 'divisive', 4)
+SELECT * FROM gmm('large_5', 3, '{"max_iter":5}')
+SELECT * FROM kmedoids('large_5', 3, '{"restarts":2}')
+SELECT * FROM dynamic_clouds('large_40', 3, '{"restarts":2}')
+SELECT * FROM silhouette('SELECT id, id % 3, a, b, c FROM large_5')
+SELECT * FROM cluster_assign('large_2', (SELECT model FROM models WHERE column_name = 'gmm'))
+SELECT plot_clusters('SELECT id, id % 3, x, y, x * y FROM large_2')
