@@ -16,7 +16,7 @@ $(BUILD)/tests/sql/test_%: $(BUILD)/tests/sql/test_%.o $(SUPPORT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ -lcmocka -lsqlite3 -lm
 
 # The sweeps load a library of the same objects, whose calls of these go to the test program.
-WRAPPED = -Wl,--wrap=malloc,--wrap=realloc,--wrap=calloc,--wrap=free,--wrap=pthread_create
+WRAPPED = -Wl,--wrap=malloc,--wrap=realloc,--wrap=calloc,--wrap=free
 $(BUILD)/faults/clustering.so: $(OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPPED) -shared -pthread -o $@ $^ -lm
@@ -25,26 +25,65 @@ $(BUILD)/tests/faults/test_sweeps: $(BUILD)/tests/faults/faults.o | $(BUILD)/fau
 $(BUILD)/tests/faults/test_%: $(BUILD)/tests/faults/test_%.o $(BUILD)/tests/faults/scenarios.o $(SUPPORT)
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -pthread -o $@ $^ -lcmocka -lsqlite3 -lm
 
-# SUITE=name runs only the suites with that in their path.
-CHOSEN_SUITES = $(foreach suite,$(SUITES),$(if $(findstring $(or $(SUITE),test),$(suite)),$(suite)))
+# SUITE=name runs only the suites with that in their path. RUN is what starts them, such as qemu.
+CHOSEN_SUITES = $(filter-out $(addprefix %/test_,$(SUITES_LEFT_OUT)), \
+  $(foreach suite,$(SUITES),$(if $(findstring $(or $(SUITE),test),$(suite)),$(suite))))
+
+build/locales/de_DE.UTF-8:
+	@mkdir -p $(@D)
+	localedef -i de_DE -f UTF-8 $@
 
 test: $(AFTER_SETUP)
-	@$(MAKE) $(PARALLEL) all $(CHOSEN_SUITES)
-	@failed=; for suite in $(CHOSEN_SUITES); do $$suite || failed="$$failed $$suite"; done; \
-	if [ -n "$$failed" ]; then echo "failed:$$failed"; exit 1; fi
+	@$(MAKE) $(PARALLEL) all build/locales/de_DE.UTF-8 $(CHOSEN_SUITES)
+	@$(MAKE) $(PARALLEL) -k --output-sync $(CHOSEN_SUITES:%=%.run)
+
+%.run:
+	@$(RUN) $*
 
 SANITIZERS = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-# The shell is not built with sanitizers, so the suite that runs it is left out.
+# The shell is not built with sanitizers, and they need more address space than the limits allow.
 sanitize:
-	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' SUITES_LEFT_OUT=shell
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' SUITES_LEFT_OUT='shell limits'
 
-CHOSEN_SUITES := $(filter-out %/test_$(SUITES_LEFT_OUT),$(CHOSEN_SUITES))
+# ThreadSanitizer may not cope with the kernel's address randomisation.
+sanitize-threads:
+	@$(MAKE) test BUILD=$(BUILD)/threads CFLAGS='-O2 -g -fsanitize=thread' SUITE=$(or $(SUITE),host) \
+	  RUN='setarch -R'
 
 test-emulated:
 	@sh tests/tools/packages.sh emulation
 	@$(MAKE) test BUILD=$(BUILD)/emulated SUITE=properties \
 	  SOURCES='$(filter-out %/avx512.c %/dispatch.c,$(SOURCES)) $(wildcard tests/emulation/*.c)'
+
+# The tests are built against the system's SQLite, and run with another. Shells differ in their output.
+test-versions:
+	@for version in 3.33 3; do \
+	  micromamba create -q -y -p $(TOOLS)/sqlite-$$version -c conda-forge sqlite=$$version && \
+	  $(TOOLS)/sqlite-$$version/bin/sqlite3 --version && \
+	  $(MAKE) test RUN="env LD_LIBRARY_PATH=$(TOOLS)/sqlite-$$version/lib" SUITES_LEFT_OUT=shell || exit 1; \
+	done
+
+test-aarch64: TRIPLE = aarch64-linux-gnu
+test-aarch64: DEBIAN = arm64
+test-arm: TRIPLE = arm-linux-gnueabihf
+test-arm: DEBIAN = armhf
+test-aarch64 test-arm: FOREIGN = $(TOOLS)/$(DEBIAN)/usr/lib/$(TRIPLE)
+test-aarch64 test-arm: test-%:
+	@sh tests/tools/packages.sh foreign
+	@[ -d $(FOREIGN) ] || sh tests/tools/foreign_libraries.sh $(DEBIAN) $(TOOLS)/$(DEBIAN)
+	@$(MAKE) test BUILD=$(BUILD)/$* CC=$(TRIPLE)-gcc SUITES_LEFT_OUT='shell limits sweeps' \
+	  CPPFLAGS='-idirafter $(TOOLS)/$(DEBIAN)/usr/include' LDFLAGS=-L$(FOREIGN) \
+	  RUN='qemu-$* -L /usr/$(TRIPLE) -E LD_LIBRARY_PATH=$(FOREIGN):/usr/$(TRIPLE)/lib'
+
+# Code for an instruction set that this processor lacks is left out.
+coverage:
+	@sh tests/tools/packages.sh coverage
+	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' SUITES_LEFT_OUT=limits
+	gcovr -r . --object-directory . $(BUILD)/coverage/ext --filter ext/ --html-details $(BUILD)/coverage/index.html \
+	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/kernels/avx512.c) \
+	  --print-summary --fail-under-line 95 --fail-under-branch 90
 
 TOOLS = build/tools
 C_FILES = $(sort $(shell find ext tests -name '*.[ch]' -o -name '*.inc'))

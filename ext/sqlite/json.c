@@ -1,5 +1,7 @@
 #include "sqlite/json.h"
 
+#include "core/base/machine.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -29,6 +31,9 @@ bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *co
   sqlite3_stmt *statement = call_service(call, (Service)(SERVICE_JSON + call->json_depth));
   if (!statement) return false;
   call->json_depth++;
+  /* Some builds of SQLite, such as Debian 12's, read JSON's 1.5 as 1 under a decimal-comma locale.
+   */
+  void *hosts_locale = machine_enter_c_locale();
   int code = sqlite3_bind_text(statement, 1, text.bytes, (int)text.length, SQLITE_STATIC);
   while (code == SQLITE_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
     JsonItem item = {value_of(call, sqlite3_column_value(statement, COLUMN_VALUE)), statement};
@@ -37,6 +42,7 @@ bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *co
   /* A plain error is malformed JSON, which the caller can describe better. */
   if (code != SQLITE_DONE && code != SQLITE_ROW && code != SQLITE_ERROR)
     call_fail_sqlite(call, code, "");
+  machine_leave_c_locale(hosts_locale);
   call->json_depth--;
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);

@@ -1,5 +1,6 @@
 #include "faults/faults.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <link.h>
@@ -73,11 +74,14 @@ void __wrap_free(void *memory) {
   free(memory);
 }
 
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*start)(void *), void *argument) {
-  return strikes(FAULT_THREAD) ? EAGAIN : pthread_create(thread, attributes, start, argument);
-}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* The compiler's own library has taken the name for a wrapper of this one. */
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
+                   void *argument) {
+  __typeof__(pthread_create) *real = dlsym(RTLD_NEXT, "pthread_create");
+  return strikes(FAULT_THREAD) ? EAGAIN : real(thread, attributes, start, argument);
+}
 
 static void *faulty_malloc(int size) {
   return strikes(FAULT_SQLITE_MEMORY) ? NULL : counted(faults.sqlite.xMalloc(size), NULL);

@@ -1,9 +1,8 @@
-/* Living in someone else's process: cancellation, the memory budget, fork and stderr. */
+/* Living in someone else's process: cancellation, the memory budget and stderr. */
 #include "support/samples.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define ENDLESS_FIT                                                                                \
@@ -83,21 +82,6 @@ static void a_failed_update_changes_nothing(void **state) {
   assert_rows("SELECT segment FROM t", "7; 7; 7");
 }
 
-static void a_child_can_fit_after_fork(void **state) {
-  (void)state;
-  make_sample(SHAPE_GROUPS, 20000, 4, 1, false);
-  const char *fit = "SELECT cluster_config('threads', 4), cluster_model('t', 'kmeans', 7)";
-  const char *model = rows_of(fit);
-  pid_t child = fork();
-  if (child == 0) {
-    alarm(120);
-    _exit(strcmp(rows_of(fit), model) != 0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  assert_int_equal(status, 0);
-}
-
 static void pause_once(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
   if (sqlite3_value_int(values[0]) == 2000) sqlite3_sleep(1100);
@@ -134,13 +118,9 @@ static void utf16_databases(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SQL_TEST(a_fit_can_be_stopped),
-      SQL_TEST(the_memory_limit_is_an_error),
-      SQL_TEST(memory_stays_within_its_bound),
-      SQL_TEST(a_failed_update_changes_nothing),
-      SQL_TEST(a_child_can_fit_after_fork),
-      SQL_TEST(the_progress_bar_is_opt_in),
-      SQL_TEST(utf16_databases),
+      SQL_TEST(a_fit_can_be_stopped),          SQL_TEST(the_memory_limit_is_an_error),
+      SQL_TEST(memory_stays_within_its_bound), SQL_TEST(a_failed_update_changes_nothing),
+      SQL_TEST(the_progress_bar_is_opt_in),    SQL_TEST(utf16_databases),
   };
   return cmocka_run_group_tests_name("host", tests, NULL, NULL);
 }

@@ -164,6 +164,18 @@ static void damaged_models(void **state) {
   assert_rows("SELECT cluster_predict(json_set(model, '$.note', 'mine'), 0, 0) FROM m", "1");
 }
 
+static void models_of_format_1_always_load(void **state) {
+  (void)state;
+  run_sql(read_file("tests/reference/models_of_format_1.sql"));
+  assert_rows("SELECT count(DISTINCT method) FROM stored", "12");
+  assert_same_rows("SELECT cluster_predict(model, 6, 4, c), cluster_distance(model, 6, 4, c), "
+                   "(SELECT count(*) FROM cluster_centers(model)) FROM stored",
+                   "SELECT cluster, distance, 9 FROM stored");
+  assert_error("SELECT cluster_predict(json_set(model, '$.centers', 'elsewhere', '$.format', 2), "
+               "6, 4, c) FROM stored",
+               "format*2*upgrade");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(the_format),
@@ -175,6 +187,7 @@ int main(void) {
       SQL_TEST(assignment_streams_in_constant_memory),
       SQL_TEST(assignment_does_not_read_its_own_output),
       SQL_TEST(damaged_models),
+      SQL_TEST(models_of_format_1_always_load),
   };
   return cmocka_run_group_tests_name("models", tests, NULL, NULL);
 }

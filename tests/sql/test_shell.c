@@ -133,6 +133,43 @@ static void targets_are_percentiles_as_in_r(void **state) {
       "1|3|12000.0\n");
 }
 
+static const char *fit_of_file(const char *contents, const char *import) {
+  FILE *file = fopen(OUTPUT ".csv", "w");
+  assert_true(fputs(contents, file) >= 0 && fclose(file) == 0);
+  file = fopen(OUTPUT ".sql", "w");
+  assert_true(
+      fprintf(
+          file,
+          ".load " EXTENSION "\n.mode csv\n%s " OUTPUT ".csv t\n.mode list\n"
+          "SELECT group_concat(value, ' ') FROM cluster_centers(cluster_model('t', 'kmeans', 2));",
+          import) > 0 &&
+      fclose(file) == 0);
+  return output_of("(" SHELL_PROGRAM " :memory: < " OUTPUT ".sql || true)");
+}
+
+static void files_as_people_save_them_give_the_clean_result_or_the_cause(void **state) {
+  (void)state;
+  const char *clean = "*1.5 1000.0 9.25 21500.0\n";
+  const char *semicolons = "nome;área;vendas\na;1;870\nb;2;1.130\nc;9,25;21.500\n";
+  const char *titled = "Sales by shop,,\nname,area,sales\na,1,870\nb,2,1130\nc,9.25,21500\n";
+  const char *cases[][3] = {
+      {"name,area,sales\na,1,870\nb,2,1130\nc,9.25,21500\n", ".import", clean},
+      {"\xef\xbb\xbfname,área,preço\r\na,1,870\r\nb,2,1130\r\nc,9.25,21500\r\n", ".import", clean},
+      {"name,area,sales\na, 1 ,870\t\n\n,,\nb,2,\"1,130\"\nc,9.25,\"21,500\"\n\n", ".import",
+       clean},
+      {"name,area,sales\na,1,870\nb,2,\"1,130\"\nc,9,\"21,500\"\n", ".import",
+       "*1,130*\"decimal\"*"},
+      {semicolons, ".separator ;\n.import", clean},
+      {semicolons, ".import", "*\"nome;área;vendas\"*separator*"},
+      {titled, ".import", "*'area' is not a number*title*--skip*"},
+      {titled, ".import --skip 1", clean},
+      {"Sales by shop\nname,area,sales\na,1,870\n", ".import", "*only 1 column*title*--skip*"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *output = fit_of_file(cases[i][0], cases[i][1]);
+    if (sqlite3_strglob(cases[i][2], output) != 0) fail_msg("%s\ngives %s", cases[i][0], output);
+  }
+}
+
 /* Runs a page's sql blocks in one shell, with iris loaded. Lines that start with "-- " are the
  * output that the page shows. */
 static void check_page(const char *path) {
@@ -182,6 +219,7 @@ int main(void) {
       SQL_TEST(no_trigger_is_made_that_would_break_inserts),
       SQL_TEST(a_side_table_holds_any_methods_memberships),
       SQL_TEST(targets_are_percentiles_as_in_r),
+      SQL_TEST(files_as_people_save_them_give_the_clean_result_or_the_cause),
       SQL_TEST(documented_examples_print_what_they_show),
       SQL_TEST(the_manuals_picture_is_what_is_drawn_today),
   };

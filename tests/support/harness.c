@@ -31,7 +31,10 @@ static void tick(sqlite3_context *context, int count, sqlite3_value **values) {
 sqlite3 *connect_to(const char *path) {
   sqlite3 *connection = NULL;
   char *error = NULL;
-  assert_int_equal(sqlite3_open(path, &connection), SQLITE_OK);
+  assert_int_equal(sqlite3_open_v2(path, &connection,
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI,
+                                   NULL),
+                   SQLITE_OK);
   sqlite3_enable_load_extension(connection, 1);
   if (sqlite3_load_extension(connection, extension, NULL, &error) != SQLITE_OK)
     fail_msg("%s", error);

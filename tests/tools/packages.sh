@@ -1,13 +1,16 @@
 #!/bin/sh
 # Installs the system packages that one kind of work needs, if any is missing.
-# Usage: packages.sh build | lint | emulation | bench
+# Usage: packages.sh build | lint | fuzz | coverage | foreign | emulation | bench
 set -eu
 
-build="gcc make libc6-dev sqlite3 libsqlite3-dev libcmocka-dev"
+build="gcc make libc6-dev sqlite3 libsqlite3-dev libcmocka-dev locales"
 case "$1" in
 build) packages="$build" ;;
 lint) packages="$build clang clang-format clang-tidy" ;;
 fuzz) packages="$build clang libclang-rt-dev" ;;
+coverage) packages="$build gcovr" ;;
+foreign) packages="$build qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  gcc-arm-linux-gnueabihf libc6-dev-armhf-cross" ;;
 emulation) packages="$build libsimde-dev" ;;
 bench) packages="$build r-base-core r-cran-cluster r-cran-mclust" ;;
 esac

@@ -2,6 +2,7 @@
 
 #include "core/base/run.h"
 
+#include <locale.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,4 +88,13 @@ void machine_prefer_huge_pages(void *allocation, size_t size) {
   (void)allocation;
   (void)size;
 #endif
+}
+
+void *machine_enter_c_locale(void) {
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  return plain ? uselocale(plain) : NULL;
+}
+
+void machine_leave_c_locale(void *previous) {
+  if (previous) freelocale(uselocale(previous));
 }

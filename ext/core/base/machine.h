@@ -13,4 +13,8 @@ double machine_seconds(void);
 /* Page faults cost as much as a whole pass over the data; huge pages avoid most of them. */
 void machine_prefer_huge_pages(void *allocation, size_t size);
 
+/* Switches the calling thread alone. Returns what it takes to switch back. */
+void *machine_enter_c_locale(void);
+void machine_leave_c_locale(void *previous);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define SKIP_TITLE ". If a title stood above a file's header, import it again with --skip"
+
 static Run *run_of(const Source *source) {
   return &source->query.call->run;
 }
@@ -92,11 +94,17 @@ bool source_open(Source *source, Call *call, const SourceText *text, const Sourc
   if (is_long) source->rules.batch_cells = 0;
   if (!query_open(&source->query, call, text, source->rules.batch_cells > 0)) return false;
   Names columns = source->query.columns;
+  if (columns.count == 1 && strpbrk(columns.items[0], ";,\t|") && !strchr(columns.items[0], '('))
+    return run_fail(&call->run,
+                    "the source has only the column \"%.100s\"; if it was imported, import it "
+                    "again with that line's separator, as in .separator ;",
+                    columns.items[0]);
   if (columns.count <= source->first_feature)
     return run_fail(
         &call->run,
-        "the source has only %zu column%s; the first is the row's id, so write it as in %s",
-        columns.count, columns.count == 1 ? "" : "s", expected_columns(source));
+        "the source has only %zu column%s; the first is the row's id, so write it as in %s%s",
+        columns.count, columns.count == 1 ? "" : "s", expected_columns(source),
+        columns.count == 1 ? SKIP_TITLE : "");
   char **names = columns.items + source->first_feature;
   size_t count = columns.count - source->first_feature;
   SpecialColumns special = rules->columns;
@@ -201,6 +209,17 @@ static void take_pair(Source *source, Value id, sqlite3_value *origin) {
         (LongCell){keys_intern(run, &source->ids, id), keys_intern(run, &source->ids, other)};
 }
 
+/* A header that was imported as data is a first row of nothing but words. */
+static void suspect_title(Source *source, sqlite3_value **cells) {
+  Call *call = source->query.call;
+  for (size_t c = source->first_feature; c < source->query.columns.count; c++) {
+    Value cell = value_of(call, cells[c]);
+    if (cell.type != SQLITE_TEXT || strchr("0123456789+-.[", cell.bytes[0])) return;
+  }
+  size_t used = strlen(call->run.message);
+  sqlite3_snprintf((int)(sizeof call->run.message - used), call->run.message + used, SKIP_TITLE);
+}
+
 static bool take_source_row(void *context, sqlite3_value **cells) {
   Source *source = context;
   Call *call = source->query.call;
@@ -220,6 +239,7 @@ static bool take_source_row(void *context, sqlite3_value **cells) {
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
   collector_add(&source->collector, cells + source->first_feature);
+  if (row == 0 && call->run.status == STATUS_INVALID) suspect_title(source, cells);
   return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells &&
          !cells_await_mark(&source->collector.cells);
 }
