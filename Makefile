@@ -1,11 +1,12 @@
 # make            builds build/clustering.so and installs nothing
 # make setup      installs what the build, the demo and the tests need
 # make demo       clusters Fisher's iris in the sqlite3 shell
+# make install    puts the library, header and recipes under PREFIX; make uninstall removes them
+# make static, amalgamation, dist, wheel, npm, windows   pack it: see docs/installing.md
 # make test       runs the test suites
-# make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
-# make test-emulated  runs them with AVX-512 emulated, for processors without it
 # make lint       runs the formatters, linters and type checks; make format rewrites the files
 # make bench      races the peers; JOB=name runs some jobs only
+# docs/dependability.md lists the other checks.
 
 BUILD ?= build
 SQLITE ?= sqlite3
@@ -18,20 +19,34 @@ PARALLEL = -s $(if $(findstring -j,$(MAKEFLAGS)),,-j$(CORES))
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iext
 NUMERICS = -ffp-contract=off -fno-math-errno -fno-trapping-math
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow
-COMPILE = $(CC) $(LANGUAGE) $(NUMERICS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+COMPILE = $(CC) $(LANGUAGE) $(NUMERICS) $(PLATFORM_FLAGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 
 SOURCES := $(sort $(shell find ext -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 CORE_OBJECTS := $(filter $(BUILD)/ext/core/%,$(OBJECTS))
-LIBRARY := $(BUILD)/clustering.so
 
-.PHONY: all setup demo test sanitize test-emulated lint format bench clean
+MACHINE := $(shell $(CC) -dumpmachine)
+ifneq ($(findstring mingw,$(MACHINE)),)
+LIBRARY := $(BUILD)/clustering.dll
+SHARED = -shared -static -s
+# GCC does not align Windows' stack for AVX, so the assembler must not rely on that.
+PLATFORM_FLAGS = -Wa,-muse-unaligned-vector-move
+else ifneq ($(findstring darwin,$(MACHINE)),)
+LIBRARY := $(BUILD)/clustering.dylib
+SHARED = -dynamiclib
+else
+LIBRARY := $(BUILD)/clustering.so
+SHARED = -shared
+endif
+
+.PHONY: all setup demo clean
 .SECONDARY:
+.DELETE_ON_ERROR:
 
 all: $(LIBRARY)
 
 $(LIBRARY): $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ $^ -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -pthread -o $@ $^ -lm
 
 $(BUILD)/ext/%.o: ext/%.c Makefile | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
@@ -47,6 +62,7 @@ demo: $(AFTER_SETUP)
 	@$(MAKE) $(PARALLEL) all
 	@$(SQLITE) -bail :memory: < examples/iris.sql
 
+include ext/packaging/packaging.mk
 include tests/tests.mk
 
 clean:

@@ -1,5 +1,9 @@
 # The targets that check the product. The top Makefile includes this file.
 
+.PHONY: test sanitize sanitize-threads test-emulated test-versions test-aarch64 test-arm test-windows \
+  test-packages coverage fuzz lint format bench
+
+TOOLS = build/tools
 SUITES := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/core/test_*.c tests/sql/test_*.c tests/faults/test_*.c)))
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 TEST_FLAGS = -Itests -DFAULTY_EXTENSION='"$(BUILD)/faults/clustering.so"' \
@@ -76,6 +80,13 @@ test-aarch64 test-arm: test-%:
 	  CPPFLAGS='-idirafter $(TOOLS)/$(DEBIAN)/usr/include' LDFLAGS=-L$(FOREIGN) \
 	  RUN='qemu-$* -L /usr/$(TRIPLE) -E LD_LIBRARY_PATH=$(FOREIGN):/usr/$(TRIPLE)/lib'
 
+test-windows: windows all
+	micromamba create -q -y -p $(TOOLS)/windows --platform win-64 -c conda-forge sqlite
+	@sh tests/tools/windows_works.sh $(BUILD)/windows/clustering.dll $(TOOLS)/windows
+
+test-packages: $(TOOLS)/lint
+	@sh tests/tools/packages_work.sh $(CURDIR)/$(TOOLS)/lint/bin/python
+
 # Code for an instruction set that this processor lacks is left out.
 coverage:
 	@sh tests/tools/packages.sh coverage
@@ -85,22 +96,24 @@ coverage:
 	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/kernels/avx512.c) \
 	  --print-summary --fail-under-line 95 --fail-under-branch 90
 
-TOOLS = build/tools
-C_FILES = $(sort $(shell find ext tests -name '*.[ch]' -o -name '*.inc'))
-PYTHON_FOLDERS = tests examples
+C_FILES = $(sort $(shell find ext tests examples -name '*.[ch]' -o -name '*.inc'))
+PYTHON_FOLDERS = tests examples ext/packaging
 TIDY_FILES = $(filter-out tests/emulation/avx512.c,$(filter %.c,$(C_FILES)))
 
 $(TOOLS)/lint: tests/tests.mk
 	@sh tests/tools/packages.sh lint
-	micromamba create -q -y -p $@ -c conda-forge ruff mypy
+	micromamba create -q -y -p $@ -c conda-forge ruff mypy pip setuptools types-setuptools
+	npm install --silent --prefix $@ typescript@5 @types/node@20 @types/better-sqlite3
 	@touch $@
 
-lint: $(TOOLS)/lint
+lint: $(TOOLS)/lint $(AMALGAMATION)
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
 	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml $(PYTHON_FOLDERS)
 	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check $(PYTHON_FOLDERS)
-	$(TOOLS)/lint/bin/mypy --strict $(filter-out tests,$(PYTHON_FOLDERS))
+	$(TOOLS)/lint/bin/mypy --strict $(shell git ls-files 'ext/*.py' 'examples/*.py')
+	$(TOOLS)/lint/node_modules/.bin/tsc -p tests/tsconfig.json
+	$(CC) -fsyntax-only -Wall -Werror $(AMALGAMATION)
 	@for compiler in gcc clang; do \
 	  $(MAKE) $(PARALLEL) all BUILD=$(BUILD)/$$compiler CC=$$compiler CFLAGS='-O2 -Werror' || exit 1; \
 	done

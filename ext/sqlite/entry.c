@@ -7,6 +7,14 @@
 
 SQLITE_EXTENSION_INIT1
 
+#if defined(SQLITE_CORE)
+#define EXPORTED
+#elif defined(_WIN32)
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED __attribute__((visibility("default")))
+#endif
+
 enum { OLDEST_SQLITE = 3033000 };
 
 static const Function *const functions[] = {
@@ -65,8 +73,7 @@ static int register_function(Connection *connection, const Function *function) {
                                     function->scalar, NULL, NULL, release_binding);
 }
 
-__attribute__((visibility("default"))) int
-sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
+EXPORTED int sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
   SQLITE_EXTENSION_INIT2(api)
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
     *error = sqlite3_mprintf("sqlite-clustering needs SQLite 3.33 or later, not %s",

@@ -201,6 +201,13 @@ static void documented_examples_print_what_they_show(void **state) {
   globfree(&pages);
 }
 
+static void the_reference_is_that_of_cluster_help(void **state) {
+  (void)state;
+  assert_string_equal(read_file("docs/reference.md"),
+                      output_of(SHELL_PROGRAM " -bail :memory: '.load " EXTENSION
+                                              "' '.read tests/tools/write_reference.sql'"));
+}
+
 static void the_manuals_picture_is_what_is_drawn_today(void **state) {
   (void)state;
   run_sql("CREATE TABLE expected(name, value)");

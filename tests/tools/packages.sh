@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that one kind of work needs, if any is missing.
-# Usage: packages.sh build | lint | fuzz | coverage | foreign | emulation | bench
+# Usage: packages.sh build | lint | fuzz | coverage | foreign | windows | wine | emulation | bench
 set -eu
 
 build="gcc make libc6-dev sqlite3 libsqlite3-dev libcmocka-dev locales"
@@ -11,6 +11,8 @@ fuzz) packages="$build clang libclang-rt-dev" ;;
 coverage) packages="$build gcovr" ;;
 foreign) packages="$build qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
   gcc-arm-linux-gnueabihf libc6-dev-armhf-cross" ;;
+windows) packages="$build gcc-mingw-w64-x86-64-posix" ;;
+wine) packages="wine wine64" ;;
 emulation) packages="$build libsimde-dev" ;;
 bench) packages="$build r-base-core r-cran-cluster r-cran-mclust" ;;
 esac

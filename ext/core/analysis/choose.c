@@ -6,7 +6,8 @@
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };
 
 /* Half by weight and half by cluster, so that neither a heavy row nor a small cluster is missed. */
-static void draw_sample(Run *run, const Points *points, const Partition *partition, Draw *draw) {
+static void draw_silhouette_sample(Run *run, const Points *points, const Partition *partition,
+                                   Draw *draw) {
   double *counts = RUN_ZEROED(run, double, partition->k);
   double *importance = RUN_NEW(run, double, points->count);
   double total = points_total_weight(points);
@@ -39,7 +40,7 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
                  candidate->scores);
   candidate->labels = partition.labels;
   if (dataset->points.count > MOST_UNSAMPLED) {
-    draw_sample(run, &dataset->points, &partition, sample);
+    draw_silhouette_sample(run, &dataset->points, &partition, sample);
     candidate->labels = RUN_NEW(run, uint32_t, sample->count);
     for (size_t i = 0; i < sample->count && run_ok(run); i++)
       candidate->labels[i] = partition.labels[sample->points[i]];

@@ -2,15 +2,27 @@
 
 #include "core/base/run.h"
 
+#include <time.h>
+
+double machine_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#ifndef _WIN32
 #include <locale.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 enum { CGROUP_PATH_SIZE = 512, HUGE_PAGE_THRESHOLD = 4 << 20 };
 
@@ -72,12 +84,6 @@ size_t machine_memory(void) {
   return smaller_size(memory, cgroup_limit("memory.max"));
 }
 
-double machine_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void machine_prefer_huge_pages(void *allocation, size_t size) {
 #ifdef MADV_HUGEPAGE
   if (size < HUGE_PAGE_THRESHOLD) return;
@@ -98,3 +104,14 @@ void *machine_enter_c_locale(void) {
 void machine_leave_c_locale(void *previous) {
   if (previous) freelocale(uselocale(previous));
 }
+
+bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  bool started = pthread_create(thread, NULL, start, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  return started;
+}
+#endif

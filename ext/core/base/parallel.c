@@ -1,8 +1,8 @@
 #include "core/base/parallel.h"
 
-#include <pthread.h>
+#include "core/base/machine.h"
+
 #include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -30,11 +30,11 @@ typedef struct Loop {
 typedef struct Worker {
   alignas(64) atomic_size_t next_chunk;
   size_t end_chunk;
-  struct Pool *pool;
+  struct ThreadPool *pool;
   pthread_t thread;
 } Worker;
 
-typedef struct Pool {
+typedef struct ThreadPool {
   void *allocation;
   Loop loop;
   atomic_size_t generation; /* odd while a loop is open */
@@ -44,7 +44,7 @@ typedef struct Pool {
   pthread_cond_t wake;
   size_t size;
   Worker workers[]; /* the first is the calling thread */
-} Pool;
+} ThreadPool;
 
 static void run_chunk(const Loop *loop, size_t index, size_t worker) {
   size_t first = index * loop->grain;
@@ -53,7 +53,7 @@ static void run_chunk(const Loop *loop, size_t index, size_t worker) {
 }
 
 /* `run` is NULL on all threads but the calling one. */
-static void take_chunks(Pool *pool, size_t worker, Run *run) {
+static void take_chunks(ThreadPool *pool, size_t worker, Run *run) {
   for (size_t offset = 0; offset < pool->size; offset++) {
     Worker *owner = &pool->workers[(worker + offset) % pool->size];
     while (!pool->abandoned && owner->next_chunk < owner->end_chunk) {
@@ -65,7 +65,7 @@ static void take_chunks(Pool *pool, size_t worker, Run *run) {
   }
 }
 
-static void await_change(Pool *pool, size_t seen) {
+static void await_change(ThreadPool *pool, size_t seen) {
   for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
     if (pool->generation != seen || pool->closing) return;
     sched_yield();
@@ -77,7 +77,7 @@ static void await_change(Pool *pool, size_t seen) {
 
 static void *worker_main(void *argument) {
   Worker *worker = argument;
-  Pool *pool = worker->pool;
+  ThreadPool *pool = worker->pool;
   for (size_t seen = 0; !pool->closing; await_change(pool, seen)) {
     seen = pool->generation;
     if (seen % 2 == 0) continue;
@@ -88,31 +88,26 @@ static void *worker_main(void *argument) {
   return NULL;
 }
 
-static void wake_workers(Pool *pool) {
+static void wake_workers(ThreadPool *pool) {
   pthread_mutex_lock(&pool->mutex);
   pthread_cond_broadcast(&pool->wake);
   pthread_mutex_unlock(&pool->mutex);
 }
 
-/* Workers block all signals, so that the host's handlers run on the host's threads. */
-static void start_workers(Pool *pool, size_t threads) {
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
+static void start_workers(ThreadPool *pool, size_t threads) {
   for (pool->size = 1; pool->size < threads; pool->size++) {
     Worker *worker = &pool->workers[pool->size];
     worker->pool = pool;
-    if (pthread_create(&worker->thread, NULL, worker_main, worker) != 0) break;
+    if (!machine_start_thread(&worker->thread, worker_main, worker)) break;
   }
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 /* The pool is not one of the run's blocks, since it outlives any `run_release`. */
-static Pool *pool_new(size_t threads) {
-  char *allocation = calloc(1, sizeof(Pool) + threads * sizeof(Worker) + alignof(Pool));
+static ThreadPool *pool_new(size_t threads) {
+  char *allocation = calloc(1, sizeof(ThreadPool) + threads * sizeof(Worker) + alignof(ThreadPool));
   if (!allocation) return NULL;
-  Pool *pool = (Pool *)(allocation + alignof(Pool) - (uintptr_t)allocation % alignof(Pool));
+  ThreadPool *pool = (ThreadPool *)(allocation + alignof(ThreadPool) -
+                                    (uintptr_t)allocation % alignof(ThreadPool));
   pool->allocation = allocation;
   pool->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   pool->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -121,7 +116,7 @@ static Pool *pool_new(size_t threads) {
 }
 
 void parallel_join(Run *run) {
-  Pool *pool = run->pool;
+  ThreadPool *pool = run->pool;
   if (!pool) return;
   pool->closing = true;
   wake_workers(pool);
@@ -133,7 +128,7 @@ void parallel_join(Run *run) {
   run->shareable_work = 0;
 }
 
-static void await_helpers(Run *run, Pool *pool) {
+static void await_helpers(Run *run, ThreadPool *pool) {
   for (size_t spin = 0; pool->helping; spin++) {
     if (spin < SPINS_BEFORE_SLEEP) {
       sched_yield();
@@ -145,7 +140,7 @@ static void await_helpers(Run *run, Pool *pool) {
 }
 
 static void share_loop(Run *run, const Loop *loop, size_t chunks) {
-  Pool *pool = run->pool;
+  ThreadPool *pool = run->pool;
   size_t share = divide_up(chunks, pool->size);
   pool->loop = *loop;
   for (size_t i = 0; i < pool->size; i++) {
@@ -168,7 +163,7 @@ static bool worth_sharing(Run *run, size_t chunks, double work) {
 }
 
 bool chunk_poll(Chunk chunk, size_t work) {
-  Pool *pool = chunk.run->pool;
+  ThreadPool *pool = chunk.run->pool;
   if (chunk.worker != 0) return !pool->abandoned;
   if (run_poll(chunk.run, work)) return true;
   if (pool) pool->abandoned = true;

@@ -13,6 +13,11 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#ifdef __MINGW32__
+#define PRINTS(format_place) __attribute__((format(gnu_printf, format_place, (format_place) + 1)))
+#else
+#define PRINTS(format_place) __attribute__((format(printf, format_place, (format_place) + 1)))
+#endif
 #define NO_ROW SIZE_MAX
 
 typedef enum Status {
@@ -42,7 +47,7 @@ typedef struct Run {
   size_t memory_used;
   size_t work_since_poll;
   double shareable_work; /* done so far; threads start once it would have paid for them */
-  struct Pool *pool;
+  struct ThreadPool *pool;
   Progress progress;
   char message[768];
 } Run;
@@ -57,7 +62,7 @@ static inline bool run_ok(const Run *run) {
 }
 
 /* Each records an error unless there already is one, and returns false. */
-bool run_fail(Run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool run_fail(Run *run, const char *format, ...) PRINTS(2);
 bool run_fail_row(Run *run, size_t row, const char *problem);
 bool run_stop(Run *run, Status status);
 bool run_inherit_error(Run *run, const Run *other);

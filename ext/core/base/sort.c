@@ -26,16 +26,16 @@ void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
   if (from != entries) memcpy(entries, from, count * sizeof *entries);
 }
 
-typedef struct Rule {
+typedef struct SortRule {
   Precedes *precedes;
   const void *context;
-} Rule;
+} SortRule;
 
-static bool rule_precedes(Rule rule, Entry a, Entry b) {
+static bool rule_precedes(SortRule rule, Entry a, Entry b) {
   return rule.precedes(rule.context, entry_index(a), entry_index(b));
 }
 
-static void insertion_sort(Entry *entries, size_t count, Rule rule) {
+static void insertion_sort(Entry *entries, size_t count, SortRule rule) {
   for (size_t i = 1; i < count; i++) {
     Entry entry = entries[i];
     size_t place = i;
@@ -45,7 +45,7 @@ static void insertion_sort(Entry *entries, size_t count, Rule rule) {
   }
 }
 
-static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count, Rule rule) {
+static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count, SortRule rule) {
   if (!rule_precedes(rule, entries[middle], entries[middle - 1])) return;
   memcpy(spare, entries, middle * sizeof *spare);
   size_t right = middle;
@@ -57,7 +57,7 @@ static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count
 
 void sort_by_rule(Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context) {
-  Rule rule = {precedes, context};
+  SortRule rule = {precedes, context};
   for (size_t first = 0; first < count; first += INSERTION_RUN)
     insertion_sort(entries + first, smaller_size(INSERTION_RUN, count - first), rule);
   for (size_t width = INSERTION_RUN; width < count; width *= 2)

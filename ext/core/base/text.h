@@ -13,9 +13,9 @@ typedef struct Text {
 
 void text_append(Text *text, const char *bytes, size_t length);
 /* As printf, but not for floating point, whose decimal mark would be the locale's. */
-void text_print(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void text_print(Text *text, const char *format, ...) PRINTS(2);
 /* The same as a new text. Like `text_of`, it is empty once the run has failed. */
-const char *text_format(Run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *text_format(Run *run, const char *format, ...) PRINTS(2);
 const char *text_of(const Text *text);
 
 typedef struct Digits {

@@ -5,6 +5,11 @@
 #ifndef CLUSTERING_WIDE_H
 #define CLUSTERING_WIDE_H
 
+#if defined(__FAST_MATH__) || (defined(__i386__) && !defined(__SSE2_MATH__))
+#error                                                                                             \
+    "Sums rely on exact double arithmetic: drop -ffast-math, and on i386 add -msse2 -mfpmath=sse."
+#endif
+
 typedef struct Wide {
   double high, low;
 } Wide;

@@ -4,16 +4,16 @@
 #include "core/base/sort.h"
 #include "core/space/partition.h"
 
-typedef struct Selecting {
+typedef struct MedianWork {
   const Points *points;
   const bool *wanted;
   Members members;
   Weighted *items;
   double *medians;
-} Selecting;
+} MedianWork;
 
 static void select_medians(void *context, Chunk chunk) {
-  const Selecting *work = context;
+  const MedianWork *work = context;
   const Points *points = work->points;
   for (size_t j = chunk.first; j < chunk.end; j++) {
     if (!work->wanted[j]) continue;
@@ -33,8 +33,8 @@ static void select_medians(void *context, Chunk chunk) {
 bool cluster_medians(Run *run, const Points *points, const uint32_t *labels, size_t k,
                      const bool *wanted, double *medians) {
   size_t mark = run_mark(run);
-  Selecting work = {points, wanted, list_members(run, labels, points->count, k),
-                    RUN_NEW(run, Weighted, points->count), medians};
+  MedianWork work = {points, wanted, list_members(run, labels, points->count, k),
+                     RUN_NEW(run, Weighted, points->count), medians};
   parallel_for(run, k, 20 * points->features * points->count / k, select_medians, &work);
   run_release(run, mark);
   return run_ok(run);

@@ -11,7 +11,7 @@
 
 enum {
   USUAL_STARTS = 12,
-  MOST_STARTS = 64,
+  MOST_MEDOID_STARTS = 64,
   START_PAIRS = 16000000,
   SMALLEST_START_SAMPLE = 600,
   START_SAMPLE_PER_MEDOID = 30,
@@ -173,7 +173,7 @@ static size_t count_starts(const MedoidSearch *search, const MedoidSettings *set
   size_t wanted =
       search->sample
           ? USUAL_STARTS
-          : larger_size(USUAL_STARTS, smaller_size(4 * search->k * search->k, MOST_STARTS));
+          : larger_size(USUAL_STARTS, smaller_size(4 * search->k * search->k, MOST_MEDOID_STARTS));
   return larger_size(FEWEST_FINALISTS, smaller_size(START_PAIRS / size / size, wanted));
 }
 

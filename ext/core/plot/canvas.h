@@ -39,7 +39,7 @@ struct Canvas {
   Run *run;
   double width;
   /* In a terminal. */
-  struct Cell *cells;
+  struct Glyph *cells;
   size_t rows;
   /* In SVG. */
   Text body;

@@ -29,13 +29,13 @@ bool check_figure_width(Run *run, Format format, size_t width) {
                   backend->least_width, backend->greatest_width, backend->unit, width);
 }
 
-static Range range_of(const Panel *panels, size_t count, bool vertical) {
-  Range range = {INFINITY, -INFINITY};
+static Interval range_of(const Panel *panels, size_t count, bool vertical) {
+  Interval range = {INFINITY, -INFINITY};
   for (const Panel *panel = panels; panel < panels + count; panel++)
     for (const Layer *layer = panel->layers; layer < panel->layers + panel->layer_count; layer++)
       for (const Spot *spot = layer->spots; spot < layer->spots + layer->count; spot++)
-        range = (Range){smaller(range.low, vertical ? spot->y : spot->x),
-                        larger(range.high, vertical ? spot->y : spot->x)};
+        range = (Interval){smaller(range.low, vertical ? spot->y : spot->x),
+                           larger(range.high, vertical ? spot->y : spot->x)};
   return range;
 }
 
@@ -62,18 +62,18 @@ static bool is_sequence(const Axis *axis) {
 }
 
 /* The panels' common measures. */
-typedef struct Grid {
+typedef struct PanelGrid {
   size_t across;
   double width;  /* of a panel with its axes */
   double gutter; /* for the labels of the vertical axes */
   double lines;  /* of height, within the axes */
   Ruler *rulers; /* vertical */
-} Grid;
+} PanelGrid;
 
 /* Captions get the room to stand in full, and so do names in two rows. */
 static size_t panels_across(const Canvas *canvas) {
   const Backend *backend = canvas->backend;
-  Ruler names = ruler_of(&canvas->figure->panels->x, (Range){0, 1}, 2);
+  Ruler names = ruler_of(&canvas->figure->panels->x, (Interval){0, 1}, 2);
   double least = LEAST_PANEL_COLUMNS * backend->column;
   if (!is_sequence(names.axis))
     least =
@@ -90,26 +90,26 @@ static size_t panels_across(const Canvas *canvas) {
 
 /* Ticks are a whole number of lines apart. The height gives way if there is one scale, and else the
  * range. */
-static void even_out_ticks(Grid *grid, Ruler *ruler, bool has_one_scale) {
+static void even_out_ticks(PanelGrid *grid, Ruler *ruler, bool has_one_scale) {
   if (ruler->axis->names) return;
   double intervals = (double)ruler->ticks - 1;
   if (has_one_scale) grid->lines = intervals * round(grid->lines / intervals);
   while (fmod(grid->lines, (double)ruler->ticks - 1) > 0) ruler_extend(ruler);
 }
 
-static bool plan_grid(const Canvas *canvas, Grid *grid) {
+static bool plan_panels(const Canvas *canvas, PanelGrid *grid) {
   const Figure *figure = canvas->figure;
   const Backend *backend = canvas->backend;
   double gap = PANEL_GAP_COLUMNS * backend->column;
-  *grid = (Grid){.across = panels_across(canvas),
-                 .rulers = RUN_NEW(canvas->run, Ruler, figure->panel_count)};
+  *grid = (PanelGrid){.across = panels_across(canvas),
+                      .rulers = RUN_NEW(canvas->run, Ruler, figure->panel_count)};
   grid->width = floor((canvas->width - 2 * backend->margin + gap) / (double)grid->across - gap);
   grid->lines = figure->panel_count > 1
                     ? (figure->shares_scale ? SHARED_PANEL_LINES : SMALL_PANEL_LINES)
                     : smaller(round(grid->width / backend->column / 4), MOST_PANEL_LINES);
   if (figure->panels->y.names) grid->lines = (double)figure->panels->y.count - 1;
   size_t intervals = (size_t)smaller(grid->lines / 2, 10);
-  Range shared = range_of(figure->panels, figure->panel_count, true);
+  Interval shared = range_of(figure->panels, figure->panel_count, true);
   for (size_t i = 0; i < figure->panel_count && grid->rulers; i++) {
     const Panel *panel = &figure->panels[i];
     grid->rulers[i] =
@@ -178,7 +178,7 @@ static Staggering stagger_labels(const Frame *frame) {
 }
 
 /* `bounds` are those of the whole panel. Returns the y of the next line. */
-static double draw_horizontal_axis(const Frame *frame, Range bounds) {
+static double draw_horizontal_axis(const Frame *frame, Interval bounds) {
   Canvas *canvas = frame->canvas;
   const Backend *backend = canvas->backend;
   Staggering plan = stagger_labels(frame);
@@ -224,7 +224,7 @@ static void fit_horizontal_ruler(Frame *frame, double right) {
 }
 
 /* Returns the y of the next line. */
-static double draw_panel(Canvas *canvas, const Grid *grid, size_t index, Spot corner,
+static double draw_panel(Canvas *canvas, const PanelGrid *grid, size_t index, Spot corner,
                          bool *thinned) {
   const Backend *backend = canvas->backend;
   const Panel *panel = &canvas->figure->panels[index];
@@ -243,7 +243,7 @@ static double draw_panel(Canvas *canvas, const Grid *grid, size_t index, Spot co
                     top, 0, top + height};
   fit_horizontal_ruler(&frame, corner.x + grid->width - 1);
   draw_vertical_axis(&frame, grid->gutter);
-  double next = draw_horizontal_axis(&frame, (Range){corner.x, corner.x + grid->width - 1});
+  double next = draw_horizontal_axis(&frame, (Interval){corner.x, corner.x + grid->width - 1});
   *thinned |= draw_layers(&frame);
   return next;
 }
@@ -286,9 +286,9 @@ const char *figure_render(const Figure *figure, Format format, size_t width) {
   const Backend *backend = backend_of(format);
   Canvas canvas = {backend, figure, figure->run, (double)(width ? width : backend->usual_width),
                    .body = {.run = figure->run}};
-  Grid grid;
+  PanelGrid grid;
   bool thinned = false;
-  if (!run_ok(figure->run) || !plan_grid(&canvas, &grid)) return "";
+  if (!run_ok(figure->run) || !plan_panels(&canvas, &grid)) return "";
   double space = ceil(backend->line / 2);
   Spot next = {backend->margin, backend->margin + floor(backend->line / 4)};
   if (figure->title) next.y = canvas_paragraph(&canvas, next, FONT_TITLE, figure->title) + space;

@@ -8,15 +8,15 @@
 /* A value this share of a step beyond a tick is on it but for rounding. */
 #define TICK_SLACK 1e-9
 
-static Range widen_if_flat(Range range) {
-  if (range.low > range.high) return (Range){0, 1};
+static Interval widen_if_flat(Interval range) {
+  if (range.low > range.high) return (Interval){0, 1};
   double size = larger(fabs(range.low), fabs(range.high));
-  if (size < FINEST_RANGE) return (Range){0, 1};
+  if (size < FINEST_RANGE) return (Interval){0, 1};
   if (range.high - range.low > FINEST_SHARE * size) return range;
-  return (Range){range.low - size / 100, range.high + size / 100};
+  return (Interval){range.low - size / 100, range.high + size / 100};
 }
 
-Ruler ruler_of(const Axis *axis, Range range, size_t intervals) {
+Ruler ruler_of(const Axis *axis, Interval range, size_t intervals) {
   static const int64_t multiples[] = {1, 2, 5};
   Ruler ruler = {axis, axis->count, .step = 1};
   if (axis->names) return ruler;

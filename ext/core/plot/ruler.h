@@ -4,9 +4,9 @@
 
 #include "core/plot/figure.h"
 
-typedef struct Range {
+typedef struct Interval {
   double low, high;
-} Range;
+} Interval;
 
 typedef struct Ruler {
   const Axis *axis;
@@ -19,7 +19,7 @@ typedef struct Ruler {
 } Ruler;
 
 /* Round ticks that enclose the range, in at most `intervals` steps, which is 2 or more. */
-Ruler ruler_of(const Axis *axis, Range range, size_t intervals);
+Ruler ruler_of(const Axis *axis, Interval range, size_t intervals);
 /* Adds a tick: below if the range is above 0, and else above. */
 void ruler_extend(Ruler *ruler);
 /* Spreads the ticks over up to `length`, which is negative to run upwards. Where there is room they

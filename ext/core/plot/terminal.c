@@ -8,22 +8,22 @@
 enum { ARM_LEFT = 1, ARM_RIGHT = 2, ARM_UP = 4, ARM_DOWN = 8 };
 
 /* Text covers lines, and those cover the ground. */
-typedef struct Cell {
+typedef struct Glyph {
   const char *text;
   uint32_t length; /* 0 for the right half of a wide character */
   uint8_t arms;
   bool is_rounded;
   const char *ground;
-} Cell;
+} Glyph;
 
 /* NULL outside the picture, and on failure. */
-static Cell *cell_at(Canvas *canvas, long column, long row) {
+static Glyph *cell_at(Canvas *canvas, long column, long row) {
   size_t width = (size_t)canvas->width;
   if (column < 0 || row < 0 || (size_t)column >= width || !run_ok(canvas->run)) return NULL;
   if ((size_t)row >= canvas->rows) {
     size_t rows = (size_t)row + 1;
-    if (!run_reserve(canvas->run, &canvas->cells, rows * width, sizeof(Cell))) return NULL;
-    memset(canvas->cells + canvas->rows * width, 0, (rows - canvas->rows) * width * sizeof(Cell));
+    if (!run_reserve(canvas->run, &canvas->cells, rows * width, sizeof(Glyph))) return NULL;
+    memset(canvas->cells + canvas->rows * width, 0, (rows - canvas->rows) * width * sizeof(Glyph));
     canvas->rows = rows;
   }
   return &canvas->cells[(size_t)row * width + (size_t)column];
@@ -40,7 +40,7 @@ static double advance_in_columns(uint32_t code, Font font) {
 }
 
 static void add_arm(Canvas *canvas, long column, long row, unsigned arm, Stroke stroke) {
-  Cell *cell = cell_at(canvas, column, row);
+  Glyph *cell = cell_at(canvas, column, row);
   if (!cell) return;
   if (stroke == STROKE_GUIDE) {
     cell->ground = arm >= ARM_UP ? "┊" : "·";
@@ -95,14 +95,14 @@ static void band_in_cells(Canvas *canvas, const Spot *outline, size_t count, uin
       cross_column(outline[i], outline[(i + 1) % count], column, &span);
     if (span.x > span.y) return;
     for (long row = nearest_cell(span.x); row <= nearest_cell(span.y); row++) {
-      Cell *cell = cell_at(canvas, column, row);
+      Glyph *cell = cell_at(canvas, column, row);
       if (cell) cell->ground = "░";
     }
   }
 }
 
 static void put_text(Canvas *canvas, long column, long row, const char *text, size_t length) {
-  Cell *cell = cell_at(canvas, column, row);
+  Glyph *cell = cell_at(canvas, column, row);
   if (!cell) return;
   cell->text = text;
   cell->length = (uint32_t)length;
@@ -131,7 +131,7 @@ static void text_in_cells(Canvas *canvas, Spot spot, Anchor anchor, Font font, c
   }
 }
 
-static const char *drawing_of(const Cell *cell) {
+static const char *drawing_of(const Glyph *cell) {
   static const char *const square[] = {" ", "─", "─", "─", "│", "┘", "└", "┴",
                                        "│", "┐", "┌", "┬", "│", "┤", "├", "┼"};
   static const char *const rounded[16] = {[ARM_LEFT | ARM_UP] = "╯",
@@ -147,11 +147,11 @@ static const char *finish_cells(Canvas *canvas, double height) {
   Text text = {.run = canvas->run};
   size_t width = (size_t)canvas->width;
   for (size_t row = 0; row < canvas->rows && run_poll(canvas->run, 50 * width); row++) {
-    const Cell *first = canvas->cells + row * width;
-    const Cell *end = first + width;
+    const Glyph *first = canvas->cells + row * width;
+    const Glyph *end = first + width;
     while (end > first && !end[-1].text && !end[-1].arms && !end[-1].ground) end--;
     text_append(&text, "\n", row > 0);
-    for (const Cell *cell = first; cell < end; cell++)
+    for (const Glyph *cell = first; cell < end; cell++)
       text_append(&text, cell->text ? cell->text : drawing_of(cell),
                   cell->text ? cell->length : strlen(drawing_of(cell)));
   }

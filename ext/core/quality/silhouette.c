@@ -65,7 +65,7 @@ static size_t total_to_cluster(const Widths *work, size_t cluster) {
 }
 
 /* A point leaves one of its rows out of its own cluster, or all its weight if that is less. */
-static void visit_cluster(const Widths *work, uint32_t cluster) {
+static void measure_against_cluster(const Widths *work, uint32_t cluster) {
   const Points *points = &work->measure->points;
   if (is_empty(work, cluster)) return;
   double size = 0;
@@ -117,7 +117,7 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
   for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++) lower_ceilings(&work, j);
   for (uint32_t j = 0; j < k && run_poll(run, 10 * count); j++) {
     progress_note(&run->progress, "silhouette", j, k);
-    visit_cluster(&work, j);
+    measure_against_cluster(&work, j);
   }
   for (size_t i = 0; i < count && run_ok(run); i++) {
     silhouette->widths[i] = width_of(work.own[i], work.rival[i]);

@@ -2,21 +2,21 @@
 #include "sqlite/functions/functions.h"
 
 /* Rows by their key, and the pairs of rows that share one. */
-typedef struct Tally {
+typedef struct PairTally {
   Keys keys;
   int64_t *counts;
   int64_t pairs;
-} Tally;
+} PairTally;
 
 typedef struct Agreement {
   bool open;
   int64_t rows;
-  Tally left, right, both;
+  PairTally left, right, both;
   Call call;
 } Agreement;
 
 /* `change` is 1 or -1. Returns the key's index. */
-static uint32_t tally_row(Run *run, Tally *tally, Value key, int change) {
+static uint32_t tally_row(Run *run, PairTally *tally, Value key, int change) {
   size_t known = tally->keys.count;
   uint32_t index = keys_intern(run, &tally->keys, value_simplified(key));
   if (index == NO_KEY || !run_reserve(run, &tally->counts, tally->keys.count, sizeof(int64_t)))
