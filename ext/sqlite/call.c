@@ -25,7 +25,15 @@ void call_open(Call *call, Connection *connection, const char *name, Services *s
   call->run.resources.host = call;
 }
 
+void prepared_close(Prepared *prepared) {
+  sqlite3_value_free(prepared->text);
+  sqlite3_finalize(prepared->plain);
+  sqlite3_finalize(prepared->wrapped);
+  *prepared = (Prepared){0};
+}
+
 void services_close(Services *services) {
+  if (services->last_source.text) prepared_close(&services->last_source);
   for (size_t i = 0; i < SERVICE_COUNT; i++)
     if (services->statements[i]) sqlite3_finalize(services->statements[i]);
   *services = (Services){0};

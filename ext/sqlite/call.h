@@ -15,10 +15,21 @@ typedef enum Service {
   SERVICE_COUNT = SERVICE_JSON + JSON_DEPTH
 } Service;
 
+/* A source, ready to run. */
+typedef struct Prepared {
+  sqlite3_value *text;
+  bool pausable;
+  sqlite3_stmt *plain;
+  sqlite3_stmt *wrapped; /* NULL, or the same query, calling our function with each row */
+} Prepared;
+
+void prepared_close(Prepared *prepared);
+
 /* Prepared on first use. They must not outlive the user's statement, or they would keep the
  * connection from closing. */
 typedef struct Services {
   sqlite3_stmt *statements[SERVICE_COUNT];
+  Prepared last_source; /* a join may run it again for each group */
 } Services;
 
 /* Must not move once it is open. */

@@ -78,8 +78,8 @@ static bool is_same_number(Call *call, const JsonItem *item, void *number) {
   return value_double(item->value) == *(const double *)number;
 }
 
-/* The short form must come back exactly from the JSON parser, which rounds unlike CAST in some
- * versions. */
+/* A run of zeros or nines hints at a short form. That must come back exactly from the JSON parser,
+ * which rounds unlike CAST in some versions. */
 void json_number(JsonWriter *writer, double number) {
   if (!isfinite(number)) {
     sqlite3_str_appendall(writer->text, "null");
@@ -89,11 +89,16 @@ void json_number(JsonWriter *writer, double number) {
     sqlite3_str_appendf(writer->text, "%lld.0", (sqlite3_int64)number);
     return;
   }
+  char full[32];
   char array[32];
-  sqlite3_snprintf(sizeof array, array, "[%!.15g]", number);
-  bool is_short =
-      json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number);
-  sqlite3_str_appendf(writer->text, "%!.*g", is_short ? 15 : 17, number);
+  sqlite3_snprintf(sizeof full, full, "%!.17g", number);
+  bool is_short = strstr(full, "0000") || strstr(full, "9999");
+  if (is_short) sqlite3_snprintf(sizeof array, array, "[%!.15g]", number);
+  if (is_short &&
+      json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number))
+    sqlite3_str_append(writer->text, array + 1, (int)strlen(array) - 2);
+  else
+    sqlite3_str_appendall(writer->text, full);
 }
 
 static void check_length(JsonWriter *writer) {

@@ -7,32 +7,49 @@ import judging_jobs
 import kmeans_jobs
 import medoid_jobs
 import mixture_jobs
+import sweep_jobs
 import tree_jobs
 
 JOBS = kmeans_jobs.JOBS | tree_jobs.JOBS | mixture_jobs.JOBS | medoid_jobs.JOBS | judging_jobs.JOBS
-COLUMNS = "{:24} {:>8} {:>8} {:>7} {:>7} {:>8} {:>8}  {}"
+ON_REQUEST = sweep_jobs.JOBS
+COLUMNS = "{:24} {:>8} {:>8} {:>7} {:>7} {:>8} {:>8} {:>6}  {}"
 
 
 def main(prefixes):
-    names = [name for name in JOBS if name in prefixes] or [
-        name for name in JOBS if name.startswith(tuple(prefixes or [""]))
+    jobs = JOBS | ON_REQUEST if prefixes else JOBS
+    names = [name for name in jobs if name in prefixes] or [
+        name for name in jobs if name.startswith(tuple(prefixes or [""]))
     ]
     if not names:
-        sys.exit(f"no such job; the jobs are {', '.join(JOBS)}")
+        sys.exit(f"no such job; the jobs are {', '.join(jobs)}")
     print(
         ", ".join(f"{peer} {version(peer)}" for peer in ("scikit-learn", "fastcluster", "mlpack"))
     )
     print(
         COLUMNS.format(
-            "job", "ours s", "peer s", "ratio", "target", "peak MB", "bound", "peer and check"
+            "job",
+            "ours s",
+            "peer s",
+            "ratio",
+            "target",
+            "peak MB",
+            "bound",
+            "gap ms",
+            "peer and check",
         )
     )
     disagreements = []
+    ranking = []
     for name in names:
-        target, job = JOBS[name]
+        target, job = jobs[name]
         verdict = job()
         ratio = verdict.peer_seconds / verdict.ours.seconds
-        marks = [("SHORT", ratio < target), ("DISAGREES", not verdict.agrees)]
+        near_scan = verdict.ours.seconds <= 1.5 * verdict.scan_seconds
+        ranking.append((ratio / target if not near_scan else 1, name))
+        marks = [
+            ("near a scan" if near_scan else "SHORT", ratio < target),
+            ("DISAGREES", not verdict.agrees),
+        ]
         marks.append(("OVER MEMORY", verdict.ours.memory > verdict.memory_bound))
         print(
             COLUMNS.format(
@@ -43,12 +60,16 @@ def main(prefixes):
                 f"{target:.2f}",
                 f"{verdict.ours.memory / 1e6:.1f}",
                 f"{verdict.memory_bound / 1e6:.1f}",
+                f"{verdict.ours.longest_gap * 1000:.0f}",
                 "; ".join([verdict.peer, verdict.note] + [mark for mark, holds in marks if holds]),
             ),
             flush=True,
         )
         if not verdict.agrees:
             disagreements.append(name)
+    print(
+        "Nearest to their targets, or farthest below:", *(name for _, name in sorted(ranking)[:8])
+    )
     if disagreements:
         sys.exit(f"results disagree in {', '.join(disagreements)}")
 

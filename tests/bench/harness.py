@@ -1,5 +1,6 @@
 """Storing an input, timing our statement and timing a peer."""
 
+import json
 import os
 import sqlite3
 import statistics
@@ -22,6 +23,7 @@ PEER_SECONDS = 4
 class Timing:
     seconds: float
     memory: int
+    longest_gap: float
     rows: np.ndarray
 
 
@@ -35,6 +37,19 @@ class Verdict:
     agrees: bool
     note: str
     memory_bound: int
+    scan_seconds: float = 0
+
+
+@dataclass
+class Circumstances:
+    """How inputs are stored and run. Only the sweep changes these."""
+
+    storage: str = "real"
+    threads: str = "NULL"
+    last_input: object = None
+
+
+NOW = Circumstances()
 
 
 class Input:
@@ -46,12 +61,20 @@ class Input:
         self.points = shape(self.rng, rows, features, groups)
         self.path = WORK / "input.db"
         self.path.unlink(missing_ok=True)
+        NOW.last_input = self
+        if NOW.storage == "blob":
+            self.points = self.points.astype(np.float32)
+        self.columns = [f"x{i}" for i in range(self.points.shape[1])]
         if self.points.dtype == np.float32:
             self.columns = ["v"]
             values = ((row.tobytes(),) for row in self.points)
+        elif NOW.storage == "json":
+            self.columns = ["v"]
+            values = ((json.dumps(row.tolist()),) for row in self.points)
+        elif NOW.storage == "text":
+            values = ([repr(cell) for cell in row.tolist()] for row in self.points)
         else:
-            self.columns = [f"x{i}" for i in range(self.points.shape[1])]
-            values = self.points.tolist()
+            values = (row.tolist() for row in self.points)
         self.features = ", ".join(self.columns)
         self.source = f"'SELECT rowid, {self.features} FROM t'"
         self.memory_bound = 3 * self.points.nbytes + 200 * len(self.points)
@@ -75,11 +98,20 @@ class Input:
         output = WORK / "output.bin"
         command = [WORK / "time_statement", BUILD / "clustering.so", self.path]
         # The scan fills SQLite's page cache, which is not our memory.
-        setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup}"
+        setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup};"
+        setup += f"SELECT cluster_config('threads', {NOW.threads})"
         command += [setup, between, sql, str(RUNS), output]
-        *seconds, memory = subprocess.check_output(command, text=True).split()
+        *seconds, gap, memory = subprocess.check_output(command, text=True).split()
         rows = np.fromfile(output).reshape(-1, columns)
-        return Timing(statistics.median(map(float, seconds)), int(memory), rows)
+        return Timing(statistics.median(map(float, seconds)), int(memory), float(gap), rows)
+
+    def scan(self):
+        """What SQLite alone takes to read every number."""
+        if self.columns != ["v"]:
+            return f"SELECT {' + '.join(f'sum({column})' for column in self.columns[:900])} FROM t"
+        if self.points.dtype == np.float32:
+            return "SELECT sum(v < x'00') FROM t"
+        return "SELECT sum(value) FROM t, json_each(v)"
 
     def text_of(self, sql):
         """The text that a statement returns."""

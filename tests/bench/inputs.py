@@ -1,5 +1,7 @@
 """Generated inputs for the benchmarks. Every shape takes (rng, rows, features, groups)."""
 
+import subprocess
+
 import numpy as np
 
 
@@ -62,3 +64,16 @@ def digits(rng, rows, features, groups):
     from sklearn.datasets import load_digits
 
     return load_digits().data[:rows, :features]
+
+
+def ordered(rng, rows, features, groups):
+    """Overlapping groups, sorted by the first feature."""
+    points = overlapping(rng, rows, features, groups)
+    return points[np.argsort(points[:, 0])]
+
+
+def quakes(rng, rows, features, groups):
+    """Real data: the earthquakes near Fiji that ship with R."""
+    script = "cat(t(scale(quakes)))"
+    numbers = subprocess.check_output(["Rscript", "-e", script]).split()
+    return np.array(numbers, float).reshape(-1, 5)[:rows, :features]

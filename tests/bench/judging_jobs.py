@@ -8,16 +8,18 @@ from harness import Input, Verdict, time_peer
 from sklearn.metrics import silhouette_samples
 
 
-def silhouette(shape, rows, features, k):
+def silhouette(shape, rows, features, k, metric="euclidean"):
     data = Input(shape, rows, features, k)
     fit = f"kmeans({data.source}, {k})"
     labels = data.time(f"SELECT cluster FROM {fit}").rows[:, 0]
     ours = data.time(
-        "SELECT width FROM silhouette('labelled')",
+        f"SELECT width FROM silhouette('labelled', json_object('metric', '{metric}'))",
         setup=f"""CREATE TEMP TABLE labelled AS
             SELECT id, cluster, {data.features} FROM {fit} JOIN t ON id = t.rowid ORDER BY id""",
     )
-    seconds, widths = time_peer(partial(silhouette_samples, data.points, labels))
+    seconds, widths = time_peer(
+        partial(silhouette_samples, data.points.astype(float), labels, metric=metric)
+    )
     gap = np.abs(ours.rows[:, 0] - widths).max()
     return Verdict(
         ours, "scikit-learn", seconds, gap < 1e-6, f"widths differ by {gap:.0e}", data.memory_bound

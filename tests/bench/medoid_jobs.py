@@ -8,8 +8,8 @@ from harness import SEED, Input, Verdict, time_peer
 from sklearn.metrics import pairwise_distances
 
 
-def faster_pam(points, k):
-    return kmedoids.fasterpam(pairwise_distances(points), k, random_state=SEED)
+def faster_pam(points, k, metric="euclidean"):
+    return kmedoids.fasterpam(pairwise_distances(points, metric=metric), k, random_state=SEED)
 
 
 def medoids(data, k, options="NULL"):
@@ -18,10 +18,10 @@ def medoids(data, k, options="NULL"):
     )
 
 
-def against_faster_pam(shape, rows, features, k):
+def against_faster_pam(shape, rows, features, k, metric="euclidean"):
     data = Input(shape, rows, features, k)
-    ours = medoids(data, k)
-    seconds, fit = time_peer(partial(faster_pam, data.points, k))
+    ours = medoids(data, k, f"json_object('metric', '{metric}')")
+    seconds, fit = time_peer(partial(faster_pam, data.points, k, metric))
     ratio = ours.rows[:, 2].sum() / fit.loss
     return Verdict(
         ours, "FasterPAM", seconds, ratio < 1 + 1e-7, f"cost x{ratio:.5f}", data.memory_bound

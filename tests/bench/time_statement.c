@@ -1,8 +1,9 @@
 /* Times one SQL statement as a host would run it: prepare, step, and fetch every column.
  *
  * Usage: time_statement EXTENSION DATABASE SETUP BETWEEN SQL RUNS OUTPUT
- * Prints the seconds of each run, then the peak growth of memory in bytes. One more run, not
- * timed, writes the result to OUTPUT as doubles. */
+ * Prints the seconds of each run, of which slow statements get fewer. One more run, not timed,
+ * writes the result to OUTPUT as doubles. Then come the most seconds in it between two chances to
+ * cancel, and the peak growth of memory in bytes. */
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,16 @@ static long peak_bytes(void) {
     if (strncmp(line, "VmHWM:", 6) == 0) kilobytes = strtol(line + 6, NULL, 10);
   if (status) (void)fclose(status);
   return kilobytes * 1024;
+}
+
+static double last_poll, longest_gap;
+
+static int note_poll(void *unused) {
+  (void)unused;
+  double now = seconds();
+  if (now - last_poll > longest_gap) longest_gap = now - last_poll;
+  last_poll = now;
+  return 0;
 }
 
 static void check(sqlite3 *db, int passed) {
@@ -54,16 +65,19 @@ int main(int count, char **arguments) {
   check(db, sqlite3_exec(db, arguments[3], NULL, NULL, NULL) == SQLITE_OK);
   long before = peak_bytes();
   long peak = 0;
-  for (long run = strtol(arguments[6], NULL, 10); run > 0; run--) {
+  double deadline = seconds() + 4;
+  for (long run = strtol(arguments[6], NULL, 10); run > 0 && seconds() < deadline; run--) {
     check(db, sqlite3_exec(db, arguments[4], NULL, NULL, NULL) == SQLITE_OK);
     double start = seconds();
     run_statement(db, arguments[5], NULL);
     printf("%.6f ", seconds() - start);
     if (!peak) peak = peak_bytes();
   }
-  printf("%ld\n", peak - before);
   FILE *output = fopen(arguments[7], "wb");
   check(db, output != NULL);
+  sqlite3_progress_handler(db, 5, note_poll, NULL);
+  last_poll = seconds();
   run_statement(db, arguments[5], output);
+  printf("%.6f %ld\n", longest_gap, peak - before);
   return fclose(output) != 0 || sqlite3_close(db) != SQLITE_OK;
 }

@@ -11,9 +11,13 @@ from harness import Input, Verdict, time_in_r, time_peer
 GROUPS = 20
 
 
-def merges(data, linkage):
+SCIPY_METRICS = {"manhattan": "cityblock"}
+
+
+def merges(data, linkage, metric="euclidean"):
     """The three columns that the peers also return."""
-    sql = f"SELECT left_id, right_id, height FROM hclust_merges({data.source}, '{linkage}')"
+    tree = f"hclust_merges({data.source}, '{linkage}', json_object('metric', '{metric}'))"
+    sql = f"SELECT left_id, right_id, height FROM {tree}"
     timing = data.time(sql, columns=3)
     return timing, timing.rows[:, 2]
 
@@ -25,20 +29,25 @@ def verdict(data, ours, heights, peer, seconds, peer_heights):
     return Verdict(ours, peer, seconds, tied or error < 1e-9, note, data.memory_bound)
 
 
-def run_fastcluster(points, linkage):
+def run_fastcluster(points, linkage, metric="euclidean"):
     """Its method for vectors is faster and needs no matrix, but lacks some linkages."""
     vectors = linkage in ("single", "ward", "centroid", "median")
     build = fastcluster.linkage_vector if vectors else fastcluster.linkage
-    seconds, tree = time_peer(partial(build, points.astype(float), linkage))
+    seconds, tree = time_peer(
+        partial(build, points.astype(float), linkage, SCIPY_METRICS.get(metric, metric))
+    )
     return seconds, tree[:, 2]
 
 
-def against_fastcluster(shape, linkage, rows, features):
+def against_fastcluster(shape, linkage, rows, features, metric="euclidean"):
     data = Input(shape, rows, features, GROUPS)
     result = verdict(
-        data, *merges(data, linkage), "fastcluster", *run_fastcluster(data.points, linkage)
+        data,
+        *merges(data, linkage, metric),
+        "fastcluster",
+        *run_fastcluster(data.points, linkage, metric),
     )
-    if linkage in ("average", "complete") and features > 10:
+    if linkage in ("average", "complete", "weighted") and features > 10:
         result.memory_bound += 4 * rows * rows
     return result
 

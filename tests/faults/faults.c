@@ -108,10 +108,12 @@ void faults_install(void) {
   extension = FAULTY_EXTENSION;
 }
 
-/* Newer SQLite also calls this while it prepares the user's statement, which is not ours to test. */
+/* Newer SQLite also calls this while it prepares the user's statement, which is not ours to test.
+ */
 static int on_progress(void *connection) {
   sqlite3_stmt *statement = sqlite3_next_stmt(connection, NULL);
-  while (statement && !sqlite3_stmt_busy(statement)) statement = sqlite3_next_stmt(connection, statement);
+  while (statement && !sqlite3_stmt_busy(statement))
+    statement = sqlite3_next_stmt(connection, statement);
   if (!statement) return 0;
   if (strikes(FAULT_INTERRUPT)) sqlite3_interrupt(connection);
   return strikes(FAULT_PROGRESS_HANDLER);

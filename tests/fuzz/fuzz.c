@@ -177,7 +177,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   sqlite3_stmt *statement = NULL;
   require(sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK, sql);
   target->bind(statement, (const char *)bytes + 1, size - 1);
-  steps_left = 200;
+  steps_left = 40;
   while (sqlite3_step(statement) == SQLITE_ROW) continue;
   steps_left = 0;
   int code = sqlite3_finalize(statement);

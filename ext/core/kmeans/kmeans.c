@@ -1,5 +1,6 @@
 #include "core/kmeans/kmeans.h"
 
+#include "core/kmeans/few.h"
 #include "core/kmeans/lloyd.h"
 #include "core/kmeans/optimum.h"
 #include "core/kmeans/search.h"
@@ -39,6 +40,8 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
     seed_centers(run, job->points, norm, settings->seeding, &random, settings->k, centers);
   else if (features == 1)
     optimal_centers(run, job->points, norm, settings->k, centers);
+  else if (suits_few(job->space, job->points, settings->k))
+    search_few(job->points, &random, settings->k, centers);
   else
     search_centers(run, job->space, job->points, &random, settings->k, centers);
   if (!run_ok(run)) return NULL;

@@ -53,8 +53,7 @@ int query_register(sqlite3 *db) {
 }
 
 static int prepare_query(Query *query, const char *sql, const char **tail) {
-  sqlite3_finalize(query->statement);
-  return sqlite3_prepare_v2(query->call->connection->db, sql, -1, &query->statement, tail);
+  return sqlite3_prepare_v2(query->call->connection->db, sql, -1, &query->prepared.plain, tail);
 }
 
 static char *open_table(Query *query, Value name) {
@@ -78,7 +77,7 @@ static char *open_statement(Query *query, Value text) {
   int code = prepare_query(query, text.bytes, &tail);
   if (code != SQLITE_OK)
     call_fail_sqlite(query->call, code, "in the source: ");
-  else if (!sqlite3_stmt_readonly(query->statement))
+  else if (!sqlite3_stmt_readonly(query->prepared.plain))
     run_fail(run, "the source would write to the database; it must be a read-only SELECT");
   else if (!sql_is_empty(tail))
     run_fail(run, "the source has more than one statement; " SOURCE_RULE);
@@ -88,8 +87,8 @@ static char *open_statement(Query *query, Value text) {
 
 static bool copy_column_names(Query *query) {
   Run *run = &query->call->run;
-  for (int c = 0; c < sqlite3_column_count(query->statement); c++) {
-    const char *name = sqlite3_column_name(query->statement, c);
+  for (int c = 0; c < sqlite3_column_count(query->prepared.plain); c++) {
+    const char *name = sqlite3_column_name(query->prepared.plain, c);
     if (!name) return run_stop(run, STATUS_NO_MEMORY);
     if (!names_add(run, &query->columns, name, strlen(name))) return false;
   }
@@ -99,8 +98,10 @@ static bool copy_column_names(Query *query) {
 /* Rows come twice as fast as a function's arguments as through sqlite3_column_value, which locks
  * a mutex for every cell. The comment closes any that the source left open. LIMIT keeps the inner
  * query whole, so that the function runs once for each row, after the source's own conditions. */
-static bool wrap_query(Query *query, const char *sql, int pointer, bool pausable) {
+static bool wrap_query(Query *query, const char *sql) {
   Call *call = query->call;
+  bool pausable = query->prepared.pausable;
+  int pointer = sqlite3_bind_parameter_count(query->prepared.plain) + 1;
   sqlite3_str *text = sqlite3_str_new(call->connection->db);
   for (size_t c = 0; c < query->columns.count; c++)
     sqlite3_str_appendf(text, c ? ",c%d" : "c%d", (int)c);
@@ -112,9 +113,9 @@ static bool wrap_query(Query *query, const char *sql, int pointer, bool pausable
                                            : "WITH \"the source\"(%s) AS (%s\n/**/) SELECT "
                                              "clustering_internal_rows(?%d,%s) FROM \"the source\"",
                                   columns, sql, pointer, columns);
-  int code = wrapped ? prepare_query(query, wrapped, NULL) : SQLITE_NOMEM;
-  if (code == SQLITE_OK)
-    code = sqlite3_bind_pointer(query->statement, pointer, query, QUERY_POINTER, NULL);
+  int code = wrapped ? sqlite3_prepare_v2(call->connection->db, wrapped, -1,
+                                          &query->prepared.wrapped, NULL)
+                     : SQLITE_NOMEM;
   sqlite3_free(columns);
   sqlite3_free(wrapped);
   return code == SQLITE_OK || call_fail_sqlite(call, code, "in the source: ");
@@ -128,34 +129,49 @@ static bool bind_parameters(Query *query, const SourceText *source) {
   return true;
 }
 
+static bool take_last_source(Query *query, Value text, bool pausable) {
+  Prepared *last = &query->call->services->last_source;
+  if (!last->text || last->pausable != pausable ||
+      !value_identical(value_of(query->call, last->text), text))
+    return false;
+  query->prepared = *last;
+  *last = (Prepared){0};
+  return true;
+}
+
 bool query_open(Query *query, Call *call, const SourceText *source, bool pausable) {
   Run *run = &call->run;
-  *query = (Query){.call = call};
+  Prepared *prepared = &query->prepared;
+  *query = (Query){.call = call, .prepared.pausable = pausable};
   Value text = value_of(call, source->text);
   if (text.type != SQLITE_TEXT || strlen(text.bytes) != text.length)
     return run_fail(run, "the source is %s; " SOURCE_RULE ", as text in single quotes",
                     value_quote(text).text);
-  char *sql = sql_is_query(text.bytes) ? open_statement(query, text) : open_table(query, text);
-  if (!sql || !copy_column_names(query)) return false;
-  int parameters = sqlite3_bind_parameter_count(query->statement);
+  char *sql = NULL;
+  if (!take_last_source(query, text, pausable)) {
+    prepared->text = sqlite3_value_dup(source->text);
+    sql = sql_is_query(text.bytes) ? open_statement(query, text) : open_table(query, text);
+  }
+  if (!run_ok(run) || !copy_column_names(query)) return false;
+  int parameters = sqlite3_bind_parameter_count(prepared->plain);
   if ((size_t)parameters != source->parameter_count || parameters > MAX_PARAMETERS)
     return run_fail(run,
                     "the source has %d parameter%s but got %zu value%s; give one after the options "
                     "for each ?, up to %d",
                     parameters, parameters == 1 ? "" : "s", source->parameter_count,
                     source->parameter_count == 1 ? "" : "s", MAX_PARAMETERS);
-  if (query->columns.count <
+  if (query->columns.count >=
       (size_t)sqlite3_limit(call->connection->db, SQLITE_LIMIT_FUNCTION_ARG, -1))
-    wrap_query(query, sql, parameters + 1, pausable);
-  else
     query->cells = RUN_NEW(run, sqlite3_value *, query->columns.count);
-  query->pausable = pausable;
+  else if (prepared->wrapped || wrap_query(query, sql))
+    sqlite3_bind_pointer(prepared->wrapped, parameters + 1, query, QUERY_POINTER, NULL);
+  query->statement = query->cells ? prepared->plain : prepared->wrapped;
   return run_ok(run) && bind_parameters(query, source);
 }
 
 /* Returns whether to pause. */
 static bool take_result_row(Query *query) {
-  if (!query->cells) return query->pausable;
+  if (!query->cells) return query->prepared.pausable;
   for (size_t c = 0; c < query->columns.count; c++)
     query->cells[c] = sqlite3_column_value(query->statement, (int)c);
   return take_row(query, query->cells) || !run_ok(&query->call->run);
@@ -179,6 +195,14 @@ bool query_run(Query *query, RowSink *sink, void *context) {
 }
 
 void query_close(Query *query) {
-  sqlite3_finalize(query->statement);
+  Prepared *last = &query->call->services->last_source;
+  if (query->done && query->prepared.text && query->prepared.wrapped) {
+    sqlite3_reset(query->statement);
+    sqlite3_clear_bindings(query->statement);
+    prepared_close(last);
+    *last = query->prepared;
+    query->prepared = (Prepared){0};
+  }
+  prepared_close(&query->prepared);
   query->statement = NULL;
 }

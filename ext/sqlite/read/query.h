@@ -20,13 +20,14 @@ typedef bool RowSink(void *context, sqlite3_value **cells);
 /* Must not move once it is open. */
 typedef struct Query {
   Call *call;
-  sqlite3_stmt *statement;
+  Prepared prepared;
+  sqlite3_stmt *statement; /* the one of those that runs */
   Names columns;
   sqlite3_value **cells; /* NULL if the statement calls the sink itself */
   RowSink *sink;
   void *context;
   size_t rows;
-  bool pausable, done;
+  bool done;
 } Query;
 
 /* Close the query even if this fails. A query that is not `pausable` runs to its end at once. */
