@@ -73,16 +73,21 @@ test-aarch64: DEBIAN = arm64
 test-arm: TRIPLE = arm-linux-gnueabihf
 test-arm: DEBIAN = armhf
 test-aarch64 test-arm: FOREIGN = $(TOOLS)/$(DEBIAN)/usr/lib/$(TRIPLE)
-test-aarch64 test-arm: test-%:
+test-aarch64 test-arm: QEMU = qemu-$* -L /usr/$(TRIPLE) \
+  -E LD_LIBRARY_PATH=$(FOREIGN):$(TOOLS)/$(DEBIAN)/lib/$(TRIPLE):/usr/$(TRIPLE)/lib
+test-aarch64 test-arm: test-%: all
 	@sh tests/tools/packages.sh foreign
 	@[ -d $(FOREIGN) ] || sh tests/tools/foreign_libraries.sh $(DEBIAN) $(TOOLS)/$(DEBIAN)
 	@$(MAKE) test BUILD=$(BUILD)/$* CC=$(TRIPLE)-gcc SUITES_LEFT_OUT='shell limits sweeps' \
-	  CPPFLAGS='-idirafter $(TOOLS)/$(DEBIAN)/usr/include' LDFLAGS=-L$(FOREIGN) \
-	  RUN='qemu-$* -L /usr/$(TRIPLE) -E LD_LIBRARY_PATH=$(FOREIGN):/usr/$(TRIPLE)/lib'
+	  CPPFLAGS='-idirafter $(TOOLS)/$(DEBIAN)/usr/include' LDFLAGS=-L$(FOREIGN) RUN='$(QEMU)'
+	@sh tests/tools/same_labels.sh $(BUILD)/$*/clustering.so $(QEMU) $(TOOLS)/$(DEBIAN)/usr/bin/sqlite3
 
 test-windows: windows all
 	micromamba create -q -y -p $(TOOLS)/windows --platform win-64 -c conda-forge sqlite
-	@sh tests/tools/windows_works.sh $(BUILD)/windows/clustering.dll $(TOOLS)/windows
+	@sh tests/tools/packages.sh wine
+	! objdump -p $(BUILD)/windows/clustering.dll | grep 'DLL Name' | grep -vi 'kernel32\|msvcrt'
+	WINEDEBUG=-all WINEPREFIX=$(CURDIR)/$(TOOLS)/wine sh tests/tools/same_labels.sh \
+	  $(BUILD)/windows/clustering.dll wine $(TOOLS)/windows/Library/bin/sqlite3.exe
 
 test-packages: $(TOOLS)/lint
 	@sh tests/tools/packages_work.sh $(CURDIR)/$(TOOLS)/lint/bin/python

@@ -89,7 +89,7 @@ static void sorts_are_stable(void **state) {
     values[i] = key;
     entries[i] = entry_of(key, i);
   }
-  sort_by_key(entries, spare, COUNT, 23);
+  sort_by_key(UNPOLLED, entries, spare, COUNT, 23);
   assert_true(sort_by_value(&run, order, COUNT, values));
   for (size_t i = 1; i < COUNT; i++) assert_true(entries[i - 1] < entries[i]);
   for (size_t i = 0; i < COUNT; i++) assert_int_equal(order[i], entry_index(entries[i]));
@@ -99,8 +99,9 @@ static void weighted_selection(void **state) {
   (void)state;
   const double repeated[] = {1, 1, 1, 4, 7, 7, 9, 9};
   Weighted items[] = {{7, 1}, {1, 3}, {9, 2}, {4, 1}, {7, 1}};
-  for (size_t i = 0; i < 8; i++) assert_true(select_weighted(items, 5, (double)i) == repeated[i]);
-  assert_true(weighted_median(items, 5) == 5.5);
+  for (size_t i = 0; i < 8; i++)
+    assert_true(select_weighted(UNPOLLED, items, 5, (double)i) == repeated[i]);
+  assert_true(weighted_median(UNPOLLED, items, 5) == 5.5);
 }
 
 static void wide_sums_forget_what_leaves(void **state) {

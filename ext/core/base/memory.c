@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, ZEROED_AT_ONCE = 1 << 20 };
 
 /* Sits just before the memory that it describes. */
 typedef struct Block {
@@ -34,7 +34,7 @@ static void link_block(Run *run, Block *block) {
 }
 
 void *run_resize(Run *run, void *memory, size_t count, size_t size) {
-  if (!run_ok(run)) return NULL;
+  if (!run_poll(run, count)) return NULL;
   Block block = memory ? *block_of(memory) : (Block){.older = run->blocks};
   size_t others = run->memory_used - block.size;
   size_t bytes = 0;
@@ -68,8 +68,12 @@ void *run_alloc(Run *run, size_t count, size_t size) {
 }
 
 void *run_alloc_zeroed(Run *run, size_t count, size_t size) {
-  void *memory = run_alloc(run, count, size);
-  return memory ? memset(memory, 0, count * size) : NULL;
+  char *memory = run_alloc(run, count, size);
+  for (size_t at = 0; memory && at < count * size; at += ZEROED_AT_ONCE) {
+    if (at > 0 && !run_poll(run, ZEROED_AT_ONCE)) return NULL;
+    memset(memory + at, 0, smaller_size(ZEROED_AT_ONCE, count * size - at));
+  }
+  return memory;
 }
 
 void *run_copy(Run *run, const void *memory, size_t count, size_t size) {

@@ -163,6 +163,7 @@ static bool worth_sharing(Run *run, size_t chunks, double work) {
 }
 
 bool chunk_poll(Chunk chunk, size_t work) {
+  if (!chunk.run) return true;
   ThreadPool *pool = chunk.run->pool;
   if (chunk.worker != 0) return !pool->abandoned;
   if (run_poll(chunk.run, work)) return true;

@@ -20,6 +20,14 @@ typedef struct Chunk {
 /* Whether a task that may run long should go on. */
 bool chunk_poll(Chunk chunk, size_t work);
 
+/* For code that also runs outside a parallel loop. */
+static inline Chunk whole_chunk(Run *run) {
+  return (Chunk){.run = run};
+}
+
+/* For work that is always short. */
+#define UNPOLLED ((Chunk){0})
+
 /* Must not touch the run or the host. */
 typedef void ChunkTask(void *context, Chunk chunk);
 

@@ -71,7 +71,13 @@ bool run_inherit_error(Run *run, const Run *other);
  * Work is counted in rough processor cycles. Returns `run_ok`. */
 bool run_poll(Run *run, size_t work);
 
-/* Memory is aligned to a cache line and counted against the budget before it is allocated. */
+/* The same for a loop over cheap items. It tells of a failure only now and then. */
+static inline bool run_goes_on(Run *run, size_t item) {
+  return item % 4096 != 4095 || run_poll(run, SIZE_MAX);
+}
+
+/* Memory is aligned to a cache line and counted against the budget before it is allocated. Since a
+ * pass over it will follow, allocating polls too. */
 void *run_alloc(Run *run, size_t count, size_t size);
 void *run_alloc_zeroed(Run *run, size_t count, size_t size);
 void *run_copy(Run *run, const void *memory, size_t count, size_t size);

@@ -5,9 +5,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500 };
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500, SORTED_BETWEEN_POLLS = 4096 };
 
-void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
+static bool sort_goes_on(Chunk chunk, size_t item) {
+  return item % SORTED_BETWEEN_POLLS != SORTED_BETWEEN_POLLS - 1 || chunk_poll(chunk, SIZE_MAX);
+}
+
+void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits) {
   unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);
   unsigned digit_bits = (unsigned)divide_up(bits, passes);
   size_t mask = ((size_t)1 << digit_bits) - 1;
@@ -18,7 +22,10 @@ void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
     memset(starts, 0, (mask + 2) * sizeof *starts);
     for (size_t i = 0; i < count; i++) starts[(from[i] >> shift & mask) + 1]++;
     for (size_t digit = 0; digit < mask; digit++) starts[digit + 1] += starts[digit];
-    for (size_t i = 0; i < count; i++) to[starts[from[i] >> shift & mask]++] = from[i];
+    size_t i = 0;
+    for (; i < count && sort_goes_on(chunk, i); i++)
+      to[starts[from[i] >> shift & mask]++] = from[i];
+    if (i < count) break;
     Entry *filled = to;
     to = from;
     from = filled;
@@ -29,13 +36,14 @@ void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits) {
 typedef struct SortRule {
   Precedes *precedes;
   const void *context;
+  Chunk chunk;
 } SortRule;
 
-static bool rule_precedes(SortRule rule, Entry a, Entry b) {
-  return rule.precedes(rule.context, entry_index(a), entry_index(b));
+static bool rule_precedes(const SortRule *rule, Entry a, Entry b) {
+  return rule->precedes(rule->context, entry_index(a), entry_index(b));
 }
 
-static void insertion_sort(Entry *entries, size_t count, SortRule rule) {
+static void insertion_sort(Entry *entries, size_t count, const SortRule *rule) {
   for (size_t i = 1; i < count; i++) {
     Entry entry = entries[i];
     size_t place = i;
@@ -45,24 +53,30 @@ static void insertion_sort(Entry *entries, size_t count, SortRule rule) {
   }
 }
 
-static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count, SortRule rule) {
+static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count,
+                       const SortRule *rule) {
   if (!rule_precedes(rule, entries[middle], entries[middle - 1])) return;
   memcpy(spare, entries, middle * sizeof *spare);
-  size_t right = middle;
-  for (size_t left = 0, out = 0; left < middle; out++) {
-    bool take_right = right < count && rule_precedes(rule, entries[right], spare[left]);
-    entries[out] = take_right ? entries[right++] : spare[left++];
-  }
+  size_t left = 0;
+  size_t out = 0;
+  for (size_t right = middle; left < middle && right < count && sort_goes_on(rule->chunk, out);
+       out++)
+    entries[out] =
+        rule_precedes(rule, entries[right], spare[left]) ? entries[right++] : spare[left++];
+  memcpy(entries + out, spare + left, (middle - left) * sizeof *spare);
 }
 
-void sort_by_rule(Entry *entries, Entry *spare, size_t count, Precedes *precedes,
+void sort_by_rule(Chunk chunk, Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context) {
-  SortRule rule = {precedes, context};
-  for (size_t first = 0; first < count; first += INSERTION_RUN)
-    insertion_sort(entries + first, smaller_size(INSERTION_RUN, count - first), rule);
+  SortRule rule = {precedes, context, chunk};
+  bool polls = count >= SORTED_BETWEEN_POLLS;
+  for (size_t first = 0; first < count && (!polls || chunk_poll(chunk, 500));
+       first += INSERTION_RUN)
+    insertion_sort(entries + first, smaller_size(INSERTION_RUN, count - first), &rule);
   for (size_t width = INSERTION_RUN; width < count; width *= 2)
-    for (size_t first = 0; first + width < count; first += 2 * width)
-      merge_runs(entries + first, spare, width, smaller_size(2 * width, count - first), rule);
+    for (size_t first = 0; first + width < count && (!polls || chunk_poll(chunk, 50 * width));
+         first += 2 * width)
+      merge_runs(entries + first, spare, width, smaller_size(2 * width, count - first), &rule);
 }
 
 bool sort_indexes(Run *run, uint32_t *order, size_t count, Precedes *precedes,
@@ -70,10 +84,10 @@ bool sort_indexes(Run *run, uint32_t *order, size_t count, Precedes *precedes,
   Entry *entries = RUN_NEW(run, Entry, 2 * count);
   if (!entries) return false;
   for (size_t i = 0; i < count; i++) entries[i] = i;
-  sort_by_rule(entries, entries + count, count, precedes, context);
+  sort_by_rule(whole_chunk(run), entries, entries + count, count, precedes, context);
   for (size_t i = 0; i < count; i++) order[i] = entry_index(entries[i]);
   run_free(run, entries);
-  return true;
+  return run_ok(run);
 }
 
 static bool value_precedes(const void *context, size_t a, size_t b) {
@@ -94,15 +108,16 @@ bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values
   Entry *entries = RUN_NEW(run, Entry, 2 * count);
   if (!entries) return false;
   for (size_t i = 0; i < count; i++) entries[i] = entry_of(leading_key(values[i]), i);
-  sort_by_key(entries, entries + count, count, 32);
-  for (size_t first = 0, end = 0; first < count; first = end) {
+  sort_by_key(whole_chunk(run), entries, entries + count, count, 32);
+  for (size_t first = 0, end = 0; first < count && run_poll(run, 100); first = end) {
     while (end < count && entry_key(entries[end]) == entry_key(entries[first])) end++;
     if (end - first > 1)
-      sort_by_rule(entries + first, entries + count, end - first, value_precedes, values);
+      sort_by_rule(whole_chunk(run), entries + first, entries + count, end - first, value_precedes,
+                   values);
   }
   for (size_t i = 0; i < count; i++) order[i] = entry_index(entries[i]);
   run_free(run, entries);
-  return true;
+  return run_ok(run);
 }
 
 /* Moves the items below `bound` to the front, without branches. Returns their number. */
@@ -118,11 +133,12 @@ static size_t partition_below(Weighted *items, size_t count, double bound, doubl
   return below;
 }
 
-double select_weighted(Weighted *items, size_t count, double position) {
+double select_weighted(Chunk chunk, Weighted *items, size_t count, double position) {
   Random random = {count};
   double passed = 0;
   for (;;) {
     double pivot = items[random_below(&random, count)].value;
+    if (count >= SORTED_BETWEEN_POLLS && !chunk_poll(chunk, 10 * count)) return pivot;
     double weight = passed;
     size_t below = partition_below(items, count, pivot, &weight);
     if (below && weight > position) {
@@ -137,10 +153,10 @@ double select_weighted(Weighted *items, size_t count, double position) {
   }
 }
 
-double weighted_median(Weighted *items, size_t count) {
+double weighted_median(Chunk chunk, Weighted *items, size_t count) {
   double total = 0;
   for (size_t i = 0; i < count; i++) total += items[i].weight;
-  double upper = select_weighted(items, count, total / 2);
+  double upper = select_weighted(chunk, items, count, total / 2);
   double lower = -INFINITY;
   double weight_below = 0;
   for (size_t i = 0; i < count && items[i].value < upper; i++) {

@@ -3,7 +3,7 @@
 #ifndef CLUSTERING_SORT_H
 #define CLUSTERING_SORT_H
 
-#include "core/base/run.h"
+#include "core/base/parallel.h"
 
 /* An index with a sort key: the key is the upper half. */
 typedef uint64_t Entry;
@@ -24,9 +24,10 @@ static inline uint32_t entry_index(Entry entry) {
 typedef bool Precedes(const void *context, size_t a, size_t b);
 
 /* Both need `count` spare entries. The first looks at the lowest `bits` bits of the keys only,
- * the second at the indexes only. */
-void sort_by_key(Entry *entries, Entry *spare, size_t count, unsigned bits);
-void sort_by_rule(Entry *entries, Entry *spare, size_t count, Precedes *precedes,
+ * the second at the indexes only. They poll as `chunk_poll` does, and if they stop early they leave
+ * every entry, in some order. */
+void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits);
+void sort_by_rule(Chunk chunk, Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context);
 
 /* Fills `order` with the indexes below `count`, sorted. */
@@ -40,8 +41,8 @@ typedef struct Weighted {
 
 /* The least value with more than `position` of the weight at or below it; the greatest value if
  * there is none. With unit weights that is the sorted item at that position. Reorders `items`. */
-double select_weighted(Weighted *items, size_t count, double position);
+double select_weighted(Chunk chunk, Weighted *items, size_t count, double position);
 /* The middle value, or the mean of the two middle ones. */
-double weighted_median(Weighted *items, size_t count);
+double weighted_median(Chunk chunk, Weighted *items, size_t count);
 
 #endif

@@ -64,7 +64,8 @@ static bool merge_in_round(Merger *merger) {
     if (!link_holds(merger, cluster)) merger->work[stale++] = cluster;
   }
   merger->listed = listed;
-  if (!renew_links(merger, merger->work, stale)) return false;
+  if (!run_poll(merger->clusters->run, listed) || !renew_links(merger, merger->work, stale))
+    return false;
   for (size_t i = 0; i < listed && run_poll(merger->clusters->run, 50); i++) {
     uint32_t cluster = merger->list[i];
     Link link = merger->links[cluster];

@@ -128,7 +128,7 @@ bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const 
                              .alive_count = count};
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < count; i++) clusters.weights[i] = weights ? weights[i] : 1;
-  for (size_t a = 0; a < count && linkage == LINKAGE_WARD; a++)
+  for (size_t a = 0; a < count && linkage == LINKAGE_WARD && run_poll(run, 10 * count); a++)
     for (size_t b = a + 1; b < count; b++)
       *triangle_at(matrix, a, b) /= 1 / clusters.weights[a] + 1 / clusters.weights[b];
   if (!(is_reducible(linkage) ? merge_reciprocal_neighbors(&clusters.base, 1, tree)

@@ -33,7 +33,7 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
   uint32_t *parents = forest_new(run, tree->points);
   if (!run_ok(run)) return false;
   memset(sides, 0xff, tree->points * sizeof *sides);
-  for (size_t place = 0; place < dataset->rows; place++) {
+  for (size_t place = 0; place < dataset->rows && run_goes_on(run, place); place++) {
     uint32_t point = dataset->point_of_row[order[place]];
     if (point == NO_POINT) continue;
     Side row = {(uint32_t)place, 0, dataset->row_weights ? dataset->row_weights[order[place]] : 1};
@@ -48,7 +48,8 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
     sides[forest_join(parents, a, b)] =
         add_step(schedule, sides[a], sides[b], tree->merges[i].height);
   }
-  for (Step *step = schedule->steps; step < schedule->steps + schedule->count; step++) {
+  for (Step *step = schedule->steps; step < schedule->steps + schedule->count && run_poll(run, 30);
+       step++) {
     step->left = order[step->left];
     step->right = order[step->right];
   }

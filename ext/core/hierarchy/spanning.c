@@ -134,9 +134,9 @@ static uint64_t edge_ends(const Spanning *spanning, uint32_t point) {
   return point < other ? (uint64_t)point << 32 | other : (uint64_t)other << 32 | point;
 }
 
-static void choose_edges(Spanning *spanning) {
+static void choose_edges(Run *run, Spanning *spanning) {
   memset(spanning->finders, 0xff, spanning->components * sizeof(uint32_t));
-  for (uint32_t point = 0; point < spanning->neighbors.count; point++) {
+  for (uint32_t point = 0; point < spanning->neighbors.count && run_goes_on(run, point); point++) {
     uint32_t label = spanning->neighbors.labels[point];
     const Shortlist *list = &spanning->lists[point];
     if (label == spanning->largest || list->next == LISTED ||
@@ -149,11 +149,11 @@ static void choose_edges(Spanning *spanning) {
   }
 }
 
-static void join_components(Spanning *spanning, Tree *tree) {
+static void join_components(Run *run, Spanning *spanning, Tree *tree) {
   uint32_t *parents = spanning->parents;
   const uint32_t *labels = spanning->neighbors.labels;
   for (uint32_t label = 0; label < spanning->components; label++) parents[label] = label;
-  for (uint32_t label = 0; label < spanning->components; label++) {
+  for (uint32_t label = 0; label < spanning->components && run_goes_on(run, label); label++) {
     uint32_t point = spanning->finders[label];
     if (point == NO_POINT) continue;
     const Shortlist *list = &spanning->lists[point];
@@ -198,17 +198,19 @@ bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) 
   if (!centers_new(run, &centers, points, false) ||
       !neighbors_new(run, &spanning.neighbors, &centers, norm, NULL))
     return false;
-  for (size_t point = 0; point < count; point++) spanning.sizes[point] = 1;
+  for (size_t point = 0; point < count && run_goes_on(run, point); point++)
+    spanning.sizes[point] = 1;
   while (spanning.components > 1) {
     progress_note(&run->progress, "merging", tree->count, count);
-    for (size_t label = 0; label < spanning.components; label++)
+    for (size_t label = 0; label < spanning.components && run_goes_on(run, label); label++)
       atomic_init(&spanning.bounds[label], INFINITY);
     if (spanning.components < count) parallel_for(run, count, 20, advance_lists, &spanning);
     if (!parallel_chunks(run, count, 8 * neighbors_grain(neighbors), neighbors_cost(neighbors),
                          search_edges, &spanning))
       return false;
-    choose_edges(&spanning);
-    join_components(&spanning, tree);
+    choose_edges(run, &spanning);
+    join_components(run, &spanning, tree);
+    if (!run_poll(run, count)) return false;
     renumber_components(&spanning);
   }
   return true;

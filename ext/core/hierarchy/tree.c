@@ -30,10 +30,10 @@ static bool sort_merges(Run *run, Tree *tree, bool children_first) {
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < tree->count && !children_first; i++) heights[i] = unsorted[i].height;
   if (!sort_by_value(run, order, tree->count, heights)) return false;
-  for (size_t i = 0; i < tree->count; i++)
+  for (size_t i = 0; i < tree->count && run_goes_on(run, i); i++)
     tree->merges[i] = (Merge){unsorted[order[i]].a, unsorted[order[i]].b, heights[order[i]]};
   run_release(run, mark);
-  return true;
+  return run_ok(run);
 }
 
 bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {

@@ -76,7 +76,7 @@ static void tally_lane(void *context, Chunk chunk) {
   const Assignment *state = &work->lloyd->state;
   double *buffer = scratch_of(&work->lloyd->buffers, chunk.worker);
   size_t mask = work->lanes - 1;
-  for (size_t m = 0; m < work->moves; m++) {
+  for (size_t m = 0; m < work->moves && (m % 1024 != 1023 || chunk_poll(chunk, SIZE_MAX)); m++) {
     if (m + LOOK_AHEAD < work->moves)
       points_prefetch(state->points, state->moves[m + LOOK_AHEAD].point);
     Move move = state->moves[m];

@@ -25,7 +25,7 @@ static void select_medians(void *context, Chunk chunk) {
       for (size_t i = 0; i < count; i++)
         items[i] =
             (Weighted){points_value(points, members[i], f), points_weight(points, members[i])};
-      work->medians[j * points->features + f] = weighted_median(items, count);
+      work->medians[j * points->features + f] = weighted_median(chunk, items, count);
     }
   }
 }

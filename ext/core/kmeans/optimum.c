@@ -46,9 +46,9 @@ static void add_up_prefixes(Line *line) {
   size_t middle = count / 2;
   line->origin = points_value(line->points, middle, 0);
   line->prefixes[middle] = (Prefix){0};
-  for (size_t i = middle; i < count; i++)
+  for (size_t i = middle; i < count && run_goes_on(line->run, i); i++)
     line->prefixes[i + 1] = extend_prefix(line, line->prefixes[i], i, 1);
-  for (size_t i = middle; i-- > 0;)
+  for (size_t i = middle; i-- > 0 && run_goes_on(line->run, i);)
     line->prefixes[i] = extend_prefix(line, line->prefixes[i + 1], i, -1);
 }
 
@@ -229,6 +229,7 @@ bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double
   Path trial = {RUN_NEW(run, uint32_t, places), 0, 0};
   if (!run_ok(run)) return false;
   add_up_prefixes(&line);
+  if (!run_ok(run)) return false;
   few.ends[0] = 0;
   few.ends[1] = (uint32_t)points->count;
   few.cost = interval_cost(&line, 0, points->count);

@@ -48,8 +48,8 @@ static void set_floors(Maximizer *maximizer, const Statistics *statistics, doubl
                                           1e-40 * variance_of(maximizer->whole, 0, f))
         maximizer->items[count++] = (Weighted){variance, values[0]};
     }
-    double typical =
-        count ? weighted_median(maximizer->items, count) : variance_of(maximizer->whole, 0, f);
+    double typical = count ? weighted_median(UNPOLLED, maximizer->items, count)
+                           : variance_of(maximizer->whole, 0, f);
     bool constant = variance_of(maximizer->whole, 0, f) == 0;
     if (constant) typical = mean == 0 ? 1 : mean * mean;
     maximizer->floors[f] = (constant ? 1 : factor) * larger(FLOOR_SHARE * typical, LEAST_VARIANCE);

@@ -94,7 +94,8 @@ static void draw_cut(const Drawing *drawing) {
   const Dendrogram *tree = drawing->tree;
   double below = 0;
   double above = INFINITY;
-  for (uint32_t step = 1; step <= tree->schedule->count; step++) {
+  for (uint32_t step = 1; step <= tree->schedule->count && run_goes_on(drawing->figure->run, step);
+       step++) {
     if (series_of_branch(drawing, (Branch){step, step_at(drawing, step)->left}) == NO_SERIES)
       above = smaller(above, level_of(drawing, step));
     else
@@ -115,7 +116,7 @@ static void add_clusters(const Drawing *drawing) {
   double *sizes = RUN_ZEROED(figure->run, double, tree->k);
   if (!run_ok(figure->run)) return;
   for (size_t j = 0; j < tree->k; j++) names[j] = text_format(figure->run, "%zu", j + 1);
-  for (size_t row = 0; row < dataset->rows; row++)
+  for (size_t row = 0; row < dataset->rows && run_goes_on(figure->run, row); row++)
     if (dataset->point_of_row[row] != NO_POINT)
       sizes[tree->cluster_of(tree->context, row)] +=
           dataset->row_weights ? dataset->row_weights[row] : 1;

@@ -104,7 +104,7 @@ static size_t draw_specks(const Frame *frame, const Layer *layer) {
       entries[count++] = entry_of(series_of_dot(layer, patch->dot) * SYMBOL_DOT +
                                       shade_of(patch->weight, patches.heaviest),
                                   patch->dot);
-  if (entries) sort_by_key(entries, entries + count, count, 32);
+  if (entries) sort_by_key(whole_chunk(canvas->run), entries, entries + count, count, 32);
   for (size_t i = 0; i < count && run_poll(canvas->run, 500); i++)
     canvas->backend->symbol(canvas, place_spot(frame, layer->spots[entry_index(entries[i])]),
                             (Symbol)(entry_key(entries[i]) % SYMBOL_DOT),

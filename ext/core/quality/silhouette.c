@@ -48,7 +48,7 @@ static size_t total_to_cluster(const Widths *work, size_t cluster) {
   bool by_pairs = !has_means || metric_takes_root(measure->metric);
   if (has_means && !measure_to_mean(work, cluster)) return 0;
   size_t count = 0;
-  for (uint32_t i = 0; i < measure->points.count; i++)
+  for (uint32_t i = 0; i < measure->points.count && run_goes_on(work->run, i); i++)
     if (!has_means || work->labels[i] == cluster ||
         work->squares[i] <= BOUND_SLACK * work->ceilings[i])
       work->asking[count++] = i;
@@ -108,7 +108,7 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
                  .asking = RUN_NEW(run, uint32_t, count),
                  .squares = RUN_NEW(run, double, count),
                  .totals = RUN_NEW(run, double, count)};
-  for (size_t i = 0; i < count && run_ok(run); i++) {
+  for (size_t i = 0; i < count && run_poll(run, 10); i++) {
     work.rival[i] = work.ceilings[i] = INFINITY;
     work.neighbors[i] = NO_POINT;
   }

@@ -27,7 +27,7 @@ CodeFrame codes_frame(const Points *points, double *origin) {
       size_t index = (size_t)(((double)s + 0.5) / FRAME_SAMPLE * (double)points->count);
       sample[s] = (Weighted){points_value(points, index, f), 1};
     }
-    origin[f] = weighted_median(sample, FRAME_SAMPLE);
+    origin[f] = weighted_median(UNPOLLED, sample, FRAME_SAMPLE);
     for (size_t s = 0; s < FRAME_SAMPLE; s++)
       extent = larger(extent, fabs(sample[s].value - origin[f]));
   }

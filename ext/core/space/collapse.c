@@ -42,9 +42,9 @@ static bool row_precedes(const void *context, size_t a, size_t b) {
   return order ? order < 0 : points_weight(points, a) < points_weight(points, b);
 }
 
-static void order_by_comparing(Ordering *ordering, size_t first, size_t end) {
+static void order_by_comparing(Ordering *ordering, Chunk chunk, size_t first, size_t end) {
   Entry *entries = ordering->entries;
-  sort_by_rule(entries + first, ordering->spare + first, end - first, row_precedes,
+  sort_by_rule(chunk, entries + first, ordering->spare + first, end - first, row_precedes,
                ordering->points);
   for (size_t i = first + 1; i < end; i++) {
     int order =
@@ -140,23 +140,24 @@ static uint8_t cut_depth(uint32_t key, uint32_t next_key, unsigned bits, unsigne
   return (uint8_t)(round * KEY_BITS + (unsigned)__builtin_clz(key ^ next_key) - (32 - bits));
 }
 
-static void order_range(Ordering *ordering, size_t first, size_t end, unsigned round);
+static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t end, unsigned round);
 
 /* The recursion is KEY_ROUNDS deep at most. */
-static void order_equal_keys(Ordering *ordering, size_t first, size_t end, unsigned bits,
-                             unsigned round) {
+static void order_equal_keys(Ordering *ordering, Chunk chunk, size_t first, size_t end,
+                             unsigned bits, unsigned round) {
   const Entry *entries = ordering->entries;
   while (first < end) {
     uint32_t key = entry_key(entries[first]);
     size_t next = first + 1;
     while (next < end && entry_key(entries[next]) == key) next++;
     if (next < end) ordering->cuts[next] = cut_depth(key, entry_key(entries[next]), bits, round);
-    if (next - first > 1) order_range(ordering, first, next, round + 1);
+    if (next - first > FEW_ROWS && !chunk_poll(chunk, 100 * (next - first))) return;
+    if (next - first > 1) order_range(ordering, chunk, first, next, round + 1);
     first = next;
   }
 }
 
-static void order_range(Ordering *ordering, size_t first, size_t end, unsigned round) {
+static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t end, unsigned round) {
   Grid grid;
   bool keyed = end - first > FEW_ROWS && round < KEY_ROUNDS;
   if (keyed) {
@@ -166,12 +167,12 @@ static void order_range(Ordering *ordering, size_t first, size_t end, unsigned r
     keyed = plan_grid(&grid, box, ordering->key_features, end - first);
   }
   if (!keyed) {
-    order_by_comparing(ordering, first, end);
+    order_by_comparing(ordering, chunk, first, end);
     return;
   }
   set_keys(ordering, &grid, first, end);
-  sort_by_key(ordering->entries + first, ordering->spare + first, end - first, grid.bits);
-  order_equal_keys(ordering, first, end, grid.bits, round);
+  sort_by_key(chunk, ordering->entries + first, ordering->spare + first, end - first, grid.bits);
+  order_equal_keys(ordering, chunk, first, end, grid.bits, round);
 }
 
 static void bound_chunk(void *context, Chunk chunk) {
@@ -187,7 +188,7 @@ static void key_chunk(void *context, Chunk chunk) {
 static void refine_chunk(void *context, Chunk chunk) {
   Ordering *ordering = context;
   const size_t *starts = ordering->chunk_starts + chunk.index;
-  order_equal_keys(ordering, starts[0], starts[1], ordering->grid.bits, 0);
+  order_equal_keys(ordering, chunk, starts[0], starts[1], ordering->grid.bits, 0);
 }
 
 /* Moves each chunk's start to the next change of key, so that no two threads share a key. */
@@ -214,7 +215,7 @@ static bool order_all(Run *run, Ordering *ordering) {
   size_t grain = parallel_grain(cost);
   size_t chunks = divide_up(count, grain);
   if (chunks < 2) {
-    order_range(ordering, 0, count, 0);
+    order_range(ordering, whole_chunk(run), 0, count, 0);
     return true;
   }
   ordering->boxes = scratch_new(run, 2 * features, sizeof(double));
@@ -228,7 +229,7 @@ static bool order_all(Run *run, Ordering *ordering) {
     box_merge(box, scratch_of(&ordering->boxes, worker), features);
   if (plan_grid(&ordering->grid, box, features, count)) {
     if (!parallel_for(run, count, cost, key_chunk, ordering)) return false;
-    sort_by_key(ordering->entries, ordering->spare, count, ordering->grid.bits);
+    sort_by_key(whole_chunk(run), ordering->entries, ordering->spare, count, ordering->grid.bits);
   }
   align_chunks(ordering, grain, chunks);
   return parallel_chunks(run, count, grain, cost, refine_chunk, ordering);
@@ -240,9 +241,9 @@ static bool within_noise(const Points *points, size_t a, size_t b, double noise)
   return !points->groups || points->groups[a] == points->groups[b];
 }
 
-static void mark_near_duplicates(Ordering *ordering, double noise) {
+static void mark_near_duplicates(Run *run, Ordering *ordering, double noise) {
   const Entry *entries = ordering->entries;
-  for (size_t i = 1, kept = 0; i < ordering->count; i++) {
+  for (size_t i = 1, kept = 0; i < ordering->count && run_goes_on(run, i); i++) {
     if (within_noise(ordering->points, entry_index(entries[kept]), entry_index(entries[i]), noise))
       ordering->cuts[i] = CUT_DUPLICATE;
     if (ordering->cuts[i] != CUT_DUPLICATE) kept = i;
@@ -261,7 +262,7 @@ static void merge_duplicates(Run *run, Ordering *ordering, Points *distinct, uin
   if (points->groups) distinct->groups = RUN_NEW(run, uint32_t, distinct->count);
   if (!run_ok(run)) return;
   size_t count = 0;
-  for (size_t i = 0; i < ordering->count; i++) {
+  for (size_t i = 0; i < ordering->count && run_goes_on(run, i); i++) {
     uint32_t row = entry_index(ordering->entries[i]);
     if (ordering->cuts[i] != CUT_DUPLICATE) {
       if (distinct->groups) distinct->groups[count] = points->groups[row];
@@ -328,7 +329,7 @@ static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *mer
     if (points_weight(points, i) > 0) ordering.entries[ordering.count++] = i;
   order_all(run, &ordering);
   run_release(run, mark);
-  if (noise > 0 && run_ok(run)) mark_near_duplicates(&ordering, noise);
+  if (noise > 0 && run_ok(run)) mark_near_duplicates(run, &ordering, noise);
 
   uint32_t *map = RUN_NEW(run, uint32_t, points->count);
   if (!map) return NULL;

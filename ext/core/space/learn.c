@@ -74,17 +74,17 @@ static double standard_deviation(const Learning *learning, const Weighted *items
 }
 
 /* R's default, type 7. */
-static double quantile(const Learning *learning, Weighted *items, double share) {
+static double quantile(const Learning *learning, Chunk chunk, Weighted *items, double share) {
   size_t count = learning->points->count;
   double position = learning->freedom * share;
-  if (learning->weight < 2) return select_weighted(items, count, position);
-  double below = select_weighted(items, count, floor(position));
+  if (learning->weight < 2) return select_weighted(chunk, items, count, position);
+  double below = select_weighted(chunk, items, count, floor(position));
   if (position == floor(position)) return below;
-  double above = select_weighted(items, count, ceil(position));
+  double above = select_weighted(chunk, items, count, ceil(position));
   return below + (position - floor(position)) * (above - below);
 }
 
-static void learn_feature_scale(const Learning *learning, size_t f, Weighted *items) {
+static void learn_feature_scale(const Learning *learning, Chunk chunk, size_t f, Weighted *items) {
   const Points *points = learning->points;
   double least = INFINITY;
   double greatest = -INFINITY;
@@ -100,8 +100,8 @@ static void learn_feature_scale(const Learning *learning, size_t f, Weighted *it
     offset = least;
     spread = greatest - least;
   } else if (scale == SCALE_ROBUST) {
-    offset = weighted_median(items, points->count);
-    spread = quantile(learning, items, 0.75) - quantile(learning, items, 0.25);
+    offset = weighted_median(chunk, items, points->count);
+    spread = quantile(learning, chunk, items, 0.75) - quantile(learning, chunk, items, 0.25);
   }
   if (spread == 0)
     spread = standard_deviation(learning, items, learning->means[f], greatest - least);
@@ -127,7 +127,7 @@ static void learn_ranges(Space *space, const Points *points) {
 
 static void learn_scales(void *context, Chunk chunk) {
   const Learning *learning = context;
-  learn_feature_scale(learning, learning->first_feature + chunk.index,
+  learn_feature_scale(learning, chunk, learning->first_feature + chunk.index,
                       learning->items + chunk.index * learning->points->count);
 }
 

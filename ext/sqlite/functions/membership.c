@@ -58,7 +58,7 @@ static void mark_representatives(Run *run, FittedRows *fitted, const Dataset *da
   if (!run_ok(run)) return;
   for (size_t i = 0; i < representatives->count; i++)
     places[representatives->points[i]] = representatives->weights[i];
-  for (size_t i = 0; i < dataset->rows; i++) {
+  for (size_t i = 0; i < dataset->rows && run_goes_on(run, i); i++) {
     uint32_t row = order[i];
     uint32_t point = dataset->point_of_row[row];
     if (point == NO_POINT) continue;
