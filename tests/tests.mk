@@ -96,10 +96,11 @@ test-packages: $(TOOLS)/lint
 coverage:
 	@sh tests/tools/packages.sh coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
-	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 -g --coverage' SUITES_LEFT_OUT=limits
+	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O2 -fno-early-inlining --coverage' \
+	  SUITES_LEFT_OUT=limits
 	gcovr -r . --object-directory . $(BUILD)/coverage/ext --filter ext/ --html-details $(BUILD)/coverage/index.html \
 	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/kernels/avx512.c) \
-	  --print-summary --fail-under-line 95 --fail-under-branch 90
+	  --gcov-ignore-parse-errors --print-summary --fail-under-line 95 --fail-under-branch 90
 
 C_FILES = $(sort $(shell find ext tests examples -name '*.[ch]' -o -name '*.inc'))
 PYTHON_FOLDERS = tests examples ext/packaging

@@ -51,14 +51,15 @@ static bool strikes(Fault fault) {
          (faults.persists ? occasion >= faults.failing : occasion == faults.failing);
 }
 
-static void *counted(void *memory, const void *old) {
-  faults.live += memory && !old;
+static void *counted(void *memory, bool is_new) {
+  faults.live += memory && is_new;
   return memory;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's own names. */
 void *__wrap_realloc(void *memory, size_t size) {
-  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(realloc(memory, size), memory);
+  bool is_new = !memory;
+  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(realloc(memory, size), is_new);
 }
 
 void *__wrap_malloc(size_t size) {
@@ -66,7 +67,7 @@ void *__wrap_malloc(size_t size) {
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(calloc(count, size), NULL);
+  return strikes(FAULT_OUR_MEMORY) ? NULL : counted(calloc(count, size), true);
 }
 
 void __wrap_free(void *memory) {
@@ -84,7 +85,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 }
 
 static void *faulty_malloc(int size) {
-  return strikes(FAULT_SQLITE_MEMORY) ? NULL : counted(faults.sqlite.xMalloc(size), NULL);
+  return strikes(FAULT_SQLITE_MEMORY) ? NULL : counted(faults.sqlite.xMalloc(size), true);
 }
 
 static void *faulty_realloc(void *memory, int size) {

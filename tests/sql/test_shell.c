@@ -228,6 +228,7 @@ int main(void) {
       SQL_TEST(targets_are_percentiles_as_in_r),
       SQL_TEST(files_as_people_save_them_give_the_clean_result_or_the_cause),
       SQL_TEST(documented_examples_print_what_they_show),
+      SQL_TEST(the_reference_is_that_of_cluster_help),
       SQL_TEST(the_manuals_picture_is_what_is_drawn_today),
   };
   return cmocka_run_group_tests_name("shell", tests, NULL, NULL);
