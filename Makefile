@@ -30,7 +30,7 @@ ifneq ($(findstring mingw,$(MACHINE)),)
 LIBRARY := $(BUILD)/clustering.dll
 SHARED = -shared -static -s
 # GCC does not align Windows' stack for AVX, so the assembler must not rely on that.
-PLATFORM_FLAGS = -Wa,-muse-unaligned-vector-move
+PLATFORM_FLAGS = -Wa,-muse-unaligned-vector-move -Wno-float-conversion
 else ifneq ($(findstring darwin,$(MACHINE)),)
 LIBRARY := $(BUILD)/clustering.dylib
 SHARED = -dynamiclib

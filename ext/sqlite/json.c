@@ -1,8 +1,10 @@
 #include "sqlite/json.h"
 
 #include "core/base/machine.h"
+#include "core/base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { JSON_SUBTYPE = 'J' };
@@ -72,7 +74,19 @@ void json_string(JsonWriter *writer, const char *string) {
   sqlite3_clear_bindings(quote);
 }
 
-/* SQLite's printf ignores the locale, which the C library's does not. */
+/* SQLite's printf gets the last digits wrong where long double is no longer than double, as on ARM.
+ * The C library's writes the locale's decimal mark, which may be several bytes. */
+static Digits exact_digits(double number, int count) {
+  Digits digits;
+  (void)snprintf(digits.text, sizeof digits.text, "%.*g", count, number);
+  char *mark = digits.text + strspn(digits.text, "-0123456789");
+  if (*mark == '\0' || *mark == 'e') return digits;
+  const char *fraction = mark + strcspn(mark, "0123456789");
+  *mark = '.';
+  memmove(mark + 1, fraction, strlen(fraction) + 1);
+  return digits;
+}
+
 static bool is_same_number(Call *call, const JsonItem *item, void *number) {
   (void)call;
   return value_double(item->value) == *(const double *)number;
@@ -89,16 +103,15 @@ void json_number(JsonWriter *writer, double number) {
     sqlite3_str_appendf(writer->text, "%lld.0", (sqlite3_int64)number);
     return;
   }
-  char full[32];
-  char array[32];
-  sqlite3_snprintf(sizeof full, full, "%!.17g", number);
-  bool is_short = strstr(full, "0000") || strstr(full, "9999");
-  if (is_short) sqlite3_snprintf(sizeof array, array, "[%!.15g]", number);
-  if (is_short &&
-      json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number))
-    sqlite3_str_append(writer->text, array + 1, (int)strlen(array) - 2);
-  else
-    sqlite3_str_appendall(writer->text, full);
+  Digits digits = exact_digits(number, 17);
+  if (strstr(digits.text, "0000") || strstr(digits.text, "9999")) {
+    Digits fewer = exact_digits(number, 15);
+    char array[sizeof fewer + 2];
+    sqlite3_snprintf(sizeof array, array, "[%s]", fewer.text);
+    if (json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number))
+      digits = fewer;
+  }
+  sqlite3_str_appendall(writer->text, digits.text);
 }
 
 static void check_length(JsonWriter *writer) {

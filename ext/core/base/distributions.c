@@ -7,9 +7,13 @@ enum { MOST_TERMS = 100000 };
 /* Beyond this the distribution no longer changes, and the logarithms would cancel. */
 #define LARGEST_DF 1e9
 
+/* lgamma writes a global variable, but not every C library has the other. */
 static double log_gamma(double x) {
-  int sign = 0;
-  return lgamma_r(x, &sign);
+#ifdef __linux__
+  return lgamma_r(x, &(int){0});
+#else
+  return lgamma(x);
+#endif
 }
 
 static double away_from_zero(double x) {
