@@ -1,7 +1,7 @@
 # The targets that check the product. The top Makefile includes this file.
 
 .PHONY: test sanitize sanitize-threads test-emulated test-versions test-aarch64 test-arm test-windows \
-  test-packages coverage fuzz lint format bench
+  test-amalgamation test-packages coverage fuzz lint format bench
 
 TOOLS = build/tools
 SUITES := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/core/test_*.c tests/sql/test_*.c tests/faults/test_*.c)))
@@ -89,6 +89,13 @@ test-windows: windows all
 	WINEDEBUG=-all WINEPREFIX=$(CURDIR)/$(TOOLS)/wine sh tests/tools/same_labels.sh \
 	  $(BUILD)/windows/clustering.dll wine $(TOOLS)/windows/Library/bin/sqlite3.exe
 
+# Built with no flags of ours, it must give the same digits as the library.
+RUN_SCENARIOS = sed 's/^[A-Z].*/&;/' tests/faults/scenarios.sql | cat tests/faults/tables.sql - | $(SQLITE) -bail -cmd
+test-amalgamation: all $(AMALGAMATION)
+	$(CC) -O2 -Wall -Werror -shared -fPIC -pthread -o $(AMALGAMATION:.c=.so) $(AMALGAMATION) -lm
+	$(RUN_SCENARIOS) '.load $(LIBRARY)' > $(BUILD)/scenarios.txt
+	$(RUN_SCENARIOS) '.load $(AMALGAMATION:.c=.so)' | cmp - $(BUILD)/scenarios.txt
+
 test-packages: $(TOOLS)/lint
 	@sh tests/tools/packages_work.sh $(CURDIR)/$(TOOLS)/lint/bin/python
 
@@ -112,14 +119,13 @@ $(TOOLS)/lint: tests/tests.mk
 	npm install --silent --prefix $@ typescript@5 @types/node@20 @types/better-sqlite3
 	@touch $@
 
-lint: $(TOOLS)/lint $(AMALGAMATION)
+lint: $(TOOLS)/lint
 	@echo clang-format
 	@clang-format --dry-run -Werror $(C_FILES)
 	$(TOOLS)/lint/bin/ruff check --config tests/ruff.toml $(PYTHON_FOLDERS)
 	$(TOOLS)/lint/bin/ruff format --config tests/ruff.toml --check $(PYTHON_FOLDERS)
 	$(TOOLS)/lint/bin/mypy --strict $(shell git ls-files 'ext/*.py' 'examples/*.py')
 	$(TOOLS)/lint/node_modules/.bin/tsc -p tests/tsconfig.json
-	$(CC) -fsyntax-only -Wall -Werror $(AMALGAMATION)
 	@for compiler in gcc clang; do \
 	  $(MAKE) $(PARALLEL) all BUILD=$(BUILD)/$$compiler CC=$$compiler CFLAGS='-O2 -Werror' || exit 1; \
 	done

@@ -51,8 +51,9 @@ def inline(path: Path, seen: set[Path]) -> str:
 
 
 def isolate(text: str, prefix: str) -> str:
-    """Each instruction set compiles the same kernels, so their names get a prefix."""
+    """Each instruction set compiles the same kernels, so all names but its table's get a prefix."""
     names = {name for groups in PRIVATE_NAME.findall(text) for name in groups if name}
+    names.discard(f"kernels_{prefix[:-1]}")
     for constants in re.findall(r"^(?:typedef )?enum (?:\w+ )?{([^}]*)}", text, re.MULTILINE):
         names |= set(re.findall(r"(?:^|,)\s*(\w+)", constants))
     return re.sub(rf"(?<![.\w])(?<!->)(?=(?:{'|'.join(sorted(names))})\b)", prefix, text)

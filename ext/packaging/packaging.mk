@@ -46,19 +46,21 @@ $(BUILD)/libclustering.a: $(AMALGAMATION)
 dist: $(AMALGAMATION)
 	rm -rf $(DIST)/$(PLATFORM)
 	@$(MAKE) install DESTDIR= PREFIX=$(DIST)/$(PLATFORM)
+	cp -R README.md docs $(DIST)/$(PLATFORM)
 	tar -C $(DIST) -czf $(DIST)/$(PLATFORM).tar.gz $(PLATFORM)
-	tar -C $(BUILD) -czf $(DIST)/$(NAME)-amalgamation.tar.gz amalgamation
+	tar -C $(BUILD) -czf $(DIST)/$(NAME)-amalgamation.tar.gz amalgamation/clustering.c amalgamation/clustering.h
 	git archive --prefix=$(NAME)/ -o $(DIST)/$(NAME).tar.gz HEAD
 
 wheel:
 	$(PYTHON) -m pip wheel $(PIP_FLAGS) --no-deps -w $(DIST) ./ext/packaging/python
+	rm -rf ext/packaging/python/build ext/packaging/python/*.egg-info
 
 npm: NODE_LIBRARY = $(DIST)/npm/lib/$(shell node -p 'process.platform + "-" + process.arch')
 npm:
 	@$(MAKE) $(PARALLEL) all
 	mkdir -p $(NODE_LIBRARY)
 	cp $(LIBRARY) $(NODE_LIBRARY)
-	cp ext/packaging/node/* $(DIST)/npm
+	cp README.md ext/packaging/node/* $(DIST)/npm
 	cd $(DIST)/npm && npm pkg set version=$(VERSION) && npm pack --silent --pack-destination ..
 
 # SQLite's two headers are the same on every platform.

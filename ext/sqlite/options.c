@@ -163,7 +163,7 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_REPLICATES] = {"replicates", &positive_field, AT(request.replicates), NULL,
                            "of the bootstrap; 199 by default"},
     [OPTION_LEVEL] = {"level", &amount_field, AT(request.level), NULL,
-                      "a greater p ends the tests; 0.05 by default"},
+                      "a greater p ends the tests; below 1, and 0.05 by default"},
     [OPTION_CATEGORICAL] = {"categorical", &names_field, AT(source.categorical), NULL,
                             "under gower, columns that are categories even if they hold numbers"},
     [OPTION_MEDOID_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
@@ -187,14 +187,14 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", &choice_field, AT(plot.format), &format_choices,
                        "text is for a terminal, and svg for writefile()"},
     [OPTION_WIDTH] = {"width", &positive_field, AT(plot.width), NULL,
-                      "80 columns by default, or 720 pixels"},
+                      "40 to 500 columns, 80 by default; or 320 to 4000 pixels, 720 by default"},
     [OPTION_TITLE] = {"title", &text_field, AT(plot.title), NULL, "stands above the picture"},
     [OPTION_CUT] = {"k", &positive_field, AT(request.k), NULL,
                     "marks the cut into so many clusters"},
     [OPTION_AXIS] = {"axis", &choice_field, AT(plot.axis), &axis_choices,
                      "the column of hclust_merges that places the merges"},
     [OPTION_LEAVES] = {"leaves", &positive_field, AT(plot.leaves), NULL,
-                       "a larger tree shows its top branches; 50 by default"},
+                       "a larger tree shows its top branches; 50 by default, and at most 2000"},
 };
 
 FieldSet method_options(Method method) {

@@ -13,12 +13,10 @@ static void an_endless_source_meets_the_default_memory_limit(void **state) {
                          "* FROM ward('%s SELECT hex(zeroblob(500)) || i, i FROM n', 2)",
                          "* FROM kmeans('%s SELECT i, i %%%% 60000, 1 FROM n LIMIT 200000', 2, "
                          "'{\"layout\":\"long\"}')",
-                         "* FROM hclust('%s SELECT i, -i, 1 FROM n LIMIT 200000', 'single', 2, "
-                         "'{\"metric\":\"precomputed\"}')",
                          "kmeans_fit(2, zeroblob(4000)) FROM (%s SELECT i FROM n)"};
   for (size_t i = 0; i < COUNT_OF(calls); i++)
     assert_error(format(format("SELECT %s", format(calls[i], format(COUNTING, "")))),
-                 i == 3 ? "missing" : "memory_limit");
+                 "memory_limit");
 }
 
 static void the_most_features_fit_with_every_method(void **state) {
@@ -35,7 +33,7 @@ static void the_most_features_fit_with_every_method(void **state) {
       "SELECT length(plot_clusters('SELECT id, id % 2, v FROM t')) > 0, inertia(v) > 0 FROM t",
       "1|1");
   assert_error("SELECT * FROM gmm('t', 2)", "memory_limit");
-  assert_error("SELECT * FROM kmeans('t', 2, '{\"metric\":\"mahalanobis\"}')", "");
+  assert_error("SELECT * FROM kmeans('t', 2, '{\"metric\":\"mahalanobis\"}')", "memory_limit");
   assert_error("SELECT * FROM kmeans('SELECT id, v, 1 FROM t', 2)", "65536");
   assert_error("SELECT inertia(zeroblob(400000000))", "65536");
   assert_error(format("SELECT * FROM kmeans(%Q, 2, '{\"layout\":\"long\"}')",

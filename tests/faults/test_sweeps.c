@@ -41,8 +41,8 @@ static const char *judge_run(sqlite3 *connection, const Scenario *scenario, cons
   if (code == SQLITE_OK || (stops && scenario->writes && now == norm->after))
     return now == norm->after ? NULL : "a wrong database";
   if (now != norm->before) return "a changed database";
-  code = digest_statement(connection,
-                          scenario->is_large ? "SELECT cluster_version()" : scenario->sql, &result);
+  code = digest_statement(
+      connection, scenario->is_large ? "SELECT * FROM kmeans('xy', 2)" : scenario->sql, &result);
   return code == SQLITE_OK && (scenario->is_large || result == norm->result)
              ? NULL
              : "a failure the next time";

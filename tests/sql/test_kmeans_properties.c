@@ -231,6 +231,36 @@ static void clusters_are_numbered_by_centre_and_none_is_empty(void **state) {
   }
 }
 
+/* Tries every labelling of the rows. */
+static double least_inertia(const Sample *sample, size_t k) {
+  double least = INFINITY;
+  for (size_t code = 0; code < (size_t)pow((double)k, (double)sample->rows); code++) {
+    double pairs[3] = {0};
+    double sizes[3] = {0};
+    for (size_t a = 0, rest = code; a < sample->rows; a++, rest /= k) {
+      sizes[rest % k]++;
+      for (size_t b = 0, other = code; b < a; b++, other /= k)
+        for (size_t f = 0; f < 2 && other % k == rest % k; f++)
+          pairs[rest % k] += pow(sample->values[2 * a + f] - sample->values[2 * b + f], 2);
+    }
+    least =
+        fmin(least, pairs[0] / sizes[0] + pairs[1] / sizes[1] + (k > 2 ? pairs[2] / sizes[2] : 0));
+  }
+  return least;
+}
+
+static void a_handful_of_rows_gets_the_optimum(void **state) {
+  (void)state;
+  for (size_t seed = 0; seed < 40; seed++) {
+    size_t k = 2 + seed % 2;
+    Sample sample = make_sample(seed % 4 < 2 ? SHAPE_UNIFORM : SHAPE_GROUPS, 7, 2, seed, false);
+    assert_near(number_of(format("SELECT sum(distance * distance) FROM kmeans('t', %d)", (int)k)),
+                least_inertia(&sample, k));
+  }
+  assert_labels("kmeans('VALUES (1, -1e20, -1e20), (2, 8, 39), (3, 79, 60), (4, 30, 55)', 3)",
+                "1 2 3 2");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(every_assigner_gives_the_naive_labels),
@@ -245,6 +275,7 @@ int main(void) {
       SQL_TEST(within_and_between_make_the_total),
       SQL_TEST(predicting_the_training_rows_gives_their_labels),
       SQL_TEST(clusters_are_numbered_by_centre_and_none_is_empty),
+      SQL_TEST(a_handful_of_rows_gets_the_optimum),
   };
   return cmocka_run_group_tests_name("k-means properties", tests, NULL, NULL);
 }

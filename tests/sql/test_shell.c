@@ -160,6 +160,8 @@ static void files_as_people_save_them_give_the_clean_result_or_the_cause(void **
       {"name,area,sales\na,1,870\nb,2,\"1,130\"\nc,9,\"21,500\"\n", ".import",
        "*1,130*\"decimal\"*"},
       {semicolons, ".separator ;\n.import", clean},
+      {"name,area,sales\na,1,870\nb,2,1\u00a0130\nc,9,21 500\n", ".import",
+       "*holds a space*char(160)*"},
       {semicolons, ".import", "*\"nome;área;vendas\"*separator*"},
       {titled, ".import", "*'area' is not a number*title*--skip*"},
       {titled, ".import --skip 1", clean},

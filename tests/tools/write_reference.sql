@@ -29,5 +29,8 @@ FROM cluster_help AS help;
 .print
 .print '| Option | Values |'
 .print '|---|---|'
-SELECT printf('| `%s` | %s |', option, meaning) FROM lines
+SELECT printf('| `%s`%s | %s |', option,
+  iif(count(*) OVER (PARTITION BY option) > 1, printf(', as in `%s`', (SELECT name FROM lines AS first
+      WHERE (first.option, first.meaning) = (lines.option, lines.meaning))), ''), meaning)
+FROM lines
 WHERE option <> 'metric' OR name = 'hclust' GROUP BY option, meaning;

@@ -6,7 +6,6 @@
 
 enum { FEW_MOST_POINTS = 64, FEW_MOST_FEATURES = 8, FEW_MOST_K = 4, FEW_MOST_SWEEPS = 20 };
 
-/* Rows are relative to the first, which keeps their digits far from the origin. */
 typedef struct Few {
   size_t count, features, k;
   double rows[FEW_MOST_POINTS][FEW_MOST_FEATURES];
@@ -84,8 +83,7 @@ void search_few(const Points *points, Random *random, size_t k, double *centers)
   Few few = {points->count, features, k, .rows = {{0}}};
   for (size_t i = 0; i < few.count; i++) {
     few.weights[i] = points_weight(points, i);
-    for (size_t f = 0; f < features; f++)
-      few.rows[i][f] = points_value(points, i, f) - points_value(points, 0, f);
+    points_copy_row(points, i, few.rows[i]);
   }
   double least = INFINITY;
   for (size_t start = 0; start < 3 * k * k; start++) {
@@ -95,7 +93,7 @@ void search_few(const Points *points, Random *random, size_t k, double *centers)
       inertia = sweep_few(&few);
     if (start > 0 && inertia >= least * (1 - 1e-12)) continue;
     least = inertia;
-    for (size_t i = 0; i < k * features; i++)
-      centers[i] = few.centers[i / features][i % features] + points_value(points, 0, i % features);
+    for (size_t j = 0; j < k; j++)
+      memcpy(centers + j * features, few.centers[j], features * sizeof *centers);
   }
 }

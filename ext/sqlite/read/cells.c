@@ -221,6 +221,10 @@ static bool refuse_text(const Cell *cell, Numeral numeral) {
                        "option \"decimal\"");
   if (cell->reader->rules.words_need_wide_layout)
     return refuse_cell(cell, "is not a number, and categories need the wide layout");
+  if (strstr(cell->value.bytes, "\u00a0") || strstr(cell->value.bytes, "\u202f") ||
+      sqlite3_strglob("*[0-9] [0-9][0-9][0-9]*", cell->value.bytes) == 0)
+    return refuse_cell(cell, "is not a number, as it holds a space; remove that with replace(), "
+                             "where a no-break space is char(160) or char(8239)");
   return refuse_cell(
       cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
 }

@@ -12,13 +12,19 @@ def loadable_path() -> str:
 
 
 def load(conn: sqlite3.Connection) -> None:
-    """Registers the functions. Extension loading is off afterwards, so that SQL can't load code."""
+    """Registers the functions. If extension loading was off, it is off again afterwards."""
     if not hasattr(conn, "enable_load_extension"):
         raise sqlite3.NotSupportedError(
             "this Python was built without SQLite extension loading; use one from Homebrew, "
             "conda-forge or your Linux distribution, or build it with "
             "--enable-loadable-sqlite-extensions (for pyenv, in PYTHON_CONFIGURE_OPTS)"
         )
+    try:
+        conn.load_extension(loadable_path())
+        return
+    except sqlite3.OperationalError as error:
+        if "not authorized" not in str(error):
+            raise
     conn.enable_load_extension(True)
     try:
         conn.load_extension(loadable_path())
