@@ -19,18 +19,28 @@ static struct {
   atomic_long live;
   sqlite3_mem_methods sqlite;
   uintptr_t library, library_size;
+  atomic_size_t depths[4096];
   bool novel[MOST_NOTED];
   atomic_bool chains[CHAIN_SLOTS];
 } faults;
 
-/* A chain is all of the extension's callers, and the innermost few of SQLite's. */
+/* A chain is three calls in a row, among the extension's and the innermost few of SQLite's. Tracing
+ * is slow, so at a depth of the stack that has come up often only some occasions are traced. */
 static void note_chain(size_t occasion) {
   void *frames[DEEPEST_CHAIN];
-  uint64_t hash = 0;
-  for (int i = backtrace(frames, DEEPEST_CHAIN); i-- > 0;)
-    if (i < INNER_FRAMES || (uintptr_t)frames[i] - faults.library < faults.library_size)
-      hash = (hash + (uintptr_t)frames[i]) * 0x9e3779b97f4a7c15U;
-  faults.novel[occasion] = !atomic_exchange(&faults.chains[(hash >> 32) % CHAIN_SLOTS], true);
+  size_t visits = ++faults.depths[(uintptr_t)frames / 16 % COUNT_OF(faults.depths)];
+  faults.novel[occasion] = false;
+  if (visits > 500 && visits % 101 != 0) return;
+  uint64_t last[2] = {0};
+  for (int i = backtrace(frames, DEEPEST_CHAIN); i-- > 0;) {
+    uintptr_t frame = (uintptr_t)frames[i];
+    if (i >= INNER_FRAMES && frame - faults.library >= faults.library_size) continue;
+    uint64_t hash =
+        (8 * frame + faults.fault + 1009 * last[0] + 1000003 * last[1]) * 0x9e3779b97f4a7c15U;
+    faults.novel[occasion] |= !atomic_exchange(&faults.chains[(hash >> 32) % CHAIN_SLOTS], true);
+    last[1] = last[0];
+    last[0] = frame;
+  }
 }
 
 static int find_library(struct dl_phdr_info *object, size_t size, void *unused) {
@@ -126,6 +136,7 @@ void faults_arm(sqlite3 *connection, Fault fault, size_t occasion, bool persists
   faults.failing = occasion;
   faults.persists = persists;
   faults.occasions = 0;
+  if (occasion == 0) memset(faults.depths, 0, sizeof faults.depths);
   faults.armed = true;
   if (fault >= FAULT_PROGRESS_HANDLER)
     sqlite3_progress_handler(connection, 1, on_progress, connection);

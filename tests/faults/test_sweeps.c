@@ -71,6 +71,8 @@ static bool survives(const Scenario *scenario, const Norm *norm, Fault fault, si
 static void sweep(Fault fault) {
   size_t runs = 0;
   size_t failures = 0;
+  /* A run allocates nothing after its first failure, and an interrupt persists by itself. */
+  bool persists = getenv("THOROUGH") || (fault != FAULT_OUR_MEMORY && fault != FAULT_INTERRUPT);
   for (const Scenario *scenario = load_scenarios(); scenario->sql; scenario++) {
     Norm norm = find_norm(scenario, fault);
     size_t stride = !getenv("THOROUGH")  ? SIZE_MAX
@@ -80,7 +82,7 @@ static void sweep(Fault fault) {
     for (size_t occasion = 1; occasion <= norm.occasions && sound; occasion++) {
       if (occasion % stride != 0 && !faults_is_novel(occasion)) continue;
       sound = survives(scenario, &norm, fault, occasion, false) &&
-              (fault == FAULT_INTERRUPT || survives(scenario, &norm, fault, occasion, true));
+              (!persists || survives(scenario, &norm, fault, occasion, true));
       runs++;
     }
     failures += !sound;
