@@ -21,8 +21,7 @@ void faults_install(void);
 void faults_arm(sqlite3 *connection, Fault fault, size_t occasion, bool persists);
 /* Returns how many there were. */
 size_t faults_disarm(sqlite3 *connection);
-/* After a run in which none failed: whether that occasion was the first ever from its chain of
- * calls. */
+/* After a run in which none failed: whether that occasion came by a new chain of calls. */
 bool faults_is_novel(size_t occasion);
 
 /* From both allocators. */

@@ -1,6 +1,7 @@
 /* What must hold of k-means on any data, checked on seeded samples of every shape. */
 #include "support/naive_kmeans.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const spaces[] = {"\"scale\":\"none\"",
