@@ -62,8 +62,8 @@ class Input:
         self.path = WORK / "input.db"
         self.path.unlink(missing_ok=True)
         NOW.last_input = self
-        if NOW.storage == "blob":
-            self.points = self.points.astype(np.float32)
+        if NOW.storage != "real":
+            self.points = self.points.astype(np.float32 if NOW.storage == "blob" else float)
         self.columns = [f"x{i}" for i in range(self.points.shape[1])]
         if self.points.dtype == np.float32:
             self.columns = ["v"]

@@ -181,6 +181,20 @@ static void gower_trees_need_no_matrix(void **state) {
   }
 }
 
+static void the_cache_of_distances_changes_nothing(void **state) {
+  (void)state;
+  const char *metrics[] = {"euclidean", "chebyshev", "cosine", "gower"};
+  make_sample(SHAPE_GROUPS, 403, 9, 1, false);
+  for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+    const char *fit =
+        format("SELECT * FROM kmedoids('t', 5, '{\"metric\":\"%s\",\"restarts\":2}')", metrics[i]);
+    run_sql("SELECT cluster_config('memory_limit', NULL)");
+    const char *cached = rows_of(fit);
+    run_sql("SELECT cluster_config('memory_limit', 1000000)");
+    assert_string_equal(rows_of(fit), cached);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
@@ -188,6 +202,7 @@ int main(void) {
       SQL_TEST(strong_forms_stay_together_in_every_restart),
       SQL_TEST(same_rows_same_answer_and_models_agree),
       SQL_TEST(gower_trees_need_no_matrix),
+      SQL_TEST(the_cache_of_distances_changes_nothing),
   };
   return cmocka_run_group_tests_name("medoid properties", tests, NULL, NULL);
 }

@@ -33,20 +33,24 @@ static void find_in_matrix(void *context, Chunk chunk) {
   const uint32_t *list = clusters->list + chunk.first;
   const uint32_t *alive = clusters->alive;
   size_t count = chunk.end - chunk.first;
+  const double *values = clusters->matrix->values;
   Link links[COLUMNS_AT_ONCE];
   for (size_t i = 0; i < count; i++)
     links[i] = (Link){INFINITY, list[i], clusters->links[list[i]].time};
   for (size_t j = 0, first = 0; first < count; j++) {
     uint32_t row = alive[j];
+    size_t start = triangle_row(clusters->matrix, row);
     if (row == list[first]) {
+      Link link = links[first];
       for (size_t later = j + 1; later < clusters->alive_count; later++)
-        offer_link(&links[first], *triangle_at(clusters->matrix, row, alive[later]), alive[later]);
-      first++;
+        offer_link(&link, values[start + alive[later]], alive[later]);
+      links[first++] = link;
     }
-    uint32_t ahead = alive[smaller_size(j + MATRIX_LOOK_AHEAD, clusters->alive_count - 1)];
+    size_t ahead = triangle_row(
+        clusters->matrix, alive[smaller_size(j + MATRIX_LOOK_AHEAD, clusters->alive_count - 1)]);
     for (size_t i = first; i < count; i++) {
-      if (ahead < list[i]) __builtin_prefetch(triangle_at(clusters->matrix, ahead, list[i]));
-      offer_link(&links[i], *triangle_at(clusters->matrix, row, list[i]), row);
+      __builtin_prefetch(values + (ahead + list[i]));
+      offer_link(&links[i], values[start + list[i]], row);
     }
   }
   for (size_t i = 0; i < count; i++) clusters->links[list[i]] = links[i];
@@ -66,8 +70,8 @@ static double mean_distance(double kept, double other, double share) {
 }
 
 /* From the merged cluster to a third, given those from its two sides. */
-static double merged_distance(const MatrixClusters *clusters, double kept, double other,
-                              uint32_t third) {
+static inline double merged_distance(const MatrixClusters *clusters, double kept, double other,
+                                     uint32_t third) {
   double a = clusters->weights[clusters->kept];
   double b = clusters->weights[clusters->other];
   double c = clusters->weights[third];
@@ -84,19 +88,29 @@ static double merged_distance(const MatrixClusters *clusters, double kept, doubl
   }
 }
 
+/* The kept cluster is the earlier. */
 static void update_distances(void *context, Chunk chunk) {
-  const MatrixClusters *clusters = context;
-  const Triangle *matrix = clusters->matrix;
-  uint32_t kept = clusters->kept;
-  uint32_t other = clusters->other;
-  for (size_t j = chunk.first; j < chunk.end; j++) {
-    uint32_t third = clusters->alive[j];
-    uint32_t ahead = clusters->alive[smaller_size(j + MATRIX_LOOK_AHEAD, chunk.end - 1)];
-    if (ahead < kept) __builtin_prefetch(triangle_at(matrix, ahead, kept));
-    if (ahead < other) __builtin_prefetch(triangle_at(matrix, ahead, other));
+  const MatrixClusters clusters = *(const MatrixClusters *)context;
+  const Triangle matrix = *clusters.matrix;
+  uint32_t kept = clusters.kept;
+  uint32_t other = clusters.other;
+  size_t j = chunk.first;
+  for (; j < chunk.end && clusters.alive[j] < other; j++) {
+    uint32_t third = clusters.alive[j];
+    uint32_t ahead = clusters.alive[smaller_size(j + MATRIX_LOOK_AHEAD, chunk.end - 1)];
+    if (ahead < kept) __builtin_prefetch(triangle_at(&matrix, ahead, kept));
+    if (ahead < other) __builtin_prefetch(triangle_at(&matrix, ahead, other));
     if (third == kept) continue;
-    double *distance = triangle_at(matrix, kept, third);
-    *distance = merged_distance(clusters, *distance, *triangle_at(matrix, other, third), third);
+    double *distance = triangle_at(&matrix, kept, third);
+    *distance = merged_distance(&clusters, *distance,
+                                matrix.values[triangle_row(&matrix, third) + other], third);
+  }
+  size_t kept_row = triangle_row(&matrix, kept);
+  size_t other_row = triangle_row(&matrix, other);
+  for (; j < chunk.end; j++) {
+    uint32_t third = clusters.alive[j];
+    double *distance = &matrix.values[kept_row + third];
+    *distance = merged_distance(&clusters, *distance, matrix.values[other_row + third], third);
   }
 }
 

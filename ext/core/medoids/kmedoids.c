@@ -103,7 +103,7 @@ static void run_start(void *context, Run *run, size_t index) {
   if (search->nests)
     find_medoids(run, &part, &(MedoidSettings){.k = search->k, .seed = random_bits(&random)},
                  medoids);
-  else if (measure_lay_out(run, &part))
+  else if (measure_lay_out_for_swaps(run, &part))
     start_on(run, search, &part, &random, medoids, &search->costs[index]);
   for (size_t j = 0; j < search->k && run_ok(run); j++) medoids[j] = draw.points[medoids[j]];
   uint32_t *labels = RUN_NEW(run, uint32_t, search->measure->points.count);
@@ -196,7 +196,7 @@ static void find_medoids(Run *run, Measure *measure, const MedoidSettings *setti
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
   if (search.sample) search.importance = sampling_importance(run, &measure->points);
-  if ((!nests && !measure_lay_out(run, measure)) ||
+  if ((!nests && !measure_lay_out_for_swaps(run, measure)) ||
       !run_and_rank(run, &search, run_start, starts, starts))
     return;
   bool unfinished = search.sample && !nests;
@@ -212,7 +212,8 @@ bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settin
   Representatives *medoids = RUN_NEW(run, Representatives, 1);
   if (!medoids || !representatives_new(run, medoids, settings->k, settings->k)) return false;
   size_t mark = run_mark(run);
-  find_medoids(run, &measure, settings, medoids->points);
+  Measure laid_out = measure;
+  find_medoids(run, &laid_out, settings, medoids->points);
   run_release(run, mark);
   representatives_make_single(medoids);
   *partition = (Partition){.k = settings->k,

@@ -18,9 +18,15 @@ typedef struct Triangle {
   size_t count;
 } Triangle;
 
+/* Where the distance from `a` to any later item would be, less that item's index. It may wrap
+ * round. */
+static inline size_t triangle_row(const Triangle *triangle, size_t a) {
+  return a * (2 * triangle->count - a - 3) / 2 - 1;
+}
+
 static inline double *triangle_at(const Triangle *triangle, size_t a, size_t b) {
   size_t low = smaller_size(a, b);
-  return triangle->values + low * (2 * triangle->count - low - 3) / 2 + (a + b - low) - 1;
+  return triangle->values + (triangle_row(triangle, low) + (a + b - low));
 }
 
 bool triangle_new(Run *run, Triangle *triangle, size_t count);

@@ -1,17 +1,15 @@
 #include "core/space/measure.h"
 
+#include "core/base/forest.h"
 #include "core/base/parallel.h"
 
 #include <string.h>
 
-enum { TOTALS_STRIP = 128 };
+enum { TOTALS_STRIP = 128, CACHED_AT_ONCE = 32, CACHED_PER_FEATURE = 100, MOST_CACHED = 8000 };
 
 Measure measure_of(const Run *run, const Dataset *dataset) {
-  return (Measure){run->resources.kernels,
-                   dataset->points,
-                   dataset->space.rules.metric,
-                   dataset->distances,
-                   {0}};
+  return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
+                   dataset->distances, .columns = {0}};
 }
 
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part) {
@@ -25,15 +23,73 @@ bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure
   return true;
 }
 
+static const double *cached_row(const Measure *measure, size_t point) {
+  return measure->cache.values + point * measure->cache.stride;
+}
+
+typedef struct Caching {
+  const Measure *measure;
+  Targets all;
+  Scratch buffers;
+} Caching;
+
+/* A strip of panels stays in the first-level cache while the chunk's rows pass it. */
+static void fill_cache_rows(void *context, Chunk chunk) {
+  const Caching *work = context;
+  const Measure *measure = work->measure;
+  size_t panels = divide_up(chunk.end, PANEL);
+  size_t strip = 2 * divide_up(128, measure->points.features);
+  for (size_t first = 0; first < panels; first += strip) {
+    for (size_t a = chunk.first; a < chunk.end; a++)
+      measure->kernels->distances(
+          &work->all.panels, first, smaller_size(strip, panels - first),
+          measure_origin(measure, a, scratch_of(&work->buffers, chunk.worker)).row,
+          metric_norm(measure->metric), (double *)cached_row(measure, a) + first * PANEL);
+  }
+  for (size_t b = 0; b < chunk.first; b++)
+    for (size_t a = chunk.first; a < chunk.end; a++)
+      ((double *)cached_row(measure, b))[a] = cached_row(measure, a)[b];
+}
+
+static bool fill_cache(Run *run, Measure *measure) {
+  size_t count = measure->points.count;
+  size_t stride = (divide_up(count, PANEL) | 1) * PANEL;
+  measure->cache = (Columns){run_alloc(run, count + 1, stride * sizeof(double)), stride, 1};
+  size_t mark = run_mark(run);
+  Caching work = {measure, .buffers = scratch_new(run, measure->points.features, sizeof(double))};
+  uint32_t *all = forest_new(run, count);
+  if (!targets_new(run, measure, count, &work.all)) return false;
+  targets_set(measure, &work.all, all, count);
+  parallel_chunks(run, count, CACHED_AT_ONCE, count * (8 + measure->points.features) / 8,
+                  fill_cache_rows, &work);
+  run_release(run, mark);
+  return run_ok(run);
+}
+
 bool measure_lay_out(Run *run, Measure *measure) {
   return measure->given.values ? run_ok(run)
                                : columns_of_points(run, &measure->points, &measure->columns);
+}
+
+/* Reading a distance from memory costs as much as working out one of a few features. */
+bool measure_lay_out_for_swaps(Run *run, Measure *measure) {
+  size_t count = measure->points.count;
+  size_t features = measure->points.features;
+  bool caches =
+      features > 4 && count <= smaller_size(CACHED_PER_FEATURE * features, MOST_CACHED) &&
+      count * count * sizeof(double) <= (run->resources.memory_limit - run->memory_used) / 4;
+  return caches ? fill_cache(run, measure) : measure_lay_out(run, measure);
 }
 
 uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const double *limits,
                       double *distances) {
   static const Sieve within_limit = {0, 1, NO_POINT};
   size_t count = smaller_size(BLOCK_ROWS, measure->points.count - first);
+  /* A cached distance is its own Manhattan distance from 0. */
+  if (measure->cache.values)
+    return measure->kernels->sift_columns(
+        &measure->cache, origin.point * measure->cache.stride + first, count, &(double){0},
+        NORM_MANHATTAN, &within_limit, NULL, limits + first, distances);
   if (origin.row)
     return measure->kernels->sift_columns(&measure->columns, first, count, origin.row,
                                           metric_norm(measure->metric), &within_limit, NULL,
@@ -65,6 +121,11 @@ void targets_set(const Measure *measure, Targets *targets, const uint32_t *point
 
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances) {
   size_t count = targets->panels.count;
+  if (measure->cache.values) {
+    for (size_t i = 0; i < count; i++)
+      distances[i] = cached_row(measure, origin.point)[targets->points[i]];
+    return;
+  }
   if (origin.row)
     measure->kernels->distances(&targets->panels, 0, divide_up(count, PANEL), origin.row,
                                 metric_norm(measure->metric), distances);

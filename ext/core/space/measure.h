@@ -13,11 +13,14 @@ typedef struct Measure {
   Metric metric;
   Triangle given;  /* no values if there are coordinates */
   Columns columns; /* set by `measure_lay_out` */
+  Columns cache;   /* no values, or in their place every distance, with a row for each point */
 } Measure;
 
 Measure measure_of(const Run *run, const Dataset *dataset);
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part);
 bool measure_lay_out(Run *run, Measure *measure);
+/* For a search that measures each pair many times. The distances are the same to the last bit. */
+bool measure_lay_out_for_swaps(Run *run, Measure *measure);
 
 /* What `measure_to` and `measure_sift` need of a point. `buffer` has room for a row. */
 typedef struct Origin {

@@ -155,6 +155,14 @@ static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
       (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
 }
 
+static uint64_t sift_block(const Neighbors *neighbors, const Scan *scan, size_t block) {
+  size_t first = block * BLOCK_ROWS;
+  return neighbors->centers->kernels->sift_codes(
+      neighbors->blocks + block * neighbors_block_words(neighbors),
+      divide_up(neighbors->frame.features, 2), scan->code, &scan->sieve, neighbors->labels + first,
+      neighbors->reaches + first, neighbors->greatest_reaches[block]);
+}
+
 static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, double *buffer) {
   Probe *probe = scan->probe;
   size_t first = block * BLOCK_ROWS;
@@ -165,19 +173,19 @@ static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, dou
               smaller_size(first + BLOCK_ROWS, neighbors->count));
     return;
   }
-  uint64_t bits = neighbors->centers->kernels->sift_codes(
-      neighbors->blocks + block * neighbors_block_words(neighbors), divide_up(features, 2),
-      scan->code, &scan->sieve, neighbors->labels + first, neighbors->reaches + first,
-      neighbors->greatest_reaches[block]);
-  if (!bits) return;
-  for (; bits; bits &= bits - 1) {
+  /* Sifting again costs about one exact distance, and spares many once the sieve has tightened. */
+  for (uint64_t bits = sift_block(neighbors, scan, block); bits;) {
     size_t slot = first + (size_t)__builtin_ctzll(bits);
     const double *center = centers_get(neighbors->centers, neighbors->clusters[slot], buffer);
     double distance = distance_between(scan->center, center, features, NORM_SQUARED);
+    double before = probe->sieve.base;
+    bits &= bits - 1;
     if (distance <= sieve_at(&probe->sieve, neighbors->reaches[slot]))
       probe->visit(probe, neighbors->clusters[slot], distance);
+    if (probe->sieve.base == before) continue;
+    loosen_sieve(neighbors, scan);
+    if (__builtin_popcountll(bits) > 3) bits &= sift_block(neighbors, scan, block);
   }
-  loosen_sieve(neighbors, scan);
 }
 
 static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk) {

@@ -9,6 +9,8 @@
 
 #define REMOVED_SQUARE 3e38F
 
+enum { FEWEST_CODED = 512 };
+
 static size_t features_of(const Neighbors *neighbors) {
   return neighbors->centers->points->features;
 }
@@ -185,7 +187,8 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
                   .rows = scratch_new(run, (PROBE_BATCH + 1) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
-  bool coded = !neighbors->has_tree && norm == NORM_SQUARED && try_codes(neighbors);
+  bool coded = !neighbors->has_tree && norm == NORM_SQUARED && points->count > FEWEST_CODED &&
+               try_codes(neighbors);
   if (!coded && columns_new(run, &neighbors->tree.columns, points->count, points->features))
     store_all_centers(neighbors);
   return index_regions(neighbors);
