@@ -23,7 +23,7 @@ def against_faster_pam(shape, rows, features, k, metric="euclidean"):
     ours = medoids(data, k, f"json_object('metric', '{metric}')")
     seconds, fit = time_peer(partial(faster_pam, data.points, k, metric))
     ratio = ours.rows[:, 2].sum() / fit.loss
-    data.memory_bound += 8 * rows * rows * (rows <= min(100 * features, 8000))
+    data.memory_bound += 8 * rows * rows * (features > 8 and rows <= min(100 * features, 8000))
     return Verdict(
         ours, "FasterPAM", seconds, ratio < 1 + 1e-7, f"cost x{ratio:.5f}", data.memory_bound
     )

@@ -76,7 +76,7 @@ bool measure_lay_out_for_swaps(Run *run, Measure *measure) {
   size_t count = measure->points.count;
   size_t features = measure->points.features;
   bool caches =
-      features > 4 && count <= smaller_size(CACHED_PER_FEATURE * features, MOST_CACHED) &&
+      features > 8 && count <= smaller_size(CACHED_PER_FEATURE * features, MOST_CACHED) &&
       count * count * sizeof(double) <= (run->resources.memory_limit - run->memory_used) / 4;
   return caches ? fill_cache(run, measure) : measure_lay_out(run, measure);
 }
