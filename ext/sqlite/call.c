@@ -32,7 +32,7 @@ void prepared_close(Prepared *prepared) {
   *prepared = (Prepared){0};
 }
 
-void services_close(Services *services) {
+static void services_close(Services *services) {
   if (services->last_source.text) prepared_close(&services->last_source);
   for (size_t i = 0; i < SERVICE_COUNT; i++)
     if (services->statements[i]) sqlite3_finalize(services->statements[i]);

@@ -46,7 +46,6 @@ typedef struct Call {
 /* `shared` may be NULL; otherwise it must outlive the call. */
 void call_open(Call *call, Connection *connection, const char *name, Services *shared);
 void call_close(Call *call);
-void services_close(Services *services);
 
 /* NULL on failure. Reset the statement after use. */
 sqlite3_stmt *call_service(Call *call, Service service);

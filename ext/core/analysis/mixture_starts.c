@@ -137,7 +137,7 @@ static const Dataset *view_of(Starter *starter, View view) {
                           .doubles = run_alloc(run, sample->count, features * sizeof(double))}};
   if (sample->weights)
     table.rows.weights = run_copy(run, sample->weights, sample->count, sizeof(double));
-  for (size_t i = 0; i < sample->count && run_ok(run); i++) {
+  for (size_t i = 0; i < sample->count && run_poll(run, 10 * features); i++) {
     double *out = table.rows.doubles + i * features;
     if (view == VIEW_RAW)
       points_copy_row(sample, i, out);

@@ -34,7 +34,7 @@ static void scatter_features(Figure *figure, const Dataset *dataset, const Inert
                          is_flat ? (Axis){NULL, names, inertia->k, NULL}
                                  : (Axis){.title = feature_name(figure->run, dataset, 1)});
   double row[2];
-  for (size_t i = 0; i < points->count && dots; i++) {
+  for (size_t i = 0; i < points->count && dots && run_goes_on(figure->run, i); i++) {
     points_copy_row(points, i, row);
     dots->spots[i] = own_spot(dataset, row, points->groups[i]);
   }

@@ -74,7 +74,7 @@ static void follow_originals(Run *run, Dataset *dataset, const uint32_t *map, si
 static void keep_originals(Run *run, Dataset *dataset) {
   const Points *points = &dataset->points;
   dataset->originals = run_alloc(run, points->count, points->features * sizeof(double));
-  for (size_t i = 0; i < points->count && dataset->originals; i++)
+  for (size_t i = 0; i < points->count && run_poll(run, 4 * points->features); i++)
     points_copy_row(points, i, dataset->originals + i * points->features);
 }
 
