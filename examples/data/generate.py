@@ -8,7 +8,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 
 # A base load, and the hour, width and height of each peak.
-DAY_SHAPES = {
+DAY_SHAPES: dict[str, tuple[float, list[tuple[float, float, float]]]] = {
     "home": (0.4, [(7, 1.2, 0.5), (20, 2, 1.6)]),
     "office": (0.3, [(10, 2, 1.3), (15, 2, 1.3)]),
     "factory": (1.0, []),

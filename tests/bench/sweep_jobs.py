@@ -1,6 +1,6 @@
 """Jobs that run only when named.
 
-sweep: a sample, drawn by SEED, of methods, metrics, sizes, shapes, storage and threads, against the peers.
+sweep: a sample, drawn by SEED, of methods, metrics, sizes, shapes, storage and threads.
 form: each way to call the functions, against a plain query of the same shape.
 growth: each method at ten times its benchmark's rows, against its own time at those."""
 
@@ -145,7 +145,8 @@ FORMS = {
     "window-rand": (f"SELECT adjusted_rand(w, x0 > 0) OVER f FROM s {FRAME}", WINDOWED),
     "partition-kmeans": (
         f"SELECT cluster_predict(kmeans_fit(2, {X}) OVER (PARTITION BY g), {X}) FROM s",
-        "SELECT sum(x0) OVER p + sum(x1) OVER p + sum(x2) OVER p FROM s WINDOW p AS (PARTITION BY g)",
+        "SELECT sum(x0) OVER p + sum(x1) OVER p + sum(x2) OVER p FROM s "
+        "WINDOW p AS (PARTITION BY g)",
     ),
     "joined-kmeans": per_group("kmeans", "2"),
     "joined-weighted": per_group("kmeans", "2", """'{"weight":"w","scale":"zscore"}'""", ", w"),
@@ -161,7 +162,8 @@ FORMS = {
         "SELECT rowid, (x0 || '') + 0 FROM s",
     ),
     "update": (
-        f"UPDATE s SET c = cluster FROM cluster_assign('SELECT rowid, {X} FROM s', {MODEL}) WHERE id = s.rowid",
+        f"UPDATE s SET c = cluster FROM cluster_assign('SELECT rowid, {X} FROM s', {MODEL}) "
+        "WHERE id = s.rowid",
         "UPDATE s SET c = o.w FROM s AS o WHERE o.rowid = s.rowid",
     ),
     "standardize": (
@@ -170,14 +172,16 @@ FORMS = {
     ),
     "distances": (
         f"SELECT left_id, distance FROM distance_matrix('SELECT rowid, {X} FROM s LIMIT 1000')",
-        "SELECT a.rowid, a.x0 - b.x0 FROM s AS a, s AS b WHERE a.rowid < b.rowid AND b.rowid <= 1000 AND a.rowid < 1000",
+        "SELECT a.rowid, a.x0 - b.x0 FROM s AS a, s AS b "
+        "WHERE a.rowid < b.rowid AND b.rowid <= 1000 AND a.rowid < 1000",
     ),
     "inertia": (f"SELECT within FROM inertia({LABELLED})", f"SELECT {SUM} + sum(g % 8) FROM s"),
     "anova": (f"SELECT f FROM cluster_anova({LABELLED})", f"SELECT {SUM} + sum(g % 8) FROM s"),
     "scatter": (f"SELECT length(plot_clusters({LABELLED}))", f"SELECT {SUM} + sum(g % 8) FROM s"),
 }
 FORM_TABLES = f"""
-    CREATE TABLE IF NOT EXISTS s AS SELECT (rowid - 1) / 20 AS g, {X}, 1 + rowid % 3 AS w, 0 AS c FROM t;
+    CREATE TABLE IF NOT EXISTS s AS
+    SELECT (rowid - 1) / 20 AS g, {X}, 1 + rowid % 3 AS w, 0 AS c FROM t;
     CREATE INDEX IF NOT EXISTS by_group ON s(g);
     CREATE TABLE IF NOT EXISTS groups AS SELECT DISTINCT g FROM s;
     CREATE TABLE IF NOT EXISTS models AS SELECT gmm_fit(4, {X}) AS model FROM s WHERE g < 100"""
@@ -191,7 +195,7 @@ def form(sql, plain):
 
 
 def growth(call, shape, rows, features, groups, power):
-    """The peer's time is what ten times the rows should take, if time goes by that power of them."""
+    """The peer's time is what ten times the rows should take, going by that power of them."""
     timings = []
     for count in (rows, 10 * rows):
         data = Input(shape, count, features, groups)
@@ -203,7 +207,8 @@ def growth(call, shape, rows, features, groups, power):
             data.time(f"SELECT count(*) FROM {sql}", setup=labels if "{1}" in call else "")
         )
     small, large = timings
-    note = f"time x{large.seconds / small.seconds:.1f}, memory x{large.memory / max(small.memory, 1):.1f}"
+    note = f"time x{large.seconds / small.seconds:.1f}"
+    note += f", memory x{large.memory / max(small.memory, 1):.1f}"
     return Verdict(
         large,
         f"rows^{power}",

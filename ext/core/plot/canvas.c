@@ -41,7 +41,7 @@ const char *canvas_shorten(const Canvas *canvas, const char *text, Font font, do
 }
 
 double canvas_paragraph(Canvas *canvas, Spot spot, Font font, const char *text) {
-  for (; *text; spot.y += canvas->backend->line) {
+  while (*text) {
     double room = canvas->width - canvas->backend->margin - spot.x;
     size_t length = fitting_length(canvas, text, font, &room);
     size_t word_end = length;
@@ -50,6 +50,7 @@ double canvas_paragraph(Canvas *canvas, Spot spot, Font font, const char *text) 
     canvas->backend->text(canvas, spot, ANCHOR_START, font,
                           text_format(canvas->run, "%.*s", (int)length, text));
     text += length + strspn(text + length, " ");
+    spot.y += canvas->backend->line;
   }
   return spot.y;
 }
