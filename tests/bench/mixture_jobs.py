@@ -20,7 +20,7 @@ def peer_from(points, centers, covariance):
     labels = pairwise_distances_argmin(points, centers)
     groups = [points[labels == label] for label in range(len(centers))]
     if covariance == "full":
-        precisions = [np.linalg.inv(np.cov(group.T, bias=True)) for group in groups]
+        precisions = [np.linalg.inv(np.atleast_2d(np.cov(group.T, bias=True))) for group in groups]
     else:
         precisions = [1 / group.var(axis=0) for group in groups]
     return GaussianMixture(

@@ -32,6 +32,7 @@ def verdict(data, ours, heights, peer, seconds, peer_heights):
 def run_fastcluster(points, linkage, metric="euclidean"):
     """Its method for vectors is faster and needs no matrix, but lacks some linkages."""
     vectors = linkage in ("single", "ward", "centroid", "median")
+    metric = "chebychev" if vectors and metric == "chebyshev" else metric
     build = fastcluster.linkage_vector if vectors else fastcluster.linkage
     seconds, tree = time_peer(
         partial(build, points.astype(float), linkage, SCIPY_METRICS.get(metric, metric))

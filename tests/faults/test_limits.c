@@ -33,7 +33,7 @@ static void the_most_features_fit_with_every_method(void **state) {
       "SELECT length(plot_clusters('SELECT id, id % 2, v FROM t')) > 0, inertia(v) > 0 FROM t",
       "1|1");
   assert_error("SELECT * FROM gmm('t', 2)", "memory_limit");
-  assert_error("SELECT * FROM kmeans('t', 2, '{\"metric\":\"mahalanobis\"}')", "memory_limit");
+  assert_error("SELECT * FROM kmeans('t', 2, '{\"metric\":\"mahalanobis\"}')", "singular");
   assert_error("SELECT * FROM kmeans('SELECT id, v, 1 FROM t', 2)", "65536");
   assert_error("SELECT inertia(zeroblob(400000000))", "65536");
   assert_error(format("SELECT * FROM kmeans(%Q, 2, '{\"layout\":\"long\"}')",
