@@ -41,7 +41,7 @@ static Interval range_of(const Panel *panels, size_t count, bool vertical) {
 
 static double widest_label(const Canvas *canvas, const Ruler *ruler) {
   double widest = 0;
-  for (size_t i = 0; i < ruler->ticks; i++)
+  for (size_t i = 0; i < ruler->ticks && run_poll(canvas->run, 300); i++)
     widest = larger(widest, canvas_measure(canvas, ruler_label(canvas->run, ruler, i), FONT_PLAIN));
   return ceil(widest);
 }
