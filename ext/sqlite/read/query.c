@@ -195,8 +195,8 @@ bool query_run(Query *query, RowSink *sink, void *context) {
 }
 
 void query_close(Query *query) {
-  Prepared *last = &query->call->services->last_source;
   if (query->done && query->prepared.text && query->prepared.wrapped) {
+    Prepared *last = &query->call->services->last_source;
     sqlite3_reset(query->statement);
     sqlite3_clear_bindings(query->statement);
     prepared_close(last);
