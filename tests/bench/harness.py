@@ -17,6 +17,8 @@ WORK = BUILD / "bench"
 SEED = int(os.environ.get("SEED") or 1)
 RUNS = 5
 PEER_SECONDS = 4
+# OpenBLAS keeps its threads spinning after a call, on the cores that we are about to use.
+BLAS_SPIN_SECONDS = 0.15
 
 
 @dataclass
@@ -101,6 +103,7 @@ class Input:
         setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup};"
         setup += f"SELECT cluster_config('threads', {NOW.threads})"
         command += [setup, between, sql, str(RUNS), output]
+        time.sleep(BLAS_SPIN_SECONDS)
         *seconds, gap, memory = subprocess.check_output(command, text=True).split()
         rows = np.fromfile(output).reshape(-1, columns)
         return Timing(statistics.median(map(float, seconds)), int(memory), float(gap), rows)

@@ -56,14 +56,13 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
 
 bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice) {
   *choice = (Choice){.measure = measure_of(run, dataset)};
-  Triangle *given = &choice->measure.given;
+  Square *given = &choice->measure.given;
   Hierarchy hierarchy;
   bool is_tree = method_is_linkage(request->method);
   Request single = *request;
   single.k = request->k_min;
   if (is_tree && given->values)
-    given->values =
-        run_copy(run, given->values, given->count * (given->count - 1) / 2, sizeof(double));
+    given->values = run_copy(run, given->values, given->count, given->stride * sizeof(double));
   if (!run_ok(run) || !check_k_range(run, request->k_min, request->k_max) ||
       (is_tree && !hierarchy_build(run, dataset, &single, &hierarchy)))
     return false;

@@ -37,12 +37,12 @@ static bool fit_kmeans(Run *run, const Dataset *dataset, const Request *request,
 
 /* Given distances may be 0 between different ids, which the metric then can't tell apart. */
 size_t count_told_apart(const Dataset *dataset) {
-  const Triangle *given = &dataset->distances;
+  const Square *given = &dataset->distances;
   if (!given->values) return points_distinct(&dataset->points);
   size_t distinct = 0;
   for (size_t b = 0; b < given->count; b++) {
     size_t a = 0;
-    while (a<b && * triangle_at(given, a, b)> 0) a++;
+    while (a < b && square_row(given, b)[a] != 0) a++;
     distinct += a == b;
   }
   return distinct;

@@ -10,19 +10,24 @@ static inline bool is_reducible(Linkage linkage) {
   return linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN;
 }
 
-/* With rows this long the matrix is smaller than the points, and far quicker to search. */
-static inline bool suits_matrix(const Points *points) {
-  return points->features >= 64 && points->count <= 2 * points->features;
+/* Whether a cluster is its centre, so that only Euclidean distances will do. */
+static inline bool goes_by_centers(Linkage linkage) {
+  return linkage == LINKAGE_WARD || !is_reducible(linkage);
 }
+
+/* How many clusters are left when a matrix takes over: from 1, which is never, to all the points.
+ */
+size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage);
 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
-/* The other agglomerative linkages from coordinates, and single where a matrix suits. Heights are
- * as the user sees them. */
-bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, Tree *tree);
+/* The other agglomerative linkages from coordinates, and single if all the points go in the matrix,
+ * which has this `size`. Heights are as the user sees them. */
+bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, size_t size,
+                        Tree *tree);
 /* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has
  * weight `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
-bool build_from_matrix(Run *run, const Triangle *matrix, Linkage linkage, const double *weights,
+bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const double *weights,
                        const uint32_t *members, Tree *tree);
 /* Heights are as the user sees them. */
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree);

@@ -47,8 +47,7 @@ static const double *measure_strip(const Division *division, size_t member, size
   double *distances = scratch_of(&division->buffers, worker);
   if (input->distances) {
     for (size_t i = first; i < end; i++)
-      distances[i - first] =
-          i == member ? 0 : *triangle_at(input->distances, point, division->members[i].point);
+      distances[i - first] = square_row(input->distances, point)[division->members[i].point];
     return distances;
   }
   size_t panels = divide_up(end, PANEL) - first / PANEL;

@@ -56,7 +56,7 @@ void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double sha
 /* For each of `count` rows of the panels, from `first`: its distance to the cluster. */
 static void fold_cluster(const MemberLists *lists, uint32_t cluster, const Panels *panels,
                          size_t first, size_t count, double *buffer, double *totals) {
-  memset(totals, 0, divide_up(count, PANEL) * PANEL * sizeof *totals);
+  memset(totals, 0, whole_panels(count) * sizeof *totals);
   for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point])
     lists->kernels->fold_distances(panels, first / PANEL, divide_up(count, PANEL),
                                    points_row(lists->points, point, lists->kernels, buffer),
@@ -101,7 +101,7 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
 typedef struct Tabulating {
   const MemberLists *lists;
   const uint32_t *clusters;
-  const Triangle *matrix;
+  const Square *matrix;
   Panels panels;
   uint32_t *starts; /* per cluster */
   uint32_t *owners; /* per laid-out point */
@@ -115,7 +115,7 @@ static void tabulate_strip(const Tabulating *work, size_t row, size_t first, siz
   if (start >= end) return;
   double totals[LONGEST_STRIP];
   fold_cluster(lists, work->clusters[row], &work->panels, first, end - first, buffer, totals);
-  double *cell = triangle_at(work->matrix, row, work->owners[start]);
+  double *cell = square_row(work->matrix, row) + work->owners[start];
   for (size_t owner = work->owners[start], i = start; i < end; owner++, cell++) {
     double distance = i == work->starts[owner] ? 0 : *cell;
     for (; i < end && i < work->starts[owner + 1]; i++)
@@ -152,9 +152,9 @@ static bool list_by_size(Run *run, const MemberLists *lists, size_t count, uint3
 }
 
 bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
-                    Triangle *matrix) {
+                    Square *matrix) {
   const Points *points = lists->points;
-  if (!triangle_new(run, matrix, count)) return false;
+  if (!square_new(run, matrix, count)) return false;
   size_t mark = run_mark(run);
   Tabulating work = {lists,
                      clusters,
@@ -162,25 +162,23 @@ bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *
                      .starts = RUN_NEW(run, uint32_t, count + 1),
                      .owners = RUN_NEW(run, uint32_t, points->count),
                      .shares = RUN_NEW(run, double, points->count)};
-  if (!panels_new(run, &work.panels, points->count, points->features) ||
-      !list_by_size(run, lists, count, clusters))
-    return false;
+  uint32_t *order = RUN_NEW(run, uint32_t, points->count);
+  if (!list_by_size(run, lists, count, clusters)) return false;
   uint32_t place = 0;
   for (uint32_t i = 0; i < count; i++) {
     work.starts[i] = place;
     for (uint32_t point = clusters[i]; point != NO_POINT; point = lists->next[point], place++) {
-      panels_set(&work.panels, place,
-                 points_row(points, point, lists->kernels, scratch_of(&lists->scratch, 0)));
+      order[place] = point;
       work.owners[place] = i;
       work.shares[place] = lists->shares[point] * lists->factors[clusters[i]];
     }
   }
-  work.panels.count = work.starts[count] = place;
-  for (; place % PANEL; place++) panels_set(&work.panels, place, NULL);
+  work.starts[count] = place;
+  panels_of_points(run, points, order, place, &work.panels);
   size_t size = points->count / larger_size(count, 1);
   progress_note(&run->progress, "measuring distances", points->count, 0);
   parallel_chunks(run, count - 1, divide_up(ROWS_PER_TASK, size),
                   size * points->count * points->features / 4, tabulate_rows, &work);
   run_release(run, mark);
-  return run_ok(run);
+  return square_mirror(run, matrix);
 }

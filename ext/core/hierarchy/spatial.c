@@ -13,7 +13,7 @@
  * allow for that, and for the rounding of the bounds themselves. */
 #define MARGIN 1e-4
 #define LIGHTEST_WEIGHT 1e-280
-enum { BOUNDED_FEATURES = 10, SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 8 };
+enum { BOUNDED_FEATURES = 10, SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 16 };
 
 /* What the distance between two centres, Δ under the norm, says about the linkage. */
 typedef enum Bound {
@@ -134,16 +134,25 @@ static bool refresh_space(Clusters *base) {
   return neighbors_rebuild(&((SpatialClusters *)base)->neighbors);
 }
 
+static bool takes_means(Linkage linkage) {
+  return linkage == LINKAGE_AVERAGE || linkage == LINKAGE_WEIGHTED;
+}
+
+static bool goes_by_pairs(Metric metric, Linkage linkage) {
+  return linkage == LINKAGE_COMPLETE ||
+         (takes_means(linkage) &&
+          (metric_norm(metric) != NORM_SQUARED || metric_takes_root(metric)));
+}
+
 static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metric,
                                      Linkage linkage) {
   bool squared = metric_norm(metric) == NORM_SQUARED;
-  bool averages = linkage == LINKAGE_AVERAGE || linkage == LINKAGE_WEIGHTED;
+  bool averages = takes_means(linkage);
   SpatialClusters clusters = {
       .base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
       .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
       .halves = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN,
-      .by_pairs =
-          linkage == LINKAGE_COMPLETE || (averages && (!squared || metric_takes_root(metric)))};
+      .by_pairs = goes_by_pairs(metric, linkage)};
   if (squared && (averages || linkage == LINKAGE_COMPLETE))
     clusters.bound = averages && metric_takes_root(metric) ? BOUND_ROOT : BOUND_MEAN_SQUARE;
   return clusters;
@@ -172,13 +181,25 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   return run_ok(run);
 }
 
-/* With few features the bounds are good, and the matrix is linear in the points. With many they are
- * not, so it is as large as half the free memory allows. */
-static size_t matrix_size(const Run *run, const Points *points, Norm norm) {
-  double cells = (double)(run->resources.memory_limit - run->memory_used) / 2 / sizeof(double);
-  if (points->features <= BOUNDED_FEATURES && norm != NORM_GOWER)
-    cells = smaller(cells, MATRIX_CELLS_PER_POINT * (double)points->count);
-  return smaller_size(points->count, larger_size(SMALLEST_MATRIX, (size_t)sqrt(2 * cells)));
+/* Few points are quicker in a matrix than in any search, the more so the longer their rows. Where
+ * pairs count, the bounds are good with few features, and the matrix is then linear in the points.
+ * With many they are not, but codes still find the first merges cheaply. */
+size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage) {
+  size_t count = points->count;
+  size_t features = points->features;
+  size_t room = larger_size(square_room(run, 0.5), SMALLEST_MATRIX);
+  if (!goes_by_pairs(metric, linkage)) {
+    size_t most = larger_size(2 * features,
+                              smaller_size((linkage == LINKAGE_SINGLE ? 12 : 60) * features, 700));
+    return features > 4 && count <= smaller_size(most, room) ? count : 1;
+  }
+  size_t size = count;
+  if (count > 400 + 200 * smaller_size(features, BOUNDED_FEATURES) && metric != METRIC_GOWER)
+    size = features <= BOUNDED_FEATURES ? (size_t)sqrt(MATRIX_CELLS_PER_POINT * (double)count)
+           : metric_norm(metric) == NORM_SQUARED && features <= (takes_means(linkage) ? 24 : 100)
+               ? count / 2
+               : count;
+  return smaller_size(size, room);
 }
 
 static void find_among_all(void *context, Chunk chunk) {
@@ -209,36 +230,37 @@ static bool merge_without_centers(SpatialClusters *clusters, size_t remaining, T
   return merge_reciprocal_neighbors(&clusters->base, remaining, tree);
 }
 
-static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm,
-                           Linkage linkage, Tree *tree) {
+static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm norm, Fold fold,
+                           size_t size, Linkage linkage, Tree *tree) {
   Run *run = clusters->base.run;
-  Fold fold = linkage == LINKAGE_COMPLETE     ? FOLD_MAX
-              : clusters->bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
-                                              : FOLD_SUM;
-  if (!members_new(run, &clusters->members, points, norm, fold)) return false;
-  size_t size = suits_matrix(points) ? points->count : matrix_size(run, points, norm);
-  if (size < points->count &&
+  if (!members_new(run, &clusters->members, points, norm, fold) ||
       !(norm == NORM_GOWER ? merge_without_centers(clusters, size, tree)
                            : merge_through_centers(clusters, points, norm, true, size, tree)))
     return false;
   size_t count = points->count - tree->count;
   uint32_t *members = RUN_NEW(run, uint32_t, count);
   double *weights = RUN_NEW(run, double, count);
-  Triangle matrix;
+  Square matrix;
   if (!members_matrix(run, &clusters->members, count, members, &matrix)) return false;
   for (size_t i = 0; i < count; i++) weights[i] = clusters->weights[members[i]];
   return build_from_matrix(run, &matrix, linkage, weights, members, tree);
 }
 
-bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage,
+bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, size_t size,
                         Tree *tree) {
   SpatialClusters clusters = plan_clusters(run, points, metric, linkage);
   Norm norm = metric_norm(metric);
+  Fold fold = linkage == LINKAGE_COMPLETE    ? FOLD_MAX
+              : clusters.bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
+                                             : FOLD_SUM;
+  Square matrix;
   if (!weigh_clusters(&clusters, points)) return false;
-  if (clusters.by_pairs || suits_matrix(points))
-    merge_by_pairs(&clusters, points, norm, linkage, tree);
-  else
+  if (size < points->count && clusters.by_pairs)
+    merge_by_pairs(&clusters, points, norm, fold, size, linkage, tree);
+  else if (size < points->count)
     merge_through_centers(&clusters, points, norm, is_reducible(linkage), 1, tree);
+  else if (square_of_points(run, points, norm, fold, 1, &matrix))
+    build_from_matrix(run, &matrix, linkage, clusters.weights, NULL, tree);
   for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
     tree->merges[i].height =
         metric_distance(metric, (linkage == LINKAGE_WARD ? 2 : 1) * tree->merges[i].height);

@@ -38,7 +38,8 @@ static bool sort_merges(Run *run, Tree *tree, bool children_first) {
 
 bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   const Points *points = input->points;
-  bool spans = linkage == LINKAGE_SINGLE && !input->distances && !suits_matrix(points);
+  size_t size = clusters_for_matrix(run, points, input->metric, linkage);
+  bool spans = linkage == LINKAGE_SINGLE && !input->distances && size < points->count;
   *tree = (Tree){.points = points->count, .merges = RUN_NEW(run, Merge, points->count)};
   size_t mark = run_mark(run);
   if (!run_ok(run) || points->count == 1) return run_ok(run);
@@ -49,7 +50,7 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   else if (spans)
     build_spanning_tree(run, points, metric_norm(input->metric), tree);
   else
-    build_from_centers(run, points, input->metric, linkage, tree);
+    build_from_centers(run, points, input->metric, linkage, size, tree);
   run_release(run, mark);
   if (is_reducible(linkage)) sort_merges(run, tree, !spans);
   for (size_t i = 0; spans && i < tree->count; i++)

@@ -31,7 +31,7 @@ typedef struct Tree {
 typedef struct TreeInput {
   const Points *points;
   Metric metric;
-  const Triangle *distances; /* used up, unless the linkage is divisive */
+  const Square *distances; /* used up, unless the linkage is divisive */
 } TreeInput;
 
 bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree);

@@ -7,6 +7,7 @@
 #include "core/kernels/screen_centers.inc"
 #include "core/kernels/screen_groups.inc"
 #include "core/kernels/sift.inc"
+#include "core/kernels/square.inc"
 
 #define KERNEL_TABLE(set_name)                                                                     \
   {                                                                                                \
@@ -16,5 +17,6 @@
     .sift_columns = sift_columns, .sift_codes = sift_codes, .expect = expect_block,                \
     .accumulate = accumulate_block, .score_row = score_row, .exponentiate_row = exponentiate_row,  \
     .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups,            \
-    .screen_by_centers = screen_by_centers                                                         \
+    .screen_by_centers = screen_by_centers, .index_of_least = index_of_least,                      \
+    .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches, .add_rise = add_rise         \
   }

@@ -6,9 +6,7 @@
 #ifndef CLUSTERING_KERNELS_H
 #define CLUSTERING_KERNELS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/base/run.h"
 
 /* Gower's is the mean of the differences, each at most 1, over the features that are finite in both
  * rows; it is infinite if there is none. */
@@ -18,6 +16,15 @@ typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV, NORM_GOWER } N
 typedef enum Fold { FOLD_NONE, FOLD_SUM, FOLD_SUM_OF_ROOTS, FOLD_MAX } Fold;
 
 enum { PANEL = 8 };
+
+static inline size_t whole_panels(size_t count) {
+  return divide_up(count, PANEL) * PANEL;
+}
+
+/* An odd number of cache lines keeps rows or columns from competing for the same cache sets. */
+static inline size_t staggered_stride(size_t count) {
+  return (divide_up(count, PANEL) | 1) * PANEL;
+}
 
 /* Rows laid out to be compared with one row at a time: [panel][feature][PANEL], padded with
  * infinity. */
@@ -31,6 +38,32 @@ typedef struct Nearest {
   double distance, second;
   size_t index;
 } Nearest;
+
+static inline Nearest two_least(const double *values, size_t count, size_t stride) {
+  Nearest nearest = {__builtin_inf(), __builtin_inf(), 0};
+  for (size_t j = 0; j < count; j++) {
+    double value = values[j * stride];
+    nearest.second = smaller(nearest.second, larger(nearest.distance, value));
+    nearest.index = value < nearest.distance ? j : nearest.index;
+    nearest.distance = smaller(nearest.distance, value);
+  }
+  return nearest;
+}
+
+/* How the distances from the two sides of a merge give that from the merged cluster. A step goes
+ * `share` of the way from the near side's, so that equal distances stay exactly equal. */
+typedef enum BlendRule { BLEND_LEAST, BLEND_GREATEST, BLEND_STEP } BlendRule;
+
+typedef struct Blend {
+  BlendRule rule;
+  double share, shift;
+} Blend;
+
+static inline double blended(Blend blend, double near, double far) {
+  if (blend.rule == BLEND_LEAST) return smaller(near, far);
+  if (blend.rule == BLEND_GREATEST) return larger(near, far);
+  return near < __builtin_inf() ? near + (far - near) * blend.share - blend.shift : near;
+}
 
 /* Rows stored feature by feature. PANEL values past the last row may be read. */
 typedef struct Columns {
@@ -191,6 +224,14 @@ typedef struct Kernels {
   uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
                          const uint32_t *labels, const double *reaches, double greatest_reach);
 
+  /* These take whole panels of a matrix's row. The first of the least values wins. */
+  size_t (*index_of_least)(const double *values, size_t count);
+  void (*blend_rows)(Blend blend, double *row, const double *other, size_t count, bool row_is_near);
+  void (*divide_by_reaches)(const double *row, const double *reaches, double reach, size_t count,
+                            double *out);
+  /* Adds to each total what its distance, capped at `from`, rises by when capped at `to`. */
+  void (*add_rise)(const double *row, size_t count, double from, double to, double weight,
+                   double *totals);
   /* The E step on a block. Writes each row's weight times each component's posterior probability,
    * [k][EM_BLOCK], for the components that it marks active. Returns the log-likelihood. These two
    * need scratch of the block's size. */

@@ -1,17 +1,21 @@
-/* The search for medoids. Small inputs get many starts of FasterPAM. On large ones the starts run
- * on samples, the best of them settle among the central points of all their clusters, and the
- * winner faces every swap. */
+/* The search for medoids. Small inputs get R's PAM and a few random starts. On large ones the
+ * starts run on samples, the best of them settle among the central points of all their clusters,
+ * and the winner faces every swap. */
 #include "core/base/forest.h"
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
 #include "core/medoids/medoids.h"
+#include "core/medoids/pam.h"
 #include "core/medoids/swap.h"
 
 #include <string.h>
 
 enum {
   USUAL_STARTS = 12,
-  MOST_MEDOID_STARTS = 64,
+  AGREEING_STARTS = 3,
+  SMALL_INPUT_STARTS = 9,
+  CACHED_PER_FEATURE = 90,
+  MOST_CACHED = 8000,
   START_PAIRS = 16000000,
   SMALLEST_START_SAMPLE = 600,
   START_SAMPLE_PER_MEDOID = 30,
@@ -24,7 +28,9 @@ enum {
 };
 
 typedef struct MedoidSearch {
-  Measure *measure;
+  const Measure *measure;
+  Measure for_swaps; /* the same, laid out or cached */
+  size_t first_start;
   size_t k;
   uint64_t seed;
   size_t sample; /* 0 if each start takes every point */
@@ -37,23 +43,38 @@ typedef struct MedoidSearch {
   bool *pooled;
 } MedoidSearch;
 
-static void find_medoids(Run *run, Measure *measure, const MedoidSettings *settings,
+static void find_medoids(Run *run, const Measure *measure, const MedoidSettings *settings,
                          uint32_t *medoids);
 
-static void start_on(Run *run, const MedoidSearch *search, const Measure *measure, Random *random,
-                     uint32_t *medoids, double *cost) {
-  if (spread_points(run, measure, search->k, random, medoids))
-    *cost = swap_medoids(run, measure, search->k, NULL, medoids);
+/* Reading a distance from memory costs as much as working out one of a few features. More medoids
+ * take more passes. */
+static bool prepare_for_swaps(Run *run, Measure *measure, size_t k) {
+  size_t count = measure->points.count;
+  size_t features = measure->points.features;
+  bool caches =
+      suits_pam(count, k) ||
+      (features > 8 && count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED));
+  return (caches ? measure_cache : measure_lay_out)(run, measure);
 }
 
-static double label_by_medoids(Run *run, const MedoidSearch *search, const uint32_t *medoids,
+/* Returns the cost. */
+static double start_on(Run *run, const Measure *measure, size_t k, bool may_build, Random *random,
+                       uint32_t *medoids) {
+  bool by_table = suits_pam(measure->points.count, k);
+  bool builds = by_table && may_build;
+  if (!builds && !spread_points(run, measure, k, random, medoids)) return 0;
+  return by_table ? pam_medoids(run, measure, k, builds, medoids)
+                  : swap_medoids(run, measure, k, NULL, medoids);
+}
+
+static double label_by_medoids(Run *run, const Measure *measure, size_t k, const uint32_t *medoids,
                                uint32_t *labels) {
   Representatives representatives;
-  double *distances = RUN_NEW(run, double, search->measure->points.count);
-  if (!representatives_new(run, &representatives, search->k, search->k)) return 0;
-  memcpy(representatives.points, medoids, search->k * sizeof *medoids);
+  double *distances = RUN_NEW(run, double, measure->points.count);
+  if (!representatives_new(run, &representatives, k, k)) return 0;
+  memcpy(representatives.points, medoids, k * sizeof *medoids);
   representatives_make_single(&representatives);
-  return label_by_representatives(run, search->measure, &representatives, labels, distances);
+  return label_by_representatives(run, measure, &representatives, labels, distances);
 }
 
 /* Adds each cluster's most central members to the pool, as some of its members judge them. */
@@ -62,14 +83,15 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   size_t mark = run_mark(run);
   uint32_t *labels = RUN_NEW(run, uint32_t, points);
   double *totals = RUN_NEW(run, double, points);
-  label_by_medoids(run, search, medoids, labels);
+  /* Not from the cache, whose roots can tie where the squares do not. */
+  label_by_medoids(run, search->measure, search->k, medoids, labels);
   if (!run_ok(run)) return;
   Members members = list_members(run, labels, points, search->k);
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
     const uint32_t *cluster = members.points + members.starts[j];
     size_t count = members.starts[j + 1] - members.starts[j];
     PointList list = {cluster, count};
-    if (!total_distances(run, search->measure, list, list, divide_up(count, JUDGES), totals))
+    if (!total_distances(run, &search->for_swaps, list, list, divide_up(count, JUDGES), totals))
       return;
     for (size_t rank = 0; rank < smaller_size(NOMINEES, count); rank++) {
       size_t best = 0;
@@ -85,10 +107,12 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
 /* A search inside a sample takes no samples that nest again, so the recursion is two deep. */
 static void run_start(void *context, Run *run, size_t index) {
   const MedoidSearch *search = context;
+  index += search->first_start;
   Random random = random_stream(search->seed, index);
   uint32_t *medoids = search->medoids + index * search->k;
   if (!search->sample) {
-    start_on(run, search, search->measure, &random, medoids, &search->costs[index]);
+    search->costs[index] =
+        start_on(run, &search->for_swaps, search->k, index == 0, &random, medoids);
     return;
   }
   size_t mark = run_mark(run);
@@ -96,33 +120,35 @@ static void run_start(void *context, Run *run, size_t index) {
   Measure part;
   if (!draw_points(run, &search->measure->points, search->importance, search->sample, &random,
                    &draw) ||
-      !measure_of_draw(run, search->measure, &draw, &part))
+      !measure_of_draw(run, &search->for_swaps, &draw, &part))
     return;
   if (draw.count < search->k)
     run_fail(run, "the option \"sample\" is too small for k = %zu; raise it", search->k);
   if (search->nests)
     find_medoids(run, &part, &(MedoidSettings){.k = search->k, .seed = random_bits(&random)},
                  medoids);
-  else if (measure_lay_out_for_swaps(run, &part))
-    start_on(run, search, &part, &random, medoids, &search->costs[index]);
+  else if (prepare_for_swaps(run, &part, search->k))
+    start_on(run, &part, search->k, false, &random, medoids);
   for (size_t j = 0; j < search->k && run_ok(run); j++) medoids[j] = draw.points[medoids[j]];
   uint32_t *labels = RUN_NEW(run, uint32_t, search->measure->points.count);
-  if (run_ok(run)) search->costs[index] = label_by_medoids(run, search, medoids, labels);
+  if (run_ok(run))
+    search->costs[index] = label_by_medoids(run, &search->for_swaps, search->k, medoids, labels);
   run_release(run, mark);
 }
 
 static void settle_finalist(void *context, Run *run, size_t rank) {
   const MedoidSearch *search = context;
   size_t index = search->order[rank];
-  search->costs[index] = swap_medoids(run, search->measure, search->k, &search->pool,
+  search->costs[index] = swap_medoids(run, &search->for_swaps, search->k, &search->pool,
                                       search->medoids + index * search->k);
 }
 
 static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t count,
                          size_t starts) {
-  const Points *points = &search->measure->points;
+  const Points *points = &search->for_swaps.points;
   if (count > 1 && points->count * points->features <= SMALL_SEARCH_CELLS && !search->nests)
-    parallel_runs(run, count, 20000 + 2000 * points->count, task, search);
+    parallel_runs(run, count, 20000 + points->count * smaller_size(8 * points->count, 2000), task,
+                  search);
   else
     for (size_t i = 0; i < count && run_ok(run); i++) task(search, run, i);
   return run_ok(run) && sort_by_value(run, search->order, starts, search->costs);
@@ -170,20 +196,30 @@ static size_t count_starts(const MedoidSearch *search, const MedoidSettings *set
   if (settings->restarts || search->nests)
     return settings->restarts ? settings->restarts : DEFAULT_SAMPLES;
   size_t size = search->sample ? search->sample : search->measure->points.count;
-  size_t wanted =
-      search->sample
-          ? USUAL_STARTS
-          : larger_size(USUAL_STARTS, smaller_size(4 * search->k * search->k, MOST_MEDOID_STARTS));
+  size_t wanted = search->sample ? USUAL_STARTS : SMALL_INPUT_STARTS;
   return larger_size(FEWEST_FINALISTS, smaller_size(START_PAIRS / size / size, wanted));
 }
 
-static void find_medoids(Run *run, Measure *measure, const MedoidSettings *settings,
+/* If the first few end alike, the rest are left out. */
+static bool run_starts(Run *run, MedoidSearch *search, size_t starts, bool may_stop) {
+  size_t first = may_stop ? smaller_size(starts, AGREEING_STARTS) : starts;
+  if (!run_and_rank(run, search, run_start, first, first)) return false;
+  if (search->costs[search->order[first - 1]] == search->costs[search->order[0]]) return true;
+  search->first_start = first;
+  return run_and_rank(run, search, run_start, starts - first, starts);
+}
+
+static void find_medoids(Run *run, const Measure *measure, const MedoidSettings *settings,
                          uint32_t *medoids) {
   size_t k = settings->k;
   size_t count = measure->points.count;
   size_t size = larger_size(SMALLEST_START_SAMPLE, START_SAMPLE_PER_MEDOID * k);
   bool nests = settings->sample > 0 && settings->sample < count;
-  MedoidSearch search = {measure, k, settings->seed,
+  MedoidSearch search = {measure,
+                         *measure,
+                         0,
+                         k,
+                         settings->seed,
                          nests              ? settings->sample
                          : count > 2 * size ? size
                                             : 0,
@@ -196,13 +232,13 @@ static void find_medoids(Run *run, Measure *measure, const MedoidSettings *setti
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
   if (search.sample) search.importance = sampling_importance(run, &measure->points);
-  if ((!nests && !measure_lay_out_for_swaps(run, measure)) ||
-      !run_and_rank(run, &search, run_start, starts, starts))
+  if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k)) ||
+      !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;
   bool unfinished = search.sample && !nests;
   if (unfinished && !settle_starts(run, &search, starts)) return;
   memcpy(medoids, search.medoids + search.order[0] * k, k * sizeof *medoids);
-  if (unfinished) swap_medoids(run, measure, k, NULL, medoids);
+  if (unfinished) swap_medoids(run, &search.for_swaps, k, NULL, medoids);
 }
 
 bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
@@ -212,8 +248,7 @@ bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settin
   Representatives *medoids = RUN_NEW(run, Representatives, 1);
   if (!medoids || !representatives_new(run, medoids, settings->k, settings->k)) return false;
   size_t mark = run_mark(run);
-  Measure laid_out = measure;
-  find_medoids(run, &laid_out, settings, medoids->points);
+  find_medoids(run, &measure, settings, medoids->points);
   run_release(run, mark);
   representatives_make_single(medoids);
   *partition = (Partition){.k = settings->k,

@@ -47,12 +47,7 @@ static void renew_standing(const Swapper *swapper, size_t point, size_t worker) 
   double *distances = row_buffer(swapper, worker, CANDIDATES_PER_CHUNK);
   measure_to(measure, measure_origin(measure, point, row_buffer(swapper, worker, 2)),
              &swapper->targets, distances);
-  Nearest nearest = {INFINITY, INFINITY, 0};
-  for (size_t j = 0; j < swapper->k; j++) {
-    nearest.second = smaller(nearest.second, larger(nearest.distance, distances[j]));
-    nearest.index = distances[j] < nearest.distance ? j : nearest.index;
-    nearest.distance = smaller(nearest.distance, distances[j]);
-  }
+  Nearest nearest = two_least(distances, swapper->k, 1);
   Standing *standing = &swapper->standings[point];
   standing->nearest = metric_distance(measure->metric, nearest.distance);
   standing->second = metric_distance(measure->metric, nearest.second);

@@ -94,7 +94,7 @@ void gaussians_set(Gaussians *gaussians, const Mixture *mixture, double *spare) 
 static void fill_padded(Run *run, Panels *panels, const double *rows, size_t count,
                         size_t features) {
   if (!panels_new(run, panels, count, features)) return;
-  memset(panels->values, 0, divide_up(count, PANEL) * PANEL * features * sizeof(double));
+  memset(panels->values, 0, whole_panels(count) * features * sizeof(double));
   panels->count = count;
   for (size_t j = 0; j < count; j++) panels_set(panels, j, rows + j * features);
 }

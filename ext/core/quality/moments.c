@@ -3,7 +3,7 @@
 #include "core/base/wide.h"
 
 bool moments_new(Run *run, Moments *moments, size_t features) {
-  size_t width = divide_up(3 * features, PANEL) * PANEL;
+  size_t width = whole_panels(3 * features);
   *moments = (Moments){run->resources.kernels, features, 0, width,
                        RUN_ZEROED(run, double, (SUM_LEVELS + 1) * width)};
   return moments->values != NULL;

@@ -239,7 +239,7 @@ double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a
   const Points *points = &dataset->points;
   Metric metric = dataset->space.rules.metric;
   if (a == b) return 0;
-  if (dataset->distances.values) return *triangle_at(&dataset->distances, a, b);
+  if (dataset->distances.values) return square_row(&dataset->distances, a)[b];
   return metric_distance(metric,
                          distance_between(points_row(points, a, kernels, buffer),
                                           points_row(points, b, kernels, buffer + points->features),
@@ -254,10 +254,4 @@ void dataset_free(Run *run, Dataset *dataset) {
   run_free(run, dataset->originals);
   dataset->originals = dataset->row_weights = dataset->distances.values = NULL;
   dataset->point_of_row = NULL;
-}
-
-bool triangle_new(Run *run, Triangle *triangle, size_t count) {
-  size_t even = count % 2 ? count - 1 : count;
-  *triangle = (Triangle){run_alloc(run, even / 2, (2 * count - 1 - even) * sizeof(double)), count};
-  return triangle->values != NULL;
 }

@@ -3,6 +3,7 @@
 #define CLUSTERING_DATASET_H
 
 #include "core/space/space.h"
+#include "core/space/square.h"
 
 /* Rows as they were read. A row that must take no part has weight 0. */
 typedef struct Table {
@@ -12,29 +13,10 @@ typedef struct Table {
   const bool *categorical; /* as in a space */
 } Table;
 
-/* The distance between each two of `count` items, by the rows of the upper triangle. */
-typedef struct Triangle {
-  double *values;
-  size_t count;
-} Triangle;
-
-/* Where the distance from `a` to any later item would be, less that item's index. It may wrap
- * round. */
-static inline size_t triangle_row(const Triangle *triangle, size_t a) {
-  return a * (2 * triangle->count - a - 3) / 2 - 1;
-}
-
-static inline double *triangle_at(const Triangle *triangle, size_t a, size_t b) {
-  size_t low = smaller_size(a, b);
-  return triangle->values + (triangle_row(triangle, low) + (a + b - low));
-}
-
-bool triangle_new(Run *run, Triangle *triangle, size_t count);
-
 typedef struct Dataset {
   Space space;
-  Points points;      /* collapsed, in the space */
-  Triangle distances; /* if they were given; the points, in the order of their ids, then have no
+  Points points;    /* collapsed, in the space */
+  Square distances; /* if they were given; the points, in the order of their ids, then have no
                          features */
   size_t rows;
   size_t skipped;

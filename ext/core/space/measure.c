@@ -1,11 +1,10 @@
 #include "core/space/measure.h"
 
-#include "core/base/forest.h"
 #include "core/base/parallel.h"
 
 #include <string.h>
 
-enum { TOTALS_STRIP = 128, CACHED_AT_ONCE = 32, CACHED_PER_FEATURE = 100, MOST_CACHED = 8000 };
+enum { TOTALS_STRIP = 128 };
 
 Measure measure_of(const Run *run, const Dataset *dataset) {
   return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
@@ -16,54 +15,13 @@ bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure
   *part = (Measure){.kernels = measure->kernels, .metric = measure->metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
     return run_ok(run);
-  if (!triangle_new(run, &part->given, draw->count)) return false;
-  for (size_t a = 0; a < draw->count; a++)
+  if (!square_new(run, &part->given, draw->count)) return false;
+  for (size_t a = 0; a < draw->count && run_poll(run, 2 * draw->count); a++) {
+    const double *row = square_row(&measure->given, draw->points[a]);
     for (size_t b = a + 1; b < draw->count; b++)
-      *triangle_at(&part->given, a, b) = measure_given(measure, draw->points[a], draw->points[b]);
-  return true;
-}
-
-static const double *cached_row(const Measure *measure, size_t point) {
-  return measure->cache.values + point * measure->cache.stride;
-}
-
-typedef struct Caching {
-  const Measure *measure;
-  Targets all;
-  Scratch buffers;
-} Caching;
-
-/* A strip of panels stays in the first-level cache while the chunk's rows pass it. */
-static void fill_cache_rows(void *context, Chunk chunk) {
-  const Caching *work = context;
-  const Measure *measure = work->measure;
-  size_t panels = divide_up(chunk.end, PANEL);
-  size_t strip = 2 * divide_up(128, measure->points.features);
-  for (size_t first = 0; first < panels; first += strip) {
-    for (size_t a = chunk.first; a < chunk.end; a++)
-      measure->kernels->distances(
-          &work->all.panels, first, smaller_size(strip, panels - first),
-          measure_origin(measure, a, scratch_of(&work->buffers, chunk.worker)).row,
-          metric_norm(measure->metric), (double *)cached_row(measure, a) + first * PANEL);
+      square_row(&part->given, a)[b] = row[draw->points[b]];
   }
-  for (size_t b = 0; b < chunk.first; b++)
-    for (size_t a = chunk.first; a < chunk.end; a++)
-      ((double *)cached_row(measure, b))[a] = cached_row(measure, a)[b];
-}
-
-static bool fill_cache(Run *run, Measure *measure) {
-  size_t count = measure->points.count;
-  size_t stride = (divide_up(count, PANEL) | 1) * PANEL;
-  measure->cache = (Columns){run_alloc(run, count + 1, stride * sizeof(double)), stride, 1};
-  size_t mark = run_mark(run);
-  Caching work = {measure, .buffers = scratch_new(run, measure->points.features, sizeof(double))};
-  uint32_t *all = forest_new(run, count);
-  if (!targets_new(run, measure, count, &work.all)) return false;
-  targets_set(measure, &work.all, all, count);
-  parallel_chunks(run, count, CACHED_AT_ONCE, count * (8 + measure->points.features) / 8,
-                  fill_cache_rows, &work);
-  run_release(run, mark);
-  return run_ok(run);
+  return square_mirror(run, &part->given);
 }
 
 bool measure_lay_out(Run *run, Measure *measure) {
@@ -71,35 +29,40 @@ bool measure_lay_out(Run *run, Measure *measure) {
                                : columns_of_points(run, &measure->points, &measure->columns);
 }
 
-/* Reading a distance from memory costs as much as working out one of a few features. */
-bool measure_lay_out_for_swaps(Run *run, Measure *measure) {
-  size_t count = measure->points.count;
-  size_t features = measure->points.features;
-  bool caches =
-      features > 8 && count <= smaller_size(CACHED_PER_FEATURE * features, MOST_CACHED) &&
-      count * count * sizeof(double) <= (run->resources.memory_limit - run->memory_used) / 4;
-  return caches ? fill_cache(run, measure) : measure_lay_out(run, measure);
+bool measure_cache(Run *run, Measure *measure) {
+  Metric metric = measure->metric;
+  if (measure->given.values || measure->points.count > square_room(run, 0.25))
+    return measure_lay_out(run, measure);
+  square_of_points(run, &measure->points, metric_norm(metric), metric_sum_fold(metric),
+                   metric_distance(metric, 1), &measure->given);
+  measure->metric = METRIC_PRECOMPUTED;
+  measure->points = (Points){.count = measure->points.count, .weights = measure->points.weights};
+  return run_ok(run);
 }
 
 uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const double *limits,
                       double *distances) {
   static const Sieve within_limit = {0, 1, NO_POINT};
   size_t count = smaller_size(BLOCK_ROWS, measure->points.count - first);
-  /* A cached distance is its own Manhattan distance from 0. */
-  if (measure->cache.values)
-    return measure->kernels->sift_columns(
-        &measure->cache, origin.point * measure->cache.stride + first, count, &(double){0},
-        NORM_MANHATTAN, &within_limit, NULL, limits + first, distances);
   if (origin.row)
     return measure->kernels->sift_columns(&measure->columns, first, count, origin.row,
                                           metric_norm(measure->metric), &within_limit, NULL,
                                           limits + first, distances);
-  uint64_t bits = 0;
-  for (size_t i = 0; i < count; i++) {
-    distances[i] = measure_given(measure, origin.point, first + i);
-    bits |= (uint64_t)(distances[i] <= limits[first + i]) << i;
-  }
-  return bits;
+  /* A given distance is its own Manhattan distance from 0. */
+  Columns row = {square_row(&measure->given, origin.point), 0, 1};
+  return measure->kernels->sift_columns(&row, first, count, &(double){0}, NORM_MANHATTAN,
+                                        &within_limit, NULL, limits + first, distances);
+}
+
+const double *measure_row(const Measure *measure, size_t point, double *buffer) {
+  if (measure->given.values) return square_row(&measure->given, point);
+  size_t count = measure->points.count;
+  Origin origin = measure_origin(measure, point, buffer + whole_panels(count));
+  memset(buffer, 0, whole_panels(count) * sizeof *buffer);
+  for (size_t first = 0; first < count; first += BLOCK_ROWS)
+    measure_sift(measure, origin, first, buffer, buffer + first);
+  for (size_t i = 0; i < count; i++) buffer[i] = metric_distance(measure->metric, buffer[i]);
+  return buffer;
 }
 
 bool targets_new(Run *run, const Measure *measure, size_t capacity, Targets *targets) {
@@ -121,21 +84,17 @@ void targets_set(const Measure *measure, Targets *targets, const uint32_t *point
 
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances) {
   size_t count = targets->panels.count;
-  if (measure->cache.values) {
-    for (size_t i = 0; i < count; i++)
-      distances[i] = cached_row(measure, origin.point)[targets->points[i]];
-    return;
-  }
   if (origin.row)
     measure->kernels->distances(&targets->panels, 0, divide_up(count, PANEL), origin.row,
                                 metric_norm(measure->metric), distances);
   for (size_t i = 0; i < count && !origin.row; i++)
-    distances[i] = measure_given(measure, origin.point, targets->points[i]);
+    distances[i] = square_row(&measure->given, origin.point)[targets->points[i]];
 }
 
 typedef struct Totalling {
   const Measure *measure;
-  Targets all;
+  const uint32_t *from;
+  Panels panels;
   PointList to;
   size_t stride;
   double *totals;
@@ -153,12 +112,12 @@ static void add_up_strip(void *context, Chunk chunk) {
     Origin origin = measure_origin(measure, points[j], scratch_of(&work->buffers, chunk.worker));
     double weight = points_weight(&measure->points, points[j]);
     if (origin.row)
-      measure->kernels->fold_distances(
-          &work->all.panels, chunk.first / PANEL, divide_up(length, PANEL), origin.row,
-          metric_norm(measure->metric), metric_sum_fold(measure->metric),
-          weight * metric_distance(measure->metric, 1), totals);
+      measure->kernels->fold_distances(&work->panels, chunk.first / PANEL, divide_up(length, PANEL),
+                                       origin.row, metric_norm(measure->metric),
+                                       metric_sum_fold(measure->metric),
+                                       weight * metric_distance(measure->metric, 1), totals);
     for (size_t i = 0; i < length && !origin.row; i++)
-      totals[i] += weight * measure_given(measure, points[j], work->all.points[chunk.first + i]);
+      totals[i] += weight * square_row(&measure->given, points[j])[work->from[chunk.first + i]];
   }
   memcpy(work->totals + chunk.first, totals, length * sizeof *totals);
 }
@@ -167,12 +126,13 @@ bool total_distances(Run *run, const Measure *measure, PointList from, PointList
                      double *totals) {
   size_t mark = run_mark(run);
   Totalling work = {.measure = measure,
+                    .from = from.points,
                     .to = to,
                     .stride = stride,
                     .totals = totals,
                     .buffers = scratch_new(run, measure->points.features, sizeof(double))};
-  if (!targets_new(run, measure, from.count, &work.all)) return false;
-  targets_set(measure, &work.all, from.points, from.count);
+  if (!measure->given.values)
+    panels_of_points(run, &measure->points, from.points, from.count, &work.panels);
   parallel_chunks(run, from.count, TOTALS_STRIP,
                   (1 + to.count / stride) * (2 + measure->points.features / 4), add_up_strip,
                   &work);

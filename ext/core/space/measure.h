@@ -11,16 +11,22 @@ typedef struct Measure {
   const Kernels *kernels;
   Points points;
   Metric metric;
-  Triangle given;  /* no values if there are coordinates */
+  Square given;    /* no values if there are coordinates */
   Columns columns; /* set by `measure_lay_out` */
-  Columns cache;   /* no values, or in their place every distance, with a row for each point */
 } Measure;
 
 Measure measure_of(const Run *run, const Dataset *dataset);
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part);
 bool measure_lay_out(Run *run, Measure *measure);
-/* For a search that measures each pair many times. The distances are the same to the last bit. */
-bool measure_lay_out_for_swaps(Run *run, Measure *measure);
+/* For a search that measures each pair many times: turns the coordinates into given distances if
+ * there is room, and else lays them out. `metric_distance` then gives the same bits either way. */
+bool measure_cache(Run *run, Measure *measure);
+
+/* The distances, as the user sees them, from one point to all. The measure must be laid out. */
+const double *measure_row(const Measure *measure, size_t point, double *buffer);
+static inline size_t measure_row_room(const Measure *measure) {
+  return whole_panels(measure->points.count) + measure->points.features;
+}
 
 /* What `measure_to` and `measure_sift` need of a point. `buffer` has room for a row. */
 typedef struct Origin {
@@ -32,10 +38,6 @@ static inline Origin measure_origin(const Measure *measure, size_t point, double
   return (Origin){point, measure->given.values
                              ? NULL
                              : points_row(&measure->points, point, measure->kernels, buffer)};
-}
-
-static inline double measure_given(const Measure *measure, size_t a, size_t b) {
-  return a == b ? 0 : *triangle_at(&measure->given, a, b);
 }
 
 /* A bit for each of at most BLOCK_ROWS points from `first` whose raw distance, which it writes, is

@@ -92,7 +92,7 @@ void box_merge(double *box, const double *other, size_t features) {
 }
 
 bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features) {
-  double *values = run_alloc(run, divide_up(capacity, PANEL) * PANEL, features * sizeof(double));
+  double *values = run_alloc(run, whole_panels(capacity), features * sizeof(double));
   *panels = (Panels){values, 0, features};
   return values != NULL;
 }
@@ -104,13 +104,25 @@ void panels_set(Panels *panels, size_t index, const double *row) {
 
 void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size_t count) {
   panels->count = count;
-  for (size_t i = 0; i < divide_up(count, PANEL) * PANEL; i++)
+  for (size_t i = 0; i < whole_panels(count); i++)
     panels_set(panels, i, i < count ? rows + (order ? order[i] : i) * panels->features : NULL);
 }
 
+bool panels_of_points(Run *run, const Points *points, const uint32_t *list, size_t count,
+                      Panels *panels) {
+  if (!panels_new(run, panels, count, points->features)) return false;
+  double *buffer = RUN_NEW(run, double, points->features);
+  panels->count = count;
+  for (size_t i = 0; i < whole_panels(count) && run_poll(run, 2 * points->features); i++)
+    panels_set(panels, i,
+               i < count ? points_row(points, list ? list[i] : i, run->resources.kernels, buffer)
+                         : NULL);
+  run_free(run, buffer);
+  return run_ok(run);
+}
+
 bool columns_new(Run *run, Columns *columns, size_t capacity, size_t features) {
-  /* An odd number of cache lines keeps the columns from competing for the same cache sets. */
-  size_t stride = (divide_up(capacity + PANEL, PANEL) | 1) * PANEL;
+  size_t stride = staggered_stride(capacity + PANEL);
   *columns = (Columns){run_alloc(run, stride, features * sizeof(double)), stride, features};
   for (size_t f = 0; f < features && run_ok(run); f++)
     memset(columns->values + f * stride + capacity, 0, PANEL * sizeof(double));

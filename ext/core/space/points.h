@@ -130,6 +130,9 @@ bool columns_new(Run *run, Columns *columns, size_t capacity, size_t features);
 bool columns_of_points(Run *run, const Points *points, Columns *columns);
 
 bool panels_new(Run *run, Panels *panels, size_t capacity, size_t features);
+/* Of the first `count` points, or of those listed. */
+bool panels_of_points(Run *run, const Points *points, const uint32_t *list, size_t count,
+                      Panels *panels);
 /* A NULL row is padding. */
 void panels_set(Panels *panels, size_t index, const double *row);
 /* Lays out `count` rows; those listed in `order`, unless it is NULL. */

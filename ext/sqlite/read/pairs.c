@@ -38,7 +38,7 @@ static bool check_pair_count(Source *source) {
 }
 
 /* The two triangles of a computed matrix may differ by rounding; the smaller is kept. */
-static bool place_pair(Source *source, size_t index, const Triangle *matrix) {
+static bool place_pair(Source *source, size_t index, const Square *matrix) {
   LongCell cell = source->long_cells[index];
   double distance = points_value(&source->collector.table.rows, index, 0);
   if (distance == MISSING) return true;
@@ -47,7 +47,8 @@ static bool place_pair(Source *source, size_t index, const Triangle *matrix) {
   if (cell.row == cell.feature)
     return distance == 0 ||
            refuse_pair(source, cell.row, cell.row, "must be 0, as it is the same id");
-  double *known = triangle_at(matrix, cell.row, cell.feature);
+  double *known = square_row(matrix, smaller_size(cell.row, cell.feature)) +
+                  larger_size(cell.row, cell.feature);
   if (*known != MISSING && fabs(*known - distance) > 1e-12 * distance)
     return refuse_pair(source, cell.row, cell.feature,
                        "is given twice, with conflicting values; keep one");
@@ -55,15 +56,16 @@ static bool place_pair(Source *source, size_t index, const Triangle *matrix) {
   return true;
 }
 
-static bool fill_matrix(Source *source, const Triangle *matrix) {
+static bool fill_matrix(Source *source, const Square *matrix) {
   Run *run = &source->query.call->run;
-  for (size_t i = 0; i < matrix->count * (matrix->count - 1) / 2; i++) matrix->values[i] = MISSING;
+  for (size_t a = 0; a < matrix->count && run_poll(run, matrix->count); a++)
+    for (size_t b = a + 1; b < matrix->count; b++) square_row(matrix, a)[b] = MISSING;
   for (size_t i = 0; i < source->collector.table.rows.count && run_poll(run, 20); i++)
     place_pair(source, i, matrix);
   for (size_t a = 0; a < matrix->count && run_poll(run, matrix->count); a++)
     for (size_t b = a + 1; b < matrix->count; b++)
-      if (*triangle_at(matrix, a, b) == MISSING) return refuse_absent_pair(source, a, b);
-  return run_ok(run);
+      if (square_row(matrix, a)[b] == MISSING) return refuse_absent_pair(source, a, b);
+  return square_mirror(run, matrix);
 }
 
 bool gather_pairs(Source *source, const SpaceRules *rules, Dataset *dataset) {
@@ -79,7 +81,7 @@ bool gather_pairs(Source *source, const SpaceRules *rules, Dataset *dataset) {
                        .points.count = count,
                        .rows = count,
                        .point_of_row = forest_new(run, count)};
-  if (!check_pair_count(source) || !triangle_new(run, &dataset->distances, count) ||
+  if (!check_pair_count(source) || !square_new(run, &dataset->distances, count) ||
       !fill_matrix(source, &dataset->distances))
     return false;
   points_free(run, list);

@@ -1,0 +1,47 @@
+/* Loops along one row of a matrix of distances. Each count is a multiple of PANEL. */
+
+static TARGET size_t index_of_least(const double *values, size_t count) {
+  enum { CHAINS = 2 * PANEL_VECTORS };
+  Doubles least[CHAINS];
+  UNROLLED for (size_t v = 0; v < CHAINS; v++) least[v] =
+      load_doubles(values + v % PANEL_VECTORS * DOUBLE_LANES);
+  for (size_t i = count % (2 * PANEL); i < count; i += 2 * PANEL) {
+    UNROLLED for (size_t v = 0; v < CHAINS; v++) least[v] =
+        min_doubles(least[v], load_doubles(values + i + v * DOUBLE_LANES));
+  }
+  UNROLLED for (size_t v = 1; v < CHAINS; v++) least[0] = min_doubles(least[0], least[v]);
+  double value = least[0][0];
+  UNROLLED for (size_t lane = 1; lane < DOUBLE_LANES; lane++) value =
+      smaller(value, least[0][lane]);
+  for (size_t i = 0; i < count; i += PANEL) {
+    uint32_t bits = 0;
+    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) bits |=
+        long_mask_bits((Longs)(load_doubles(values + i + v * DOUBLE_LANES) == value))
+        << v * DOUBLE_LANES;
+    if (bits) return i + (size_t)__builtin_ctz(bits);
+  }
+  return 0;
+}
+
+static TARGET void blend_rows(Blend blend, double *restrict row, const double *restrict other,
+                              size_t count, bool row_is_near) {
+  for (size_t i = 0; i < count; i++)
+    row[i] = row_is_near ? blended(blend, row[i], other[i]) : blended(blend, other[i], row[i]);
+}
+
+static TARGET void divide_by_reaches(const double *restrict row, const double *restrict reaches,
+                                     double reach, size_t count, double *restrict out) {
+  for (size_t i = 0; i < count; i++) out[i] = row[i] / (reach + reaches[i]);
+}
+
+static TARGET void add_rise(const double *restrict row, size_t count, double from, double to,
+                            double weight, double *restrict totals) {
+  for (size_t i = 0; i < count; i += PANEL) {
+    UNROLLED for (size_t at = i; at < i + PANEL; at += DOUBLE_LANES) {
+      Doubles distances = load_doubles(row + at);
+      Doubles rise =
+          min_doubles(distances, all_doubles(to)) - min_doubles(distances, all_doubles(from));
+      store_doubles(totals + at, load_doubles(totals + at) + weight * rise);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+#include "core/space/square.h"
+
+#include "core/base/parallel.h"
+
+#include <string.h>
+
+enum { BAND_ROWS = 32, BAND_STRIP_CELLS = 256 };
+
+size_t square_room(const Run *run, double share) {
+  double bytes = share * (double)(run->resources.memory_limit - run->memory_used);
+  return (size_t)larger(sqrt(bytes / sizeof(double)) - PANEL, 0);
+}
+
+bool square_new(Run *run, Square *square, size_t count) {
+  size_t stride = staggered_stride(count);
+  *square = (Square){run_alloc(run, count, stride * sizeof(double)), count, stride};
+  return square->values != NULL;
+}
+
+static void mirror_band(void *context, Chunk band) {
+  const Square square = *(const Square *)context;
+  for (size_t b = band.first; b < square.count; b++) {
+    double *row = square_row(&square, b);
+    for (size_t a = band.first; a < smaller_size(band.end, b); a++)
+      row[a] = square_row(&square, a)[b];
+  }
+  for (size_t a = band.first; a < band.end; a++) {
+    square_row(&square, a)[a] = 0;
+    for (size_t b = square.count; b % PANEL; b++) square_row(&square, a)[b] = INFINITY;
+  }
+}
+
+bool square_mirror(Run *run, const Square *square) {
+  Square copy = *square;
+  return parallel_chunks(run, copy.count, BAND_ROWS, 2 * copy.count, mirror_band, &copy);
+}
+
+typedef struct Squaring {
+  const Kernels *kernels;
+  const Points *points;
+  Norm norm;
+  Fold fold;
+  double factor;
+  Square *square;
+  Panels panels;
+  Scratch buffers;
+} Squaring;
+
+/* A strip of panels stays in the first-level cache while the band's rows pass it. */
+static void measure_band(void *context, Chunk band) {
+  const Squaring *work = context;
+  size_t features = work->points->features;
+  size_t panels = divide_up(work->points->count, PANEL);
+  size_t strip = 2 * divide_up(BAND_STRIP_CELLS / 2, features);
+  const double *rows[BAND_ROWS];
+  for (size_t a = band.first; a < band.end; a++) {
+    double *buffer = scratch_of(&work->buffers, band.worker);
+    rows[a - band.first] =
+        points_row(work->points, a, work->kernels, buffer + (a - band.first) * features);
+    memset(square_row(work->square, a) + band.first, 0,
+           (panels * PANEL - band.first) * sizeof(double));
+  }
+  for (size_t first = band.first / PANEL;
+       first < panels && chunk_poll(band, BAND_ROWS * strip * features); first += strip)
+    for (size_t a = band.first; a < band.end; a++)
+      work->kernels->fold_distances(&work->panels, first, smaller_size(strip, panels - first),
+                                    rows[a - band.first], work->norm, work->fold, work->factor,
+                                    square_row(work->square, a) + first * PANEL);
+  mirror_band(work->square, band);
+}
+
+bool square_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
+                      Square *square) {
+  size_t count = points->count;
+  if (!square_new(run, square, count)) return false;
+  size_t mark = run_mark(run);
+  Squaring work = {run->resources.kernels,
+                   points,
+                   norm,
+                   fold,
+                   factor,
+                   square,
+                   .buffers = scratch_new(run, BAND_ROWS * points->features, sizeof(double))};
+  progress_note(&run->progress, "measuring distances", count, 0);
+  if (panels_of_points(run, points, NULL, count, &work.panels))
+    parallel_chunks(run, count, BAND_ROWS, count * (16 + points->features) / 8, measure_band,
+                    &work);
+  run_release(run, mark);
+  return run_ok(run);
+}
