@@ -50,7 +50,10 @@ static const char *service_sql(Service service) {
   case SERVICE_NUMBER: return "SELECT CAST(?1 AS NUMERIC)";
   case SERVICE_QUOTE: return "SELECT json_quote(?1)";
   /* Naming the schema gets past a user's table called json_each. */
-  default: return "SELECT value, type, key FROM temp.json_each(?1)";
+  case SERVICE_NUMBERS:
+    return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value)";
+  default:
+    return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value, type, key)";
   }
 }
 
@@ -124,4 +127,15 @@ char *call_finish_text(Call *call, sqlite3_str *text) {
   if (run_ok(&call->run)) return finished;
   sqlite3_free(finished);
   return NULL;
+}
+
+int internal_register(sqlite3 *db, const char *name, SqlCallback *callback) {
+  return sqlite3_create_function(db, name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, callback,
+                                 NULL, NULL);
+}
+
+void *internal_pointer(sqlite3_context *context, sqlite3_value *argument, const char *type) {
+  void *pointer = argument ? sqlite3_value_pointer(argument, type) : NULL;
+  if (!pointer) sqlite3_result_error(context, "this function is internal to sqlite-clustering", -1);
+  return pointer;
 }

@@ -11,6 +11,7 @@ typedef enum Service {
   SERVICE_POLL,
   SERVICE_NUMBER,
   SERVICE_QUOTE,
+  SERVICE_NUMBERS,
   SERVICE_JSON, /* one for each level of nesting */
   SERVICE_COUNT = SERVICE_JSON + JSON_DEPTH
 } Service;
@@ -59,5 +60,12 @@ bool call_report(Call *call, sqlite3_context *context);
 
 /* Ends a text that is not empty. Returns it, from sqlite3_malloc; NULL if the call has failed. */
 char *call_finish_text(Call *call, sqlite3_str *text);
+
+typedef void SqlCallback(sqlite3_context *context, int count, sqlite3_value **values);
+
+/* Our own statements call back through functions whose first argument is a bound pointer, which SQL
+ * cannot make. Without it the second gives NULL, and the function an error. */
+int internal_register(sqlite3 *db, const char *name, SqlCallback *callback);
+void *internal_pointer(sqlite3_context *context, sqlite3_value *argument, const char *type);
 
 #endif

@@ -84,6 +84,7 @@ EXPORTED int sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_ap
   if (!connection) return SQLITE_NOMEM;
   int code = query_register(db);
   if (code == SQLITE_OK) code = write_register(db);
+  if (code == SQLITE_OK) code = json_register(db);
   for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++)
     code = register_function(connection, functions[i]);
   connection_release(connection);

@@ -24,7 +24,6 @@ typedef struct Arguments {
   bool may_stream;
 } Arguments;
 
-typedef void SqlCallback(sqlite3_context *context, int count, sqlite3_value **values);
 typedef void SqlResult(sqlite3_context *context);
 
 typedef struct Function {

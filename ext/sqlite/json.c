@@ -4,21 +4,21 @@
 #include "core/base/text.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#define VISITING_POINTER "sqlite-clustering visiting"
 enum { JSON_SUBTYPE = 'J' };
-enum { COLUMN_VALUE, COLUMN_TYPE, COLUMN_KEY };
+enum { ITEM_VISITING, ITEM_VALUE, ITEM_TYPE, ITEM_KEY };
 
 const char *json_key(Call *call, const JsonItem *item) {
-  Value key = value_of(call, sqlite3_column_value(item->statement, COLUMN_KEY));
+  Value key = value_of(call, item->key);
   return key.bytes ? key.bytes : "";
 }
 
 bool json_is_boolean(const JsonItem *item) {
-  if (item->value.type != SQLITE_INTEGER || item->value.integer < 0 || item->value.integer > 1)
-    return false;
-  const unsigned char *type = sqlite3_column_text(item->statement, COLUMN_TYPE);
+  if (!item->type || item->value.type != SQLITE_INTEGER) return false;
+  const unsigned char *type = sqlite3_value_text(item->type);
   return type && type[0] != 'i';
 }
 
@@ -26,29 +26,58 @@ bool json_opens_with(Value value, char bracket) {
   return value.type == SQLITE_TEXT && value.bytes[strspn(value.bytes, " \t\r\n")] == bracket;
 }
 
-bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
-  if (!json_opens_with(text, bracket) || call->json_depth == JSON_DEPTH) return false;
+typedef struct Visiting {
+  Call *call;
+  JsonVisit *visit;
+  void *context;
+} Visiting;
+
+static void visit_item(sqlite3_context *context, int count, sqlite3_value **arguments) {
+  const Visiting *visiting =
+      internal_pointer(context, count > ITEM_VALUE ? arguments[0] : NULL, VISITING_POINTER);
+  if (!visiting) return;
+  JsonItem item = {value_of(visiting->call, arguments[ITEM_VALUE]),
+                   count > ITEM_KEY ? arguments[ITEM_TYPE] : NULL,
+                   count > ITEM_KEY ? arguments[ITEM_KEY] : NULL};
+  if (!run_ok(&visiting->call->run) || !visiting->visit(visiting->call, &item, visiting->context))
+    sqlite3_result_error(context, "stopped", -1);
+}
+
+int json_register(sqlite3 *db) {
+  return internal_register(db, "clustering_internal_item", visit_item);
+}
+
+/* Items come sooner as a function's arguments than as rows. */
+static bool visit_through(Service service, Value text, Visiting visiting) {
+  Call *call = visiting.call;
   if (text.length > MAX_JSON_BYTES)
     return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
-  sqlite3_stmt *statement = call_service(call, (Service)(SERVICE_JSON + call->json_depth));
+  sqlite3_stmt *statement = call_service(call, service);
   if (!statement) return false;
   call->json_depth++;
   /* Some builds of SQLite, such as Debian 12's, read JSON's 1.5 as 1 under a decimal-comma locale.
    */
   void *hosts_locale = machine_enter_c_locale();
+  sqlite3_bind_pointer(statement, 2, &visiting, VISITING_POINTER, NULL);
   int code = sqlite3_bind_text(statement, 1, text.bytes, (int)text.length, SQLITE_STATIC);
-  while (code == SQLITE_OK && (code = sqlite3_step(statement)) == SQLITE_ROW) {
-    JsonItem item = {value_of(call, sqlite3_column_value(statement, COLUMN_VALUE)), statement};
-    if (run_ok(&call->run) && visit(call, &item, context)) code = SQLITE_OK;
-  }
-  /* A plain error is malformed JSON, which the caller can describe better. */
-  if (code != SQLITE_DONE && code != SQLITE_ROW && code != SQLITE_ERROR)
-    call_fail_sqlite(call, code, "");
+  if (code == SQLITE_OK) code = sqlite3_step(statement);
+  /* A plain error is a stop, or malformed JSON, which the caller can describe better. */
+  if (code != SQLITE_DONE && code != SQLITE_ERROR) call_fail_sqlite(call, code, "");
   machine_leave_c_locale(hosts_locale);
   call->json_depth--;
   sqlite3_reset(statement);
-  sqlite3_clear_bindings(statement);
   return code == SQLITE_DONE;
+}
+
+bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
+  return json_opens_with(text, bracket) && call->json_depth < JSON_DEPTH &&
+         visit_through((Service)(SERVICE_JSON + call->json_depth), text,
+                       (Visiting){call, visit, context});
+}
+
+bool json_visit_numbers(Call *call, Value text, JsonVisit *visit, void *context) {
+  return !strchr(text.bytes, 't') && !strchr(text.bytes, 's') &&
+         visit_through(SERVICE_NUMBERS, text, (Visiting){call, visit, context});
 }
 
 JsonWriter json_writer(Call *call) {
@@ -56,12 +85,20 @@ JsonWriter json_writer(Call *call) {
 }
 
 void json_member(JsonWriter *writer, const char *key) {
-  sqlite3_str_appendf(writer->text,
-                      sqlite3_str_length(writer->text) > 1 ? ",\"%s\":" : "\"%s\":", key);
+  sqlite3_str_appendall(writer->text, sqlite3_str_length(writer->text) > 1 ? ",\"" : "\"");
+  sqlite3_str_appendall(writer->text, key);
+  sqlite3_str_appendall(writer->text, "\":");
 }
 
+/* Text that needs no escapes is spared preparing a statement. */
 void json_string(JsonWriter *writer, const char *string) {
   Call *call = writer->call;
+  const char *plain = string;
+  while ((unsigned char)*plain >= ' ' && *plain != '"' && *plain != '\\') plain++;
+  if (!*plain) {
+    sqlite3_str_appendf(writer->text, "\"%s\"", string);
+    return;
+  }
   sqlite3_stmt *quote = run_ok(&call->run) ? call_service(call, SERVICE_QUOTE) : NULL;
   if (!quote) return;
   int code = sqlite3_bind_text(quote, 1, string, -1, SQLITE_STATIC);
@@ -74,26 +111,13 @@ void json_string(JsonWriter *writer, const char *string) {
   sqlite3_clear_bindings(quote);
 }
 
-/* SQLite's printf gets the last digits wrong where long double is no longer than double, as on ARM.
- * The C library's writes the locale's decimal mark, which may be several bytes. */
-static Digits exact_digits(double number, int count) {
-  Digits digits;
-  (void)snprintf(digits.text, sizeof digits.text, "%.*g", count, number);
-  char *mark = digits.text + strspn(digits.text, "-0123456789");
-  if (*mark == '\0' || *mark == 'e') return digits;
-  const char *fraction = mark + strcspn(mark, "0123456789");
-  *mark = '.';
-  memmove(mark + 1, fraction, strlen(fraction) + 1);
-  return digits;
-}
-
 static bool is_same_number(Call *call, const JsonItem *item, void *number) {
   (void)call;
   return value_double(item->value) == *(const double *)number;
 }
 
-/* A run of zeros or nines hints at a short form. That must come back exactly from the JSON parser,
- * which rounds unlike CAST in some versions. */
+/* Digits near a multiple of 10,000 hint at a short form. That must come back exactly from the JSON
+ * parser, which rounds unlike CAST in some versions. */
 void json_number(JsonWriter *writer, double number) {
   if (!isfinite(number)) {
     sqlite3_str_appendall(writer->text, "null");
@@ -103,15 +127,16 @@ void json_number(JsonWriter *writer, double number) {
     sqlite3_str_appendf(writer->text, "%lld.0", (sqlite3_int64)number);
     return;
   }
-  Digits digits = exact_digits(number, 17);
-  if (strstr(digits.text, "0000") || strstr(digits.text, "9999")) {
-    Digits fewer = exact_digits(number, 15);
-    char array[sizeof fewer + 2];
-    sqlite3_snprintf(sizeof array, array, "[%s]", fewer.text);
-    if (json_visit(writer->call, value_of_text(array, strlen(array)), '[', is_same_number, &number))
-      digits = fewer;
+  Decimal decimal = decimal_of(number);
+  int64_t nearest = (decimal.integer + (number < 0 ? -5000 : 5000)) / 10000 * 10000;
+  if (llabs(decimal.integer - nearest) <= 12) {
+    char array[sizeof(Digits) + 2];
+    sqlite3_snprintf(sizeof array, array, "[%s]", digits_trimmed(nearest, decimal.exponent).text);
+    if (json_visit_numbers(writer->call, value_of_text(array, strlen(array)), is_same_number,
+                           &number))
+      decimal.integer = nearest;
   }
-  sqlite3_str_appendall(writer->text, digits.text);
+  sqlite3_str_appendall(writer->text, digits_trimmed(decimal.integer, decimal.exponent).text);
 }
 
 static void check_length(JsonWriter *writer) {

@@ -15,7 +15,23 @@ typedef struct Value {
 } Value;
 
 /* A missing argument counts as NULL. */
-Value value_of(Call *call, sqlite3_value *value);
+static inline Value value_of(Call *call, sqlite3_value *source) {
+  Value value = {.type = source ? sqlite3_value_type(source) : SQLITE_NULL};
+  switch (value.type) {
+  case SQLITE_INTEGER: value.integer = sqlite3_value_int64(source); break;
+  case SQLITE_FLOAT: value.real = sqlite3_value_double(source); break;
+  case SQLITE_NULL: break;
+  default:
+    value.bytes = value.type == SQLITE_TEXT ? (const char *)sqlite3_value_text(source)
+                                            : sqlite3_value_blob(source);
+    value.length = (size_t)sqlite3_value_bytes(source);
+    if (value.bytes) break;
+    if (value.type == SQLITE_TEXT || value.length > 0) run_stop(&call->run, STATUS_NO_MEMORY);
+    value.bytes = "";
+    value.length = 0;
+  }
+  return value;
+}
 
 static inline Value value_of_text(const char *text, size_t length) {
   return (Value){.type = SQLITE_TEXT, .length = length, .bytes = text};

@@ -2,10 +2,12 @@
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
+#include "core/base/text.h"
 #include "core/base/wide.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -111,6 +113,26 @@ static void wide_sums_forget_what_leaves(void **state) {
   assert_true(wide_divide(exact_product(0.1, 3), (Wide){3, 0}).high == 0.1);
 }
 
+static void seventeen_digits_give_the_number_back(void **state) {
+  (void)state;
+  const double edges[] = {5e-324, 2.2250738585072014e-308, 1.7976931348623157e308, 1e23, 0.1,
+                          1e17,   99999999999999984.0,     0.99999999999999989,    -1e-5};
+  Random random = {1};
+  for (size_t i = 0; i < 200000; i++) {
+    uint64_t bits = random_bits(&random);
+    double number = random_normal(&random);
+    if (i % 2) memcpy(&number, &bits, sizeof number);
+    if (i < COUNT_OF(edges)) number = edges[i];
+    if (!isfinite(number)) continue;
+    Decimal decimal = decimal_of(number);
+    assert_true(strtod(digits_trimmed(decimal.integer, decimal.exponent).text, NULL) == number);
+  }
+  assert_string_equal(digits_trimmed(-12500, -4).text, "-1.25");
+  assert_string_equal(digits_trimmed(125, -6).text, "0.000125");
+  assert_string_equal(digits_trimmed(1250, -10).text, "1.25e-7");
+  assert_string_equal(digits_trimmed(125, 2).text, "12500");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_first_error_stays),
@@ -120,6 +142,7 @@ int main(void) {
       cmocka_unit_test(sorts_are_stable),
       cmocka_unit_test(weighted_selection),
       cmocka_unit_test(wide_sums_forget_what_leaves),
+      cmocka_unit_test(seventeen_digits_give_the_number_back),
   };
   return cmocka_run_group_tests_name("base", tests, NULL, NULL);
 }

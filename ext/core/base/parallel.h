@@ -20,6 +20,11 @@ typedef struct Chunk {
 /* Whether a task that may run long should go on. */
 bool chunk_poll(Chunk chunk, size_t work);
 
+/* As `run_goes_on`. */
+static inline bool chunk_goes_on(Chunk chunk, size_t item) {
+  return !is_time_to_poll(item) || chunk_poll(chunk, SIZE_MAX);
+}
+
 /* For code that also runs outside a parallel loop. */
 static inline Chunk whole_chunk(Run *run) {
   return (Chunk){.run = run};

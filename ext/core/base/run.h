@@ -71,9 +71,15 @@ bool run_inherit_error(Run *run, const Run *other);
  * Work is counted in rough processor cycles. Returns `run_ok`. */
 bool run_poll(Run *run, size_t work);
 
+enum { ITEMS_BETWEEN_POLLS = 2048 };
+
+static inline bool is_time_to_poll(size_t item) {
+  return item % ITEMS_BETWEEN_POLLS == ITEMS_BETWEEN_POLLS - 1;
+}
+
 /* The same for a loop over cheap items. It tells of a failure only now and then. */
 static inline bool run_goes_on(Run *run, size_t item) {
-  return item % 4096 != 4095 || run_poll(run, SIZE_MAX);
+  return !is_time_to_poll(item) || run_poll(run, SIZE_MAX);
 }
 
 /* Memory is aligned to a cache line and counted against the budget before it is allocated. Since a

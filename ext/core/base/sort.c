@@ -5,11 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500, SORTED_BETWEEN_POLLS = 4096 };
-
-static bool sort_goes_on(Chunk chunk, size_t item) {
-  return item % SORTED_BETWEEN_POLLS != SORTED_BETWEEN_POLLS - 1 || chunk_poll(chunk, SIZE_MAX);
-}
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500 };
 
 void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits) {
   unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);
@@ -23,7 +19,7 @@ void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsign
     for (size_t i = 0; i < count; i++) starts[(from[i] >> shift & mask) + 1]++;
     for (size_t digit = 0; digit < mask; digit++) starts[digit + 1] += starts[digit];
     size_t i = 0;
-    for (; i < count && sort_goes_on(chunk, i); i++)
+    for (; i < count && chunk_goes_on(chunk, i); i++)
       to[starts[from[i] >> shift & mask]++] = from[i];
     if (i < count) break;
     Entry *filled = to;
@@ -59,7 +55,7 @@ static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count
   memcpy(spare, entries, middle * sizeof *spare);
   size_t left = 0;
   size_t out = 0;
-  for (size_t right = middle; left < middle && right < count && sort_goes_on(rule->chunk, out);
+  for (size_t right = middle; left < middle && right < count && chunk_goes_on(rule->chunk, out);
        out++)
     entries[out] =
         rule_precedes(rule, entries[right], spare[left]) ? entries[right++] : spare[left++];
@@ -69,7 +65,7 @@ static void merge_runs(Entry *entries, Entry *spare, size_t middle, size_t count
 void sort_by_rule(Chunk chunk, Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context) {
   SortRule rule = {precedes, context, chunk};
-  bool polls = count >= SORTED_BETWEEN_POLLS;
+  bool polls = count >= ITEMS_BETWEEN_POLLS;
   for (size_t first = 0; first < count && (!polls || chunk_poll(chunk, 500));
        first += INSERTION_RUN)
     insertion_sort(entries + first, smaller_size(INSERTION_RUN, count - first), &rule);
@@ -138,7 +134,7 @@ double select_weighted(Chunk chunk, Weighted *items, size_t count, double positi
   double passed = 0;
   for (;;) {
     double pivot = items[random_below(&random, count)].value;
-    if (count >= SORTED_BETWEEN_POLLS && !chunk_poll(chunk, 10 * count)) return pivot;
+    if (count >= ITEMS_BETWEEN_POLLS && !chunk_poll(chunk, 10 * count)) return pivot;
     double weight = passed;
     size_t below = partition_below(items, count, pivot, &weight);
     if (below && weight > position) {

@@ -24,6 +24,17 @@ typedef struct Digits {
 
 /* integer · 10^exponent, with all the integer's digits; in e notation where that is far shorter. */
 Digits digits_of(int64_t integer, int exponent);
+/* The same without zeros at the end of a fraction. */
+Digits digits_trimmed(int64_t integer, int exponent);
+
+typedef struct Decimal {
+  int64_t integer;
+  int exponent;
+} Decimal;
+
+/* The 17 digits that tell a finite number, not 0, from every other double. SQLite's printf gets the
+ * last ones wrong on ARM, and the C library's follows the locale and is several times slower. */
+Decimal decimal_of(double number);
 /* A finite number: whole if it is, and else to four significant digits or the nearest whole. */
 Digits digits_rounded(double number);
 

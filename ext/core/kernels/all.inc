@@ -4,6 +4,7 @@
 
 #include "core/kernels/codes.inc"
 #include "core/kernels/gaussian.inc"
+#include "core/kernels/handful.inc"
 #include "core/kernels/screen_centers.inc"
 #include "core/kernels/screen_groups.inc"
 #include "core/kernels/sift.inc"
@@ -18,5 +19,6 @@
     .accumulate = accumulate_block, .score_row = score_row, .exponentiate_row = exponentiate_row,  \
     .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups,            \
     .screen_by_centers = screen_by_centers, .index_of_least = index_of_least,                      \
-    .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches, .add_rise = add_rise         \
+    .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches, .add_rise = add_rise,        \
+    .search_handful = search_handful                                                               \
   }

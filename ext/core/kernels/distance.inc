@@ -30,8 +30,8 @@ INLINE Partial add_feature_to(Partial partial, Doubles difference, Norm norm) {
 
 INLINE Doubles finish_distance(Partial partial, Norm norm) {
   if (norm != NORM_GOWER) return partial.sum;
-  return (Doubles)select_longs((Longs)(partial.shared > 0), (Longs)(partial.sum / partial.shared),
-                               (Longs)all_doubles(INFINITY));
+  return select_doubles((Longs)(partial.shared > 0), partial.sum / partial.shared,
+                        all_doubles(INFINITY));
 }
 
 /* Several panels at once hide the latency of the additions. */

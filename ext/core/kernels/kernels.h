@@ -144,6 +144,15 @@ typedef struct Sieve {
 /* Codes of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
 enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
 
+enum { HANDFUL_ROWS = 64, HANDFUL_FEATURES = 8, HANDFUL_K = 4 };
+
+/* A k-means problem that fits on the stack. */
+typedef struct Handful {
+  size_t count, features, k;
+  double rows[HANDFUL_ROWS][HANDFUL_FEATURES];
+  double weights[HANDFUL_ROWS];
+} Handful;
+
 /* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
 enum { SUM_LEVELS = 8 };
 
@@ -215,6 +224,9 @@ typedef struct Kernels {
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
 
+  /* PANEL starts, from uniform draws [k][PANEL] to centres [k][feature][PANEL]. */
+  void (*search_handful)(const Handful *handful, const double *draws, double *centers,
+                         double *inertias);
   /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at
    * the first of them, and may be read MOST_LANES past the last. The labels may be NULL. */
   uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row,

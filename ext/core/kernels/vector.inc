@@ -67,6 +67,10 @@ INLINE Longs select_longs(Longs mask, Longs yes, Longs no) {
   return (mask & yes) | (~mask & no);
 }
 
+INLINE Doubles select_doubles(Longs mask, Doubles yes, Doubles no) {
+  return (Doubles)select_longs(mask, (Longs)yes, (Longs)no);
+}
+
 INLINE Doubles absolute(Doubles vector) {
   return (Doubles)((Longs)vector & INT64_MAX);
 }

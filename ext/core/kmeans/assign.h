@@ -43,15 +43,19 @@ struct Assigner {
   Scratch rows;
 };
 
-/* Each is for up to `capacity` centres, and NULL on failure. Only the first takes any norm. */
+/* Each is for up to `capacity` centres, and NULL on failure. The first takes any norm, the
+ * second Manhattan, and the others the squared one. */
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
+Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *tree_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 enum { SCREEN_MAX_CENTERS = 65536 };
 
-/* What the screen builds on, and falls back to. */
+/* What the others build on, and fall back to. */
 bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assignment,
                           size_t capacity, size_t batch_rows);
+/* Lays out the centres, and runs the task on each batch. */
+bool label_batches(Run *run, Assigner *assigner, ChunkTask *task);
 bool assign_directly(Run *run, Assigner *assigner, bool fresh);
 
 static inline void relabel(const Assignment *assignment, Batch *batch, size_t point,
@@ -60,6 +64,16 @@ static inline void relabel(const Assignment *assignment, Batch *batch, size_t po
   assignment->moves[batch->first + batch->moves++] =
       (Move){(uint32_t)point, assignment->labels[point]};
   assignment->labels[point] = label;
+}
+
+static inline Nearest relabel_directly(const Assigner *assigner, Batch *batch, size_t point,
+                                       size_t worker) {
+  const Assignment *assignment = assigner->assignment;
+  const double *row = points_row(assignment->points, point, assignment->kernels,
+                                 scratch_of(&assigner->rows, worker));
+  Nearest nearest = assignment->kernels->nearest(&assigner->panels, row, assignment->norm);
+  relabel(assignment, batch, point, assignment->order[nearest.index]);
+  return nearest;
 }
 
 #endif

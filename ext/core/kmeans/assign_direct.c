@@ -1,27 +1,25 @@
-/* Compares every point with every centre. Best for small inputs, and the only one for Manhattan. */
+/* Compares every point with every centre. Best for small inputs. */
 #include "core/kmeans/assign.h"
 
 static void label_batch_directly(void *context, Chunk chunk) {
   Assigner *assigner = context;
-  const Assignment *assignment = assigner->assignment;
-  const Kernels *kernels = assignment->kernels;
-  double *buffer = scratch_of(&assigner->rows, chunk.worker);
   Batch batch = assigner->batches[chunk.index];
   batch.moves = 0;
-  for (size_t i = batch.first; i < batch.end; i++) {
-    const double *row = points_row(assignment->points, i, kernels, buffer);
-    Nearest nearest = kernels->nearest(&assigner->panels, row, assignment->norm);
-    relabel(assignment, &batch, i, assignment->order[nearest.index]);
-  }
+  for (size_t i = batch.first; i < batch.end; i++)
+    relabel_directly(assigner, &batch, i, chunk.worker);
   assigner->batches[chunk.index] = batch;
+}
+
+bool label_batches(Run *run, Assigner *assigner, ChunkTask *task) {
+  const Assignment *assignment = assigner->assignment;
+  panels_fill(&assigner->panels, assignment->centers, assignment->order, assignment->k);
+  size_t cost = assigner->batches[0].end * nearest_cost(assignment->k, assigner->panels.features);
+  return parallel_chunks(run, assigner->batch_count, 1, cost, task, assigner);
 }
 
 bool assign_directly(Run *run, Assigner *assigner, bool fresh) {
   (void)fresh;
-  const Assignment *assignment = assigner->assignment;
-  panels_fill(&assigner->panels, assignment->centers, assignment->order, assignment->k);
-  size_t cost = assigner->batches[0].end * nearest_cost(assignment->k, assigner->panels.features);
-  return parallel_chunks(run, assigner->batch_count, 1, cost, label_batch_directly, assigner);
+  return label_batches(run, assigner, label_batch_directly);
 }
 
 bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assignment,

@@ -7,6 +7,7 @@
 #include "core/space/space.h"
 
 bool suits_few(const Space *space, const Points *points, size_t k);
-void search_few(const Points *points, Random *random, size_t k, double *centers);
+void search_few(const Kernels *kernels, const Points *points, Random *random, size_t k,
+                double *centers);
 
 #endif

@@ -41,7 +41,7 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
   else if (features == 1)
     optimal_centers(run, job->points, norm, settings->k, centers);
   else if (suits_few(job->space, job->points, settings->k))
-    search_few(job->points, &random, settings->k, centers);
+    search_few(run->resources.kernels, job->points, &random, settings->k, centers);
   else
     search_centers(run, job->space, job->points, &random, settings->k, centers);
   if (!run_ok(run)) return NULL;

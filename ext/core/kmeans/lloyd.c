@@ -1,7 +1,6 @@
 #include "core/kmeans/lloyd.h"
 
 #include "core/base/linalg.h"
-#include "core/kmeans/medians.h"
 #include "core/space/partition.h"
 
 #include <string.h>
@@ -10,8 +9,8 @@ enum { TREE_MAX_FEATURES = 3, FEW_POINTS = 128 };
 
 static Assigner *choose_assigner(Run *run, const Assignment *state, size_t capacity) {
   const Points *points = state->points;
-  if (state->norm != NORM_SQUARED || points->count <= FEW_POINTS)
-    return direct_assigner_new(run, state, capacity);
+  if (points->count <= FEW_POINTS) return direct_assigner_new(run, state, capacity);
+  if (state->norm == NORM_MANHATTAN) return bounds_assigner_new(run, state, capacity);
   if (points->features <= TREE_MAX_FEATURES) return tree_assigner_new(run, state, capacity);
   if (capacity > SCREEN_MAX_CENTERS) return direct_assigner_new(run, state, capacity);
   return screen_assigner_new(run, state, capacity);
@@ -38,6 +37,8 @@ Lloyd *lloyd_new(Run *run, const Space *space, const Points *points, size_t capa
   if (!sums_new(run, &lloyd->sums, capacity, points->features)) return NULL;
   memset(lloyd->state.labels, 0xff, points->count * sizeof(uint32_t));
   for (size_t j = 0; j < capacity; j++) lloyd->state.order[j] = (uint32_t)j;
+  if (lloyd->state.norm == NORM_MANHATTAN)
+    lloyd->medians = medians_new(run, &lloyd->state, &lloyd->sums, capacity);
   lloyd->assigner = choose_assigner(run, &lloyd->state, capacity);
   return lloyd->assigner ? lloyd : NULL;
 }
@@ -76,7 +77,7 @@ static void tally_lane(void *context, Chunk chunk) {
   const Assignment *state = &work->lloyd->state;
   double *buffer = scratch_of(&work->lloyd->buffers, chunk.worker);
   size_t mask = work->lanes - 1;
-  for (size_t m = 0; m < work->moves && (m % 1024 != 1023 || chunk_poll(chunk, SIZE_MAX)); m++) {
+  for (size_t m = 0; m < work->moves && chunk_goes_on(chunk, m); m++) {
     if (m + LOOK_AHEAD < work->moves)
       points_prefetch(state->points, state->moves[m + LOOK_AHEAD].point);
     Move move = state->moves[m];
@@ -165,6 +166,7 @@ bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k) {
   memmove(lloyd->state.centers, centers, k * lloyd->space->features * sizeof *centers);
   lloyd->state.k = k;
   lloyd->stale = true;
+  if (lloyd->medians) medians_forget(lloyd->medians);
   lloyd->iterations = 0;
   lloyd->converged = false;
   memset(lloyd->changed, true, k * sizeof(bool));
@@ -179,35 +181,23 @@ bool lloyd_report(Lloyd *lloyd, const double *centers, size_t k, bool keep_order
   return lloyd_start(lloyd, space_embed_centers(lloyd->run, lloyd->space, centers, k), k);
 }
 
-static void move_to_means(void *context, Chunk chunk) {
+static void move_to_middles(void *context, Chunk chunk) {
   Lloyd *lloyd = context;
   double *center = scratch_of(&lloyd->buffers, chunk.worker);
   for (size_t j = chunk.first; j < chunk.end; j++) {
     if (!lloyd->changed[j]) continue;
-    sums_mean(&lloyd->sums, j, center, NULL);
+    if (lloyd->medians)
+      medians_get(lloyd->medians, j, center);
+    else
+      sums_mean(&lloyd->sums, j, center, NULL);
     place_center(lloyd, j, center);
   }
 }
 
-static void move_to_medians(Lloyd *lloyd) {
-  const Assignment *state = &lloyd->state;
-  size_t features = state->points->features;
-  double *medians = run_alloc(lloyd->run, state->k, features * sizeof(double));
-  double *center = scratch_of(&lloyd->buffers, 0);
-  if (!cluster_medians(lloyd->run, state->points, state->labels, state->k, lloyd->changed, medians))
-    return;
-  for (size_t j = 0; j < state->k; j++)
-    if (lloyd->changed[j])
-      place_center(lloyd, j, memcpy(center, medians + j * features, features * sizeof(double)));
-  run_free(lloyd->run, medians);
-}
-
 void lloyd_center(Lloyd *lloyd) {
   size_t k = lloyd->state.k;
-  if (lloyd->state.norm == NORM_MANHATTAN)
-    move_to_medians(lloyd);
-  else
-    parallel_for(lloyd->run, k, 30 * lloyd->space->features, move_to_means, lloyd);
+  if (lloyd->medians) medians_update(lloyd->run, lloyd->medians);
+  parallel_for(lloyd->run, k, 30 * lloyd->space->features, move_to_middles, lloyd);
   memset(lloyd->changed, false, k * sizeof(bool));
 }
 
@@ -270,7 +260,7 @@ void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label) {
   tally_move(lloyd, from, row, -weight);
   tally_move(lloyd, label, row, weight);
   state->labels[point] = label;
-  move_to_means(lloyd, (Chunk){.first = from, .end = from + 1});
-  move_to_means(lloyd, (Chunk){.first = label, .end = label + 1});
+  move_to_middles(lloyd, (Chunk){.first = from, .end = from + 1});
+  move_to_middles(lloyd, (Chunk){.first = label, .end = label + 1});
   lloyd->stale = true;
 }

@@ -4,7 +4,7 @@
 #ifndef CLUSTERING_LLOYD_H
 #define CLUSTERING_LLOYD_H
 
-#include "core/kmeans/assign.h"
+#include "core/kmeans/medians.h"
 #include "core/space/space.h"
 #include "core/space/sums.h"
 
@@ -20,6 +20,7 @@ typedef struct Lloyd {
   Assignment state;
   Assigner *assigner;
   Sums sums;
+  Medians *medians; /* NULL unless the norm is Manhattan */
   size_t capacity;
   bool *changed; /* per cluster: its centre is not the middle of its points */
   Scratch buffers;

@@ -1,11 +1,19 @@
-/* The centres of k-medians. */
+/* The centres of k-medians. Each feature is sorted once. A median keeps its place in that order and
+ * the weight below it, so the work goes with the points that move. */
 #ifndef CLUSTERING_MEDIANS_H
 #define CLUSTERING_MEDIANS_H
 
-#include "core/space/points.h"
+#include "core/kmeans/assign.h"
+#include "core/space/sums.h"
 
-/* Writes the weighted median of each feature for the wanted clusters, which must not be empty. */
-bool cluster_medians(Run *run, const Points *points, const uint32_t *labels, size_t k,
-                     const bool *wanted, double *medians);
+typedef struct Medians Medians;
+
+/* For up to `capacity` clusters; NULL on failure. */
+Medians *medians_new(Run *run, const Assignment *state, const Sums *sums, size_t capacity);
+/* Call it when the centres have jumped. The search for the medians then starts from them. */
+void medians_forget(Medians *medians);
+/* Follows the labels. No cluster may be empty. */
+bool medians_update(Run *run, Medians *medians);
+void medians_get(const Medians *medians, size_t cluster, double *center);
 
 #endif

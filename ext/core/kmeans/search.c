@@ -36,6 +36,7 @@ typedef struct Search {
   double *importance; /* NULL if there are too few points to summarize */
   size_t chains;
   Solution solutions[MOST_CHAINS];
+  bool unanimous; /* independent chains have all reached one solution */
 
   /* The round in progress. */
   const Points *level;
@@ -102,7 +103,13 @@ static void settle_on(Run *run, Search *search, const Points *level, Effort effo
                       size_t survivors) {
   search->level = level;
   run_round(run, search, continue_chain, level->count, effort);
-  if (run_ok(run)) keep_best(search, survivors);
+  if (!run_ok(run)) return;
+  size_t agreeing = 0;
+  for (size_t i = 0; i < search->chains; i++)
+    agreeing += fabs(search->solutions[i].cost - search->solutions[0].cost) <=
+                effort.tol * search->solutions[0].cost;
+  search->unanimous |= agreeing == search->chains && agreeing >= FEWEST_CHAINS;
+  keep_best(search, survivors);
 }
 
 /* As many as are wanted, unless that many passes over this many points exceed the budget. */
@@ -114,7 +121,8 @@ static size_t affordable(const Search *search, size_t points, size_t wanted) {
 static Effort long_effort(const Search *search, double tol) {
   size_t breaths =
       affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
-  return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
+  return (Effort){larger_size(breaths, 2),
+                  search->unanimous ? 1 : smaller_size(2 * search->k - 2, 6), tol};
 }
 
 static void search_directly(Run *run, Search *search) {

@@ -8,7 +8,8 @@ bool survey_new(Survey *survey, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
   *survey = (Survey){.lloyd = lloyd,
                      .nearest = RUN_NEW(lloyd->run, double, points->count),
-                     .second = RUN_NEW(lloyd->run, double, points->count)};
+                     .second = RUN_NEW(lloyd->run, double, points->count),
+                     .reaches = RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
   return panels_new(lloyd->run, &survey->panels, lloyd->capacity, points->features);
 }
 
@@ -31,7 +32,13 @@ bool survey_take(Survey *survey) {
                       nearest_cost(state->k, state->points->features), survey_chunk, survey);
 }
 
-/* Returns whether the point moved. `distances` has room for a distance to each centre. */
+static void follow_center(Survey *survey, size_t cluster) {
+  const Assignment *state = &survey->lloyd->state;
+  panels_set(&survey->panels, cluster, state->centers + cluster * state->points->features);
+  survey->reaches[cluster] = 1 / sums_weight(&survey->lloyd->sums, cluster);
+}
+
+/* Returns whether the point moved. `distances` has room for two values for each centre. */
 static bool transfer_point(Survey *survey, size_t point, double *distances) {
   Lloyd *lloyd = survey->lloyd;
   const Assignment *state = &lloyd->state;
@@ -43,18 +50,17 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
       points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
   state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED,
                             distances);
-  double least = distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
-  size_t to = from;
-  for (size_t j = 0; j < state->k; j++) {
-    size = sums_weight(&lloyd->sums, j);
-    if (distances[j] * size >= least * (size + weight) || j == from) continue;
-    least = distances[j] * size / (size + weight);
-    to = j;
-  }
-  if (to == from) return false;
+  /* Joining a cluster costs what it would in Ward's tree. */
+  double saving = weight * distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
+  size_t width = whole_panels(state->k);
+  double *costs = distances + width;
+  distances[from] = INFINITY;
+  state->kernels->divide_by_reaches(distances, survey->reaches, 1 / weight, width, costs);
+  size_t to = state->kernels->index_of_least(costs, width);
+  if (!(costs[to] < saving)) return false;
   lloyd_transfer(lloyd, point, (uint32_t)to);
-  panels_set(&survey->panels, from, state->centers + from * state->points->features);
-  panels_set(&survey->panels, to, state->centers + to * state->points->features);
+  follow_center(survey, from);
+  follow_center(survey, to);
   return true;
 }
 
@@ -79,8 +85,9 @@ bool transfer_points(Survey *survey) {
   size_t mark = run_mark(run);
   size_t cost = 4 * lloyd->state.k + nearest_cost(lloyd->state.k, lloyd->space->features);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
-  double *distances = RUN_NEW(run, double, lloyd->state.k + PANEL);
+  double *distances = RUN_NEW(run, double, 2 * whole_panels(lloyd->state.k));
   lloyd_center(lloyd);
+  for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++) follow_center(survey, j);
   size_t sweeps = MOST_SWEEPS;
   for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && survey_take(survey); round++) {
     size_t count = list_border_points(survey, border);

@@ -8,6 +8,7 @@ typedef struct Survey {
   Lloyd *lloyd;
   Panels panels;
   double *nearest, *second;
+  double *reaches; /* per cluster: 1 over its weight */
 } Survey;
 
 bool survey_new(Survey *survey, Lloyd *lloyd);

@@ -21,11 +21,8 @@ static bool take_row(Query *query, sqlite3_value **cells) {
 
 /* Returns whether the sink asked for a pause. */
 static bool feed_sink(sqlite3_context *context, int count, sqlite3_value **arguments) {
-  Query *query = count > 0 ? sqlite3_value_pointer(arguments[0], QUERY_POINTER) : NULL;
-  if (!query || (size_t)count != query->columns.count + 1) {
-    sqlite3_result_error(context, "this function is internal to sqlite-clustering", -1);
-    return false;
-  }
+  Query *query = internal_pointer(context, count > 0 ? arguments[0] : NULL, QUERY_POINTER);
+  if (!query || (size_t)count != query->columns.count + 1) return false;
   bool pause = take_row(query, arguments + 1);
   if (!run_ok(&query->call->run)) sqlite3_result_error(context, "stopped", -1);
   return pause && run_ok(&query->call->run);
@@ -44,12 +41,10 @@ static void feed_one(sqlite3_context *context, int count, sqlite3_value **argume
 }
 
 int query_register(sqlite3 *db) {
-  int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-  int code = sqlite3_create_function(db, "clustering_internal_rows", -1, flags, NULL, NULL,
-                                     feed_step, feed_final);
-  if (code != SQLITE_OK) return code;
-  return sqlite3_create_function(db, "clustering_internal_row", -1, flags, NULL, feed_one, NULL,
-                                 NULL);
+  int code =
+      sqlite3_create_function(db, "clustering_internal_rows", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                              NULL, NULL, feed_step, feed_final);
+  return code == SQLITE_OK ? internal_register(db, "clustering_internal_row", feed_one) : code;
 }
 
 static int prepare_query(Query *query, const char *sql, const char **tail) {
@@ -121,9 +116,13 @@ static bool wrap_query(Query *query, const char *sql) {
   return code == SQLITE_OK || call_fail_sqlite(call, code, "in the source: ");
 }
 
+static sqlite3_stmt *statement_of(const Query *query) {
+  return query->cells ? query->prepared.plain : query->prepared.wrapped;
+}
+
 static bool bind_parameters(Query *query, const SourceText *source) {
   for (size_t i = 0; i < source->parameter_count; i++) {
-    int code = sqlite3_bind_value(query->statement, (int)i + 1, source->parameters[i]);
+    int code = sqlite3_bind_value(statement_of(query), (int)i + 1, source->parameters[i]);
     if (code != SQLITE_OK) return call_fail_sqlite(query->call, code, "");
   }
   return true;
@@ -165,7 +164,7 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
     query->cells = RUN_NEW(run, sqlite3_value *, query->columns.count);
   else if (prepared->wrapped || wrap_query(query, sql))
     sqlite3_bind_pointer(prepared->wrapped, parameters + 1, query, QUERY_POINTER, NULL);
-  query->statement = query->cells ? prepared->plain : prepared->wrapped;
+
   return run_ok(run) && bind_parameters(query, source);
 }
 
@@ -173,7 +172,7 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
 static bool take_result_row(Query *query) {
   if (!query->cells) return query->prepared.pausable;
   for (size_t c = 0; c < query->columns.count; c++)
-    query->cells[c] = sqlite3_column_value(query->statement, (int)c);
+    query->cells[c] = sqlite3_column_value(query->prepared.plain, (int)c);
   return take_row(query, query->cells) || !run_ok(&query->call->run);
 }
 
@@ -186,8 +185,8 @@ bool query_run(Query *query, RowSink *sink, void *context) {
   query->sink = sink;
   query->context = context;
   call->connection->source_depth++;
-  int code = sqlite3_step(query->statement);
-  while (code == SQLITE_ROW && !take_result_row(query)) code = sqlite3_step(query->statement);
+  int code = sqlite3_step(statement_of(query));
+  while (code == SQLITE_ROW && !take_result_row(query)) code = sqlite3_step(statement_of(query));
   call->connection->source_depth--;
   query->done = code == SQLITE_DONE;
   if (code != SQLITE_ROW && code != SQLITE_DONE) call_fail_sqlite(call, code, "in the source: ");
@@ -197,12 +196,11 @@ bool query_run(Query *query, RowSink *sink, void *context) {
 void query_close(Query *query) {
   if (query->done && query->prepared.text && query->prepared.wrapped) {
     Prepared *last = &query->call->services->last_source;
-    sqlite3_reset(query->statement);
-    sqlite3_clear_bindings(query->statement);
+    sqlite3_reset(statement_of(query));
+    sqlite3_clear_bindings(statement_of(query));
     prepared_close(last);
     *last = query->prepared;
     query->prepared = (Prepared){0};
   }
   prepared_close(&query->prepared);
-  query->statement = NULL;
 }

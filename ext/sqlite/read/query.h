@@ -21,7 +21,7 @@ typedef bool RowSink(void *context, sqlite3_value **cells);
 typedef struct Query {
   Call *call;
   Prepared prepared;
-  sqlite3_stmt *statement; /* the one of those that runs */
+
   Names columns;
   sqlite3_value **cells; /* NULL if the statement calls the sink itself */
   RowSink *sink;

@@ -20,12 +20,8 @@ static size_t find_row(Filling *filling, Keys *ids, Value key) {
 }
 
 static void saved_cell(sqlite3_context *context, int count, sqlite3_value **arguments) {
-  (void)count;
-  Filling *filling = sqlite3_value_pointer(arguments[0], FILLING_POINTER);
-  if (!filling) {
-    sqlite3_result_error(context, "this function is internal to sqlite-clustering", -1);
-    return;
-  }
+  Filling *filling = internal_pointer(context, count == 3 ? arguments[0] : NULL, FILLING_POINTER);
+  if (!filling) return;
   const SavedColumn *column = &filling->columns[sqlite3_value_int(arguments[1])];
   filling->last_row =
       find_row(filling, filling->columns->rows->ids, value_of(filling->call, arguments[2]));
@@ -39,8 +35,7 @@ static void saved_cell(sqlite3_context *context, int count, sqlite3_value **argu
 }
 
 int write_register(sqlite3 *db) {
-  return sqlite3_create_function(db, "clustering_internal_cell", 3, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                 NULL, saved_cell, NULL, NULL);
+  return internal_register(db, "clustering_internal_cell", saved_cell);
 }
 
 /* OR ABORT keeps a column's ON CONFLICT REPLACE from deleting rows. It also overrides the clauses
