@@ -40,15 +40,15 @@ typedef struct Resources {
 
 typedef struct Run {
   Resources resources;
+  struct ThreadPool *pool;
   Status status;
   size_t culprit;       /* the input row that the error is about, or NO_ROW */
   struct Block *blocks; /* newest first */
   size_t allocations;
   size_t memory_used;
-  size_t work_since_poll;
   double shareable_work; /* done so far; threads start once it would have paid for them */
-  struct ThreadPool *pool;
   Progress progress;
+  size_t work_since_poll; /* always changing, so a cache line away from what workers read */
   char message[768];
 } Run;
 

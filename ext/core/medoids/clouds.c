@@ -1,6 +1,7 @@
 /* Dynamic clouds (Diday, 1971). Points go to the kernel with the least mean distance, and each
  * kernel becomes the members with the least total distance to their cluster. */
 #include "core/base/sort.h"
+#include "core/medoids/centrality.h"
 #include "core/medoids/medoids.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ typedef struct CloudSearch {
   const MedoidSettings *settings;
   size_t capacity;
   Representatives next;
-  double *totals;
+  Centrality centrality;
   uint32_t *order;
 } CloudSearch;
 
@@ -35,15 +36,13 @@ static bool clouds_new(CloudSearch *search, Clouds *clouds) {
 }
 
 /* A point of weight w is w rows, and at least one. */
-static void add_kernel(CloudSearch *search, const uint32_t *members, size_t count) {
+static void add_kernel(CloudSearch *search, size_t cluster) {
   Representatives *next = &search->next;
-  PointList list = {members, count};
-  if (!total_distances(search->run, &search->measure, list, list, 1, search->totals) ||
-      !sort_by_value(search->run, search->order, count, search->totals))
-    return;
+  size_t count = centrality_rank(&search->centrality, cluster, search->settings->representatives,
+                                 search->order);
   double room = (double)search->settings->representatives;
   for (size_t i = 0; i < count && room > 0; i++) {
-    uint32_t point = next->points[next->count] = members[search->order[i]];
+    uint32_t point = next->points[next->count] = search->order[i];
     room -= next->weights[next->count++] =
         smaller(room, larger(points_weight(&search->measure.points, point), 1));
   }
@@ -53,18 +52,12 @@ static void add_kernel(CloudSearch *search, const uint32_t *members, size_t coun
 static bool choose_kernels(CloudSearch *search, const Clouds *clouds) {
   Run *run = search->run;
   Representatives *next = &search->next;
-  size_t mark = run_mark(run);
-  Members members = list_members(run, clouds->labels, search->measure.points.count, next->k);
-  bool whole = true;
+  bool whole = centrality_follow(&search->centrality, clouds->labels);
   next->count = next->starts[0] = 0;
   for (size_t j = 0; j < next->k && whole && run_ok(run); j++) {
-    whole = members.starts[j + 1] > members.starts[j];
-    if (whole)
-      add_kernel(search, members.points + members.starts[j],
-                 members.starts[j + 1] - members.starts[j]);
+    add_kernel(search, j);
     next->starts[j + 1] = (uint32_t)next->count;
   }
-  run_release(run, mark);
   return whole && run_ok(run) && representatives_sort(run, &search->measure, next);
 }
 
@@ -140,20 +133,19 @@ static void restart_clouds(CloudSearch *search, size_t restarts, Clouds *best, C
 bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
                 Partition *partition) {
   size_t count = dataset->points.count;
-  CloudSearch search = {run,
-                        measure_of(run, dataset),
-                        settings,
+  CloudSearch search = {run, measure_of(run, dataset), settings,
                         .capacity = settings->representatives < divide_up(count, settings->k)
                                         ? settings->k * settings->representatives
                                         : count,
-                        .totals = RUN_NEW(run, double, count),
+
                         .order = RUN_NEW(run, uint32_t, count)};
   uint32_t *forms = RUN_ZEROED(run, uint32_t, count);
   Clouds best;
   Clouds trial;
   if (!clouds_new(&search, &best) || !clouds_new(&search, &trial) ||
       !representatives_new(run, &search.next, settings->k, search.capacity) ||
-      !measure_lay_out(run, &search.measure))
+      !measure_lay_out(run, &search.measure) ||
+      !centrality_new(run, &search.measure, settings->k, &search.centrality))
     return false;
   restart_clouds(&search, settings->restarts ? settings->restarts : DEFAULT_CLOUD_RESTARTS, &best,
                  &trial, forms);

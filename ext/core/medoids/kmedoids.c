@@ -88,9 +88,9 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   if (!run_ok(run)) return;
   Members members = list_members(run, labels, points, search->k);
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
-    const uint32_t *cluster = members.points + members.starts[j];
-    size_t count = members.starts[j + 1] - members.starts[j];
-    PointList list = {cluster, count};
+    PointList list = members_of(&members, j);
+    const uint32_t *cluster = list.points;
+    size_t count = list.count;
     if (!total_distances(run, &search->for_swaps, list, list, divide_up(count, JUDGES), totals))
       return;
     for (size_t rank = 0; rank < smaller_size(NOMINEES, count); rank++) {

@@ -30,7 +30,7 @@ static bool measure_to_mean(const Widths *work, size_t cluster) {
 }
 
 static bool is_empty(const Widths *work, size_t cluster) {
-  return work->members.starts[cluster] == work->members.starts[cluster + 1];
+  return members_of(&work->members, cluster).count == 0;
 }
 
 static void lower_ceilings(const Widths *work, size_t cluster) {
@@ -52,11 +52,10 @@ static size_t total_to_cluster(const Widths *work, size_t cluster) {
     if (!has_means || work->labels[i] == cluster ||
         work->squares[i] <= BOUND_SLACK * work->ceilings[i])
       work->asking[count++] = i;
-  const uint32_t *starts = work->members.starts + cluster;
+
   if (by_pairs)
     total_distances(work->run, measure, (PointList){work->asking, count},
-                    (PointList){work->members.points + starts[0], starts[1] - starts[0]}, 1,
-                    work->totals);
+                    members_of(&work->members, cluster), 1, work->totals);
   for (size_t i = 0; i < count && !by_pairs; i++)
     work->totals[i] = metric_distance(measure->metric, work->inertia.sizes[cluster] *
                                                                work->squares[work->asking[i]] +

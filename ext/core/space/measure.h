@@ -60,11 +60,6 @@ void targets_renew(const Measure *measure, Targets *targets, size_t index);
 /* Raw distances. `distances` has room for PANEL more than the targets. */
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances);
 
-typedef struct PointList {
-  const uint32_t *points;
-  size_t count;
-} PointList;
-
 /* For each point of `from`, the weighted sum of its distances to every `stride`th of `to`. */
 bool total_distances(Run *run, const Measure *measure, PointList from, PointList to, size_t stride,
                      double *totals);

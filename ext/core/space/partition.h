@@ -45,6 +45,11 @@ typedef struct Members {
 
 Members list_members(Run *run, const uint32_t *labels, size_t count, size_t k);
 
+static inline PointList members_of(const Members *members, size_t cluster) {
+  return (PointList){members->points + members->starts[cluster],
+                     members->starts[cluster + 1] - members->starts[cluster]};
+}
+
 /* The distance from each point to the centre of its label, or to the first centre if `labels` is
  * NULL, into `distances` unless that is NULL. Returns their weighted sum. */
 double measure_to_centers(Run *run, const Points *points, const uint32_t *labels,

@@ -42,6 +42,11 @@ typedef struct Points {
   uint8_t *cuts;         /* see `points_collapse` */
 } Points;
 
+typedef struct PointList {
+  const uint32_t *points;
+  size_t count;
+} PointList;
+
 static inline size_t points_offset(const Points *points, size_t index) {
   return (points->places ? points->places[index] : index) * points->features;
 }
