@@ -50,7 +50,7 @@ def main(prefixes):
             ("near a scan" if near_scan else "SHORT", ratio < target),
             ("DISAGREES", not verdict.agrees),
         ]
-        marks.append(("OVER MEMORY", verdict.ours.memory > verdict.memory_bound))
+        marks.append(("over the linear memory bound", verdict.ours.memory > verdict.memory_bound))
         print(
             COLUMNS.format(
                 name,

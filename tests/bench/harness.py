@@ -44,10 +44,12 @@ class Verdict:
 
 @dataclass
 class Circumstances:
-    """How inputs are stored and run. Only the sweep changes these."""
+    """How inputs are stored, weighted and run. Only the sweep changes these."""
 
     storage: str = "real"
     threads: str = "NULL"
+    instruction_set: str = "NULL"
+    heaviest: int = 0
     last_input: object = None
 
 
@@ -77,23 +79,31 @@ class Input:
             values = ([repr(cell) for cell in row.tolist()] for row in self.points)
         else:
             values = (row.tolist() for row in self.points)
-        self.features = ", ".join(self.columns)
+        self.weights = None
+        if NOW.heaviest:
+            self.weights = self.rng.integers(NOW.heaviest, size=len(self.points)) + 1.0
+            values = (
+                (*row, weight) for row, weight in zip(values, self.weights.tolist(), strict=True)
+            )
+        stored = self.columns + ["w"] * bool(NOW.heaviest)
+        self.features = ", ".join(stored)
         self.source = f"'SELECT rowid, {self.features} FROM t'"
         self.memory_bound = 3 * self.points.nbytes + 200 * len(self.points)
         db = sqlite3.connect(self.path)
         with db:
             db.execute(f"CREATE TABLE t({self.features})")
-            db.executemany(f"INSERT INTO t VALUES ({','.join('?' * len(self.columns))})", values)
+            db.executemany(f"INSERT INTO t VALUES ({','.join('?' * len(stored))})", values)
         db.close()
 
-    def store(self, name, text):
-        """Keeps a long text in the database, and returns the SQL that reads it."""
+    def options(self, **options):
+        """Keeps the options in the database, as they may be long, and returns SQL that reads them."""
+        options["weight"] = None if self.weights is None else "w"
         db = sqlite3.connect(self.path)
         with db:
-            db.execute(f"CREATE TABLE {name}(text)")
-            db.execute(f"INSERT INTO {name} VALUES (?)", (text,))
+            db.execute("CREATE TABLE IF NOT EXISTS options(text)")
+            row = db.execute("INSERT INTO options VALUES (?)", (json.dumps(options),)).lastrowid
         db.close()
-        return f"(SELECT text FROM {name})"
+        return f"(SELECT text FROM options WHERE rowid = {row})"
 
     def time(self, sql, columns=1, setup="", between=""):
         """The median of several runs of the whole statement."""
@@ -102,19 +112,27 @@ class Input:
         # The scan fills SQLite's page cache, which is not our memory.
         setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup};"
         setup += f"SELECT cluster_config('threads', {NOW.threads})"
+        setup += f", cluster_config('instruction_set', {NOW.instruction_set})"
         command += [setup, between, sql, str(RUNS), output]
         time.sleep(BLAS_SPIN_SECONDS)
         *seconds, gap, memory = subprocess.check_output(command, text=True).split()
         rows = np.fromfile(output).reshape(-1, columns)
         return Timing(statistics.median(map(float, seconds)), int(memory), float(gap), rows)
 
-    def scan(self):
-        """What SQLite alone takes to read every number."""
-        if self.columns != ["v"]:
-            return f"SELECT {' + '.join(f'sum({column})' for column in self.columns[:900])} FROM t"
+    def scan_seconds(self, returned):
+        """What SQLite alone takes to add up every number, and to return rows of this shape."""
+        sums = " + ".join(f"sum({column})" for column in self.columns[:900])
+        scan = f"SELECT {sums} FROM t"
         if self.points.dtype == np.float32:
-            return "SELECT sum(v < x'00') FROM t"
-        return "SELECT sum(value) FROM t, json_each(v)"
+            scan = "SELECT sum(v < x'00') FROM t"
+        elif self.columns == ["v"]:
+            scan = "SELECT sum(value) FROM t, json_each(v)"
+        rows, columns = returned.shape
+        output = f"SELECT {', '.join(['rowid'] * columns)} FROM t LIMIT {rows}"
+        walk = f"SELECT rowid FROM t LIMIT 1 OFFSET {rows - 1}"
+        return (
+            self.time(scan).seconds + self.time(output, columns).seconds - self.time(walk).seconds
+        )
 
     def text_of(self, sql):
         """The text that a statement returns."""

@@ -43,8 +43,9 @@ def clumped(rng, rows, features, groups):
 
 
 def skewed(rng, rows, features, groups):
-    """Log-normal features with long tails."""
-    return np.exp(0.5 * overlapping(rng, rows, features, groups))
+    """Log-normal features with long tails, but none so long that scikit-learn loses its digits."""
+    points = overlapping(rng, rows, features, groups)
+    return np.exp(points * min(0.5, 6 / np.abs(points).max()))
 
 
 def duplicates(rng, rows, features, groups):

@@ -10,10 +10,10 @@ from sklearn.metrics import silhouette_samples
 
 def silhouette(shape, rows, features, k, metric="euclidean"):
     data = Input(shape, rows, features, k)
-    fit = f"kmeans({data.source}, {k})"
+    fit = f"kmeans({data.source}, {k}, {data.options()})"
     labels = data.time(f"SELECT cluster FROM {fit}").rows[:, 0]
     ours = data.time(
-        f"SELECT width FROM silhouette('labelled', json_object('metric', '{metric}'))",
+        f"SELECT width FROM silhouette('labelled', {data.options(metric=metric)})",
         setup=f"""CREATE TEMP TABLE labelled AS
             SELECT id, cluster, {data.features} FROM {fit} JOIN t ON id = t.rowid ORDER BY id""",
     )

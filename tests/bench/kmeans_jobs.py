@@ -9,22 +9,26 @@ from harness import SEED, Input, Verdict, time_peer
 from sklearn.cluster import KMeans
 
 
-def within(points, labels):
-    points = points.astype(float)
-    groups = (points[labels == label] for label in np.unique(labels))
-    return sum(((group - group.mean(axis=0)) ** 2).sum() for group in groups)
+def within(data, labels):
+    points = data.points.astype(float)
+    weights = np.ones(len(points)) if data.weights is None else data.weights
+    means = np.zeros((labels.max() + 1, points.shape[1]))
+    np.add.at(means, labels, weights[:, None] * points)
+    means /= np.maximum(np.bincount(labels, weights), 1)[:, None]
+    return weights @ ((points - means[labels]) ** 2).sum(axis=1)
 
 
-def fastest_scikit_learn(points, **settings):
+def fastest_scikit_learn(data, **settings):
     results = []
     for algorithm in ("lloyd", "elkan"):
-        seconds, fit = time_peer(partial(KMeans(algorithm=algorithm, **settings).fit, points))
+        peer = KMeans(algorithm=algorithm, **settings)
+        seconds, fit = time_peer(partial(peer.fit, data.points, sample_weight=data.weights))
         results.append((seconds, f"scikit-learn {algorithm}", fit))
     return min(results, key=lambda result: result[0])
 
 
-def memberships(data, k, options="NULL"):
-    sql = f"SELECT id, cluster, distance FROM kmeans({data.source}, {k}, {options})"
+def memberships(data, k, **options):
+    sql = f"SELECT id, cluster, distance FROM kmeans({data.source}, {k}, {data.options(**options)})"
     timing = data.time(sql, columns=3)
     return timing, timing.rows[:, 1].astype(int) - 1
 
@@ -33,13 +37,12 @@ def lloyd(shape, rows, features, k, iterations):
     data = Input(shape, rows, features, k)
     distinct = np.unique(data.points[data.rng.choice(len(data.points), 20 * k)], axis=0)
     start = distinct[data.rng.choice(len(distinct), k, replace=False)]
-    options = data.store("options", json.dumps({"init": start.tolist(), "max_iter": iterations}))
-    ours, labels = memberships(data, k, options)
+    ours, labels = memberships(data, k, init=start.tolist(), max_iter=iterations)
     settings = {"n_clusters": k, "init": start, "n_init": 1, "max_iter": iterations, "tol": 0}
-    seconds, peer, fit = fastest_scikit_learn(data.points, **settings)
+    seconds, peer, fit = fastest_scikit_learn(data, **settings)
     # scikit-learn rounds float32 input, and breaks ties its own way; then only inertia must agree.
     same = np.mean(labels == fit.labels_)
-    ratio = within(data.points, labels) / within(data.points, fit.labels_)
+    ratio = within(data, labels) / within(data, fit.labels_)
     exact = data.points.dtype == np.float64 and not np.all(data.points == np.round(data.points))
     agrees = same > 0.9999 if exact else ratio < 1.02
     note = f"{same:.3%} same labels, inertia x{ratio:.5f}, {fit.n_iter_} iterations"
@@ -49,10 +52,8 @@ def lloyd(shape, rows, features, k, iterations):
 def search(shape, rows, features, k):
     data = Input(shape, rows, features, k)
     ours, labels = memberships(data, k)
-    seconds, peer, fit = fastest_scikit_learn(
-        data.points, n_clusters=k, n_init=10, random_state=SEED
-    )
-    ratio = within(data.points, labels) / within(data.points, fit.labels_)
+    seconds, peer, fit = fastest_scikit_learn(data, n_clusters=k, n_init=10, random_state=SEED)
+    ratio = within(data, labels) / within(data, fit.labels_)
     return Verdict(
         ours, peer, seconds, ratio <= 1 + 1e-12, f"inertia x{ratio:.5f}", data.memory_bound
     )
@@ -66,7 +67,7 @@ def against_sum(function, rows, features, k):
     centers = np.array(json.loads(model)["centers"])
     labels = 1 + np.argmin((centers**2).sum(axis=1) - 2 * points @ centers.T, axis=1)
     sql, expected = {
-        "inertia": (f"SELECT inertia({data.features}) FROM t", within(points, np.zeros(rows))),
+        "inertia": (f"SELECT inertia({data.features}) FROM t", within(data, np.zeros(rows, int))),
         "centroid": (
             f"SELECT json_extract(centroid({data.features}), '$[0]') FROM t",
             points[:, 0].mean(),

@@ -12,18 +12,16 @@ def faster_pam(points, k, metric="euclidean"):
     return kmedoids.fasterpam(pairwise_distances(points, metric=metric), k, random_state=SEED)
 
 
-def medoids(data, k, options="NULL"):
-    return data.time(
-        f"SELECT id, cluster, distance FROM kmedoids({data.source}, {k}, {options})", 3
-    )
+def medoids(data, k, **options):
+    fit = f"kmedoids({data.source}, {k}, {data.options(**options)})"
+    return data.time(f"SELECT id, cluster, distance FROM {fit}", 3)
 
 
 def against_faster_pam(shape, rows, features, k, metric="euclidean"):
     data = Input(shape, rows, features, k)
-    ours = medoids(data, k, f"json_object('metric', '{metric}')")
+    ours = medoids(data, k, metric=metric)
     seconds, fit = time_peer(partial(faster_pam, data.points, k, metric))
     ratio = ours.rows[:, 2].sum() / fit.loss
-    data.memory_bound += 8 * rows * rows * (features > 8 and rows <= min(100 * features, 8000))
     return Verdict(
         ours, "FasterPAM", seconds, ratio < 1 + 1e-7, f"cost x{ratio:.5f}", data.memory_bound
     )
@@ -32,7 +30,7 @@ def against_faster_pam(shape, rows, features, k, metric="euclidean"):
 def million_rows():
     """The peer gets the first 10,000 rows, and its medoids are then judged on all."""
     data = Input(inputs.overlapping, 1_000_000, 8, 10)
-    ours = medoids(data, 10, """'{"sample":5000}'""")
+    ours = medoids(data, 10, sample=5000)
     seconds, fit = time_peer(partial(faster_pam, data.points[:10_000], 10))
     cost = pairwise_distances(data.points, data.points[fit.medoids]).min(axis=1).sum()
     ratio = ours.rows[:, 2].sum() / cost

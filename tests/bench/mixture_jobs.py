@@ -1,6 +1,5 @@
 """Gaussian mixtures against scikit-learn and mclust."""
 
-import json
 import warnings
 from functools import partial
 
@@ -39,8 +38,7 @@ def peer_from(points, centers, covariance):
 def iterations(shape, rows, features, k, covariance):
     data = Input(shape, rows, features, k)
     centers = data.points[data.rng.choice(rows, k, replace=False)]
-    options = {"init": centers.tolist(), "covariance": covariance, "max_iter": ITERATIONS, "tol": 0}
-    stored = data.store("options", json.dumps(options))
+    stored = data.options(init=centers.tolist(), covariance=covariance, max_iter=ITERATIONS, tol=0)
     ours = data.time(f"SELECT id, cluster, log_density FROM gmm({data.source}, {k}, {stored})", 3)
     seconds, fit = time_peer(partial(peer_from(data.points, centers, covariance).fit, data.points))
     error = abs(ours.rows[:, 2].mean() - fit.score(data.points))
@@ -53,7 +51,7 @@ def iterations(shape, rows, features, k, covariance):
 
 def selection(shape, rows, features, groups):
     data = Input(shape, rows, features, groups)
-    ours = data.time(f"SELECT bic FROM gmm_select({data.source}) WHERE best")
+    ours = data.time(f"SELECT bic FROM gmm_select({data.source}, {data.options()}) WHERE best")
     seconds, (bic,) = time_in_r(data, "mclust", "Mclust(x, verbose = FALSE)", "-fit$bic")
     gap = ours.rows[0, 0] - bic
     return Verdict(ours, "R Mclust", seconds, gap < 1e-3, f"BIC {gap:+.2f}", data.memory_bound)

@@ -35,16 +35,36 @@ METRICS = [
     "mahalanobis",
 ]
 LINKAGES = ["single", "complete", "average", "weighted", "centroid", "median", "ward"]
-DRAWS = 12
+DRAWS = {
+    "lloyd": 12,
+    "search": 12,
+    "tree": 24,
+    "divisive": 3,
+    "mixture": 12,
+    "select": 3,
+    "medoids": 12,
+    "silhouette": 12,
+}
+REAL_DATA = {
+    "search-quakes": partial(kmeans_jobs.search, inputs.quakes, 1000, 5, 6),
+    "search-digits": partial(kmeans_jobs.search, inputs.digits, 1797, 64, 10),
+    "tree-ward-digits": partial(tree_jobs.against_fastcluster, inputs.digits, "ward", 1797, 64),
+    "medoids-quakes": partial(medoid_jobs.against_faster_pam, inputs.quakes, 1000, 5, 6),
+    "select-quakes": partial(mixture_jobs.selection, inputs.quakes, 1000, 5, 6),
+    "silhouette-pixels": partial(judging_jobs.silhouette, inputs.pixels, 8000, 3, 8),
+}
 
 
-def under(storage, threads, job):
-    NOW.storage, NOW.threads = storage, threads or "NULL"
+def under(storage, heaviest, threads, narrow, job):
+    """A narrow job runs on AVX2 where the processor also has AVX-512."""
+    NOW.storage, NOW.heaviest, NOW.threads = storage, heaviest, threads or "NULL"
+    if narrow:
+        NOW.instruction_set = "iif(cluster_config('instruction_set') = 'avx512', 'avx2', NULL)"
     with threadpool_limits(threads):
         verdict = job()
-    verdict.scan_seconds = NOW.last_input.time(NOW.last_input.scan()).seconds
+    verdict.scan_seconds = NOW.last_input.scan_seconds(verdict.ours.rows)
     verdict.note += f"; {verdict.ours.seconds / verdict.scan_seconds:.1f} scans"
-    NOW.storage, NOW.threads = "real", "NULL"
+    NOW.__init__()
     return verdict
 
 
@@ -71,9 +91,11 @@ def draw_job(rng, family):
         "lloyd": (5e6, 1536, 4096, 3e9),
         "search": (1e6, 1536, 1000, 1e8),
         "mixture": (3e5, 64, 40, 3e7),
+        "select": (3000, 8, 6, 1e7),
+        "divisive": (1500, 100, 2, 1e7),
     }
     rows, features, k = draw_size(rng, *sizes.get(family, (8000, 1536, 100, 1e7)))
-    if shape is inputs.duplicates and (3**features < 4 * k or family == "mixture"):
+    if shape is inputs.duplicates and (3**features < 4 * k or family in ("mixture", "select")):
         shape = inputs.skewed
     if features > 100:
         shape = rng.choice([inputs.embeddings, inputs.uniform])
@@ -84,10 +106,14 @@ def draw_job(rng, family):
         metric = metric if linkage in LINKAGES[:4] else "euclidean"
         job = partial(tree_jobs.against_fastcluster, shape, linkage, rows, features, metric)
         return f"{linkage}-{metric}-{shape.__name__}-{rows}x{features}", job
+    if family == "divisive":
+        job = partial(tree_jobs.against_diana, rows, features)
+        return f"{rows}x{features}", job
     job, last = {
         "lloyd": (kmeans_jobs.lloyd, [30]),
         "search": (kmeans_jobs.search, []),
         "mixture": (mixture_jobs.iterations, ["diag" if rows < 30 * k * features else "full"]),
+        "select": (mixture_jobs.selection, []),
         "medoids": (medoid_jobs.against_faster_pam, [metric]),
         "silhouette": (judging_jobs.silhouette, [metric]),
     }[family]
@@ -96,27 +122,28 @@ def draw_job(rng, family):
 
 
 def sweep():
+    """Only the k-means peers take weights. Against the others, every weight is 1."""
     rng = random.Random(SEED)
-    for family in ["lloyd", "search", "tree", "tree", "mixture", "medoids", "silhouette"]:
-        for _ in range(DRAWS):
+    for family, draws in DRAWS.items():
+        for _ in range(draws):
             name, job = draw_job(rng, family)
             storage = rng.choice(
-                ["real", "real", "text", "json"] + ["blob"] * (family != "mixture")
+                ["real", "real", "text", "json"] + ["blob"] * (family not in ("mixture", "select"))
             )
+            heaviest = rng.choice([0, 0, 3 if family in ("lloyd", "search") else 1])
             threads = rng.choice([None, None, 1])
             yield (
-                f"sweep-{family}-{name}-{storage}-{threads or 'all'}",
-                partial(under, storage, threads, job),
+                f"sweep-{family}-{name}-{storage}{'-weighted' * bool(heaviest)}-{threads or 'all'}",
+                partial(under, storage, heaviest, threads, rng.random() < 0.3, job),
             )
-    yield (
-        "sweep-search-quakes",
-        partial(under, "real", None, partial(kmeans_jobs.search, inputs.quakes, 1000, 5, 6)),
-    )
+    for name, job in REAL_DATA.items():
+        yield f"sweep-{name}", partial(under, "real", 0, None, False, job)
 
 
-# 10,000 groups of 20 rows. The plain queries add up the same columns.
+# 10,000 groups of 20 rows. The plain queries add up the same columns, and return JSON if ours do.
 X = "x0, x1, x2"
 SUM = "sum(x0) + sum(x1) + sum(x2)"
+MEANS = "json_array(avg(x0) {0}, avg(x1) {0}, avg(x2) {0})"
 FRAME = "WINDOW f AS (ORDER BY rowid ROWS 19 PRECEDING)"
 GROUPED = f"SELECT {SUM} FROM s GROUP BY g"
 WINDOWED = f"SELECT sum(x0) OVER f + sum(x1) OVER f + sum(x2) OVER f FROM s {FRAME}"
@@ -136,12 +163,18 @@ def per_group(function, arguments, options="NULL", weight=""):
 
 FORMS = {
     "grouped-inertia": (f"SELECT inertia({X}) FROM s GROUP BY g", GROUPED),
-    "grouped-centroid": (f"SELECT length(centroid({X})) FROM s GROUP BY g", GROUPED),
+    "grouped-centroid": (
+        f"SELECT length(centroid({X})) FROM s GROUP BY g",
+        f"SELECT length({MEANS.format('')}) FROM s GROUP BY g",
+    ),
     "grouped-kmeans": (f"SELECT length(kmeans_fit(2, {X})) FROM s GROUP BY g", GROUPED),
     "grouped-gmm": (f"SELECT length(gmm_fit(2, {X})) FROM s GROUP BY g", GROUPED),
     "grouped-rand": ("SELECT adjusted_rand(w, x0 > 0) FROM s GROUP BY g", GROUPED),
     "window-inertia": (f"SELECT inertia({X}) OVER f FROM s {FRAME}", WINDOWED),
-    "window-centroid": (f"SELECT length(centroid({X}) OVER f) FROM s {FRAME}", WINDOWED),
+    "window-centroid": (
+        f"SELECT length(centroid({X}) OVER f) FROM s {FRAME}",
+        f"SELECT length({MEANS.format('OVER f')}) FROM s {FRAME}",
+    ),
     "window-rand": (f"SELECT adjusted_rand(w, x0 > 0) OVER f FROM s {FRAME}", WINDOWED),
     "partition-kmeans": (
         f"SELECT cluster_predict(kmeans_fit(2, {X}) OVER (PARTITION BY g), {X}) FROM s",
@@ -156,7 +189,10 @@ FORMS = {
     "joined-kmedoids": per_group("kmedoids", "2"),
     "joined-clouds": per_group("dynamic_clouds", "2"),
     "scalar-distance": (f"SELECT rowid, cluster_distance({MODEL}, {X}) FROM s", ROWS),
-    "scalar-proba": (f"SELECT rowid, length(cluster_proba({MODEL}, {X})) FROM s", ROWS),
+    "scalar-proba": (
+        f"SELECT rowid, length(cluster_proba({MODEL}, {X})) FROM s",
+        f"SELECT rowid, length(json_array({X}, x0 + x1)) FROM s",
+    ),
     "scalar-number": (
         "SELECT rowid, cluster_number(x0 || '') FROM s",
         "SELECT rowid, (x0 || '') + 0 FROM s",

@@ -16,7 +16,7 @@ SCIPY_METRICS = {"manhattan": "cityblock"}
 
 def merges(data, linkage, metric="euclidean"):
     """The three columns that the peers also return."""
-    tree = f"hclust_merges({data.source}, '{linkage}', json_object('metric', '{metric}'))"
+    tree = f"hclust_merges({data.source}, '{linkage}', {data.options(metric=metric)})"
     sql = f"SELECT left_id, right_id, height FROM {tree}"
     timing = data.time(sql, columns=3)
     return timing, timing.rows[:, 2]
@@ -42,15 +42,8 @@ def run_fastcluster(points, linkage, metric="euclidean"):
 
 def against_fastcluster(shape, linkage, rows, features, metric="euclidean"):
     data = Input(shape, rows, features, GROUPS)
-    result = verdict(
-        data,
-        *merges(data, linkage, metric),
-        "fastcluster",
-        *run_fastcluster(data.points, linkage, metric),
-    )
-    if linkage in ("average", "complete", "weighted") and features > 10:
-        result.memory_bound += 4 * rows * rows
-    return result
+    ours = merges(data, linkage, metric)
+    return verdict(data, *ours, "fastcluster", *run_fastcluster(data.points, linkage, metric))
 
 
 def million_rows():

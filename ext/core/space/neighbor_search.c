@@ -223,3 +223,27 @@ void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t c
   else if (count > 0)
     scan_all(neighbors, probes, count, chunk);
 }
+
+static void keep_nearest(Probe *probe, uint32_t cluster, double distance) {
+  (void)cluster;
+  probe->sieve.base = distance;
+}
+
+double neighbors_rows_per_search(const Neighbors *neighbors) {
+  enum { TRIALS = 16 };
+  const KdTree *tree = &neighbors->tree;
+  double *buffer = scratch_of(&neighbors->rows, 0);
+  double rows = 0;
+  for (size_t trial = 0; trial < TRIALS && run_poll(neighbors->run, neighbors->count); trial++) {
+    uint32_t cluster = (uint32_t)(((double)trial + 0.5) / TRIALS * (double)neighbors->count);
+    Probe probe = {cluster, {INFINITY, 0, cluster}, keep_nearest};
+    search_tree(neighbors, &(Probe *){&probe}, 1, buffer);
+    const double *center = centers_get(neighbors->centers, cluster, buffer);
+    for (size_t node = 0; node < tree->node_count; node++)
+      if (!tree->nodes[node].right &&
+          box_distance(kdtree_box(tree, node), center, tree->columns.features, neighbors->norm) <=
+              probe.sieve.base)
+        rows += tree->nodes[node].end - tree->nodes[node].first;
+  }
+  return rows / TRIALS;
+}

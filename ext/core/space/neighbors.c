@@ -160,11 +160,20 @@ static bool try_codes(Neighbors *neighbors) {
   return false;
 }
 
-/* Each feature doubles the points that it takes for pruning to beat a scan. */
-static bool suits_tree(const Points *points, Norm norm) {
-  if (points->features > NEIGHBORS_TREE_FEATURES || norm == NORM_GOWER) return false;
-  return points->features <= 4 ||
-         points->count >> points->features >= (norm == NORM_SQUARED ? 120 : 20);
+static bool lay_out_centers(Neighbors *neighbors) {
+  if (!neighbors->tree.columns.values && columns_new(neighbors->run, &neighbors->tree.columns,
+                                                     neighbors->count, features_of(neighbors)))
+    store_all_centers(neighbors);
+  return index_regions(neighbors);
+}
+
+/* How well a tree prunes depends on the points' shape more than on their features, so a few
+ * searches try it. Scans are far cheaper for each row, above all over codes. */
+static bool tree_pays(Neighbors *neighbors, bool has_codes) {
+  if (!lay_out_centers(neighbors)) return false;
+  double count = (double)neighbors->count;
+  return features_of(neighbors) <= 4 || neighbors_rows_per_search(neighbors) <
+                                            smaller(count / 2, 300 + count / (has_codes ? 30 : 6));
 }
 
 bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
@@ -183,14 +192,16 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
                   .reaches = RUN_ZEROED(run, double, padded),
                   .cuts = run_copy(run, points->cuts, points->count, 1),
                   .leaves = RUN_NEW(run, uint32_t, points->count),
-                  .has_tree = suits_tree(points, norm),
+                  .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
                   .rows = scratch_new(run, (PROBE_BATCH + 1) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
-  bool coded = !neighbors->has_tree && norm == NORM_SQUARED && points->count > FEWEST_CODED &&
-               try_codes(neighbors);
-  if (!coded && columns_new(run, &neighbors->tree.columns, points->count, points->features))
-    store_all_centers(neighbors);
+  bool has_codes = norm == NORM_SQUARED && points->count > FEWEST_CODED;
+  if (neighbors->has_tree && tree_pays(neighbors, has_codes)) return true;
+  neighbors->has_tree = false;
+  if (!has_codes || !try_codes(neighbors)) return lay_out_centers(neighbors);
+  run_free(run, neighbors->tree.columns.values);
+  neighbors->tree.columns.values = NULL;
   return index_regions(neighbors);
 }
 

@@ -1,8 +1,8 @@
 /* Exact searches for neighbours among centres that move and disappear.
  *
- * With few features it is a kd-tree. The clusters keep the order of the collapsed points, so a
- * rebuild is one pass and needs no sorting. With many features nothing prunes, and all are scanned,
- * as 16-bit codes where the norm allows. */
+ * With few features or tight groups it is a kd-tree. The clusters keep the order of the collapsed
+ * points, so a rebuild is one pass and needs no sorting. Where that would prune little, all are
+ * scanned, as 16-bit codes where the norm allows. */
 #ifndef CLUSTERING_NEIGHBORS_H
 #define CLUSTERING_NEIGHBORS_H
 
@@ -10,7 +10,7 @@
 #include "core/space/centers.h"
 #include "core/space/kdtree.h"
 
-enum { NEIGHBORS_TREE_FEATURES = 16, PROBE_BATCH = 16 };
+enum { NEIGHBORS_TREE_FEATURES = 32, PROBE_BATCH = 16 };
 
 typedef struct Probe Probe;
 /* Gets every cluster that passes the probe's sieve, and may tighten the sieve. */
@@ -58,6 +58,8 @@ void neighbors_share_labels(Neighbors *neighbors);
 
 /* From 1 to PROBE_BATCH probes share each pass over the rows. */
 void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk);
+/* How many rows the tree leaves a search to look at, going by a few. */
+double neighbors_rows_per_search(const Neighbors *neighbors);
 /* Rough processor cycles for one probe, and how many probes make a chunk. */
 size_t neighbors_cost(const Neighbors *neighbors);
 size_t neighbors_grain(const Neighbors *neighbors);
