@@ -21,3 +21,11 @@ void connection_release(Connection *connection) {
   model_cache_clear(connection);
   sqlite3_free(connection);
 }
+
+bool connection_is_writing(const Connection *connection) {
+  sqlite3 *db = connection->db;
+  for (sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL); statement;
+       statement = sqlite3_next_stmt(db, statement))
+    if (sqlite3_stmt_busy(statement) && !sqlite3_stmt_readonly(statement)) return true;
+  return false;
+}

@@ -18,5 +18,7 @@ Resources default_resources(void);
 /* Starts with one reference; NULL if memory is short. */
 Connection *connection_new(sqlite3 *db);
 void connection_release(Connection *connection);
+/* Whether a statement that writes is running. */
+bool connection_is_writing(const Connection *connection);
 
 #endif

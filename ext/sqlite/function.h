@@ -35,8 +35,9 @@ typedef struct Function {
   bool is_volatile;    /* it reads or changes the connection's state */
   bool returns_json;
   FieldSet options;
-  unsigned metrics; /* a bit for each that the option takes */
-  Method method;    /* of a function that fits with one */
+  unsigned metrics;      /* a bit for each that the option takes */
+  bool measures_nothing; /* so its rows need no feature in common */
+  Method method;         /* of a function that fits with one */
   const char *description;
   const char *example;
 

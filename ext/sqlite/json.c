@@ -66,6 +66,7 @@ static bool visit_through(Service service, Value text, Visiting visiting) {
   machine_leave_c_locale(hosts_locale);
   call->json_depth--;
   sqlite3_reset(statement);
+  sqlite3_clear_bindings(statement);
   return code == SQLITE_DONE;
 }
 

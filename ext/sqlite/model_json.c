@@ -279,7 +279,7 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   Space *space = &model->space;
   size_t features = space->features = record->features.count;
   bool rescales = space_rescales(&space->rules);
-  if (!(method_metrics(model->method) >> space->rules.metric & 1) ||
+  if (!method_takes(model->method, space->rules.metric) ||
       space->rules.metric == METRIC_PRECOMPUTED)
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);
   model->names = record->features.items;

@@ -1,4 +1,4 @@
-/* Models as users store them. docs/model-format.md describes the text. */
+/* Models as users store them. docs/models.md describes the text. */
 #ifndef CLUSTERING_MODEL_JSON_H
 #define CLUSTERING_MODEL_JSON_H
 

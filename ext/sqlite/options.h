@@ -110,6 +110,10 @@ extern const Field option_fields[OPTION_COUNT];
 extern const Choices method_choices, metric_choices, missing_choices, normalize_choices,
     scale_choices, decimal_choices, vector_choices, covariance_choices, rule_choices;
 
+bool is_auto(Value value);
+/* Adds a bit for each covariance model that the name stands for. False if it is no such name. */
+bool add_covariance(Call *call, Value value, unsigned *models);
+
 /* Starts from the defaults. `text` may be NULL, or a missing argument. */
 bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *options);
 /* From the argument, or from the option if that is NULL. */

@@ -72,7 +72,7 @@ static void fail_from_five_on(void *context, Run *run, size_t index) {
 static void the_lowest_failing_run_is_reported(void **state) {
   (void)state;
   Run run = open_run(4, SIZE_MAX);
-  assert_false(parallel_runs(&run, 40, 1000000, fail_from_five_on, NULL));
+  assert_false(parallel_runs(&run, 40, 1000000, true, fail_from_five_on, NULL));
   assert_string_equal(run.message, "run 5");
   run_close(&run);
 }

@@ -39,10 +39,8 @@ static double bootstrap_p(Run *run, Bootstrap *work, double statistic) {
   size_t replicates = work->request.replicates;
   size_t cells = work->rows * work->null->features;
   work->statistics = RUN_NEW(run, double, replicates);
-  if (cells <= SMALL_REPLICATE_CELLS)
-    parallel_runs(run, replicates, 1000 * (cells + 1000), run_replicate, work);
-  else
-    for (size_t i = 0; i < replicates && run_ok(run); i++) run_replicate(work, run, i);
+  parallel_runs(run, replicates, 1000 * (cells + 1000), cells <= SMALL_REPLICATE_CELLS,
+                run_replicate, work);
   double usable = 0;
   double above = 0;
   for (size_t i = 0; i < replicates && run_ok(run); i++) {

@@ -33,9 +33,7 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
   Draw *sample = &candidate->sample;
   size_t mark = run_mark(run);
   Partition partition;
-  if (!(hierarchy ? hierarchy_cut(run, dataset, hierarchy, request, &partition)
-                  : fit_partition(run, dataset, request, &partition)))
-    return;
+  if (!series_fit(run, dataset, hierarchy, request, &partition)) return;
   scores_measure(run, &dataset->points, dataset->space.rules.metric, &partition, true,
                  candidate->scores);
   candidate->labels = partition.labels;
@@ -45,7 +43,7 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
     for (size_t i = 0; i < sample->count && run_ok(run); i++)
       candidate->labels[i] = partition.labels[sample->points[i]];
   }
-  if (hierarchy) candidate->jump = jump_at(&hierarchy->tree, request->k);
+  if (hierarchy->tree.points) candidate->jump = jump_at(&hierarchy->tree, request->k);
   if (partition.mixture) {
     candidate->bic = partition.mixture->criteria[CRITERION_BIC];
     candidate->flaws = mixture_flaws(partition.mixture);
@@ -64,7 +62,7 @@ bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice
   if (is_tree && given->values)
     given->values = run_copy(run, given->values, given->count, given->stride * sizeof(double));
   if (!run_ok(run) || !check_k_range(run, request->k_min, request->k_max) ||
-      (is_tree && !hierarchy_build(run, dataset, &single, &hierarchy)))
+      !series_open(run, dataset, &single, &hierarchy))
     return false;
   size_t distinct = is_tree ? tree_distinct(&hierarchy.tree) : count_told_apart(dataset);
   if (!check_k(run, request->k_min, distinct, dataset->space.rules.metric)) return false;
@@ -72,7 +70,7 @@ bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice
   choice->candidates = RUN_NEW(run, Candidate, choice->count);
   for (size_t i = 0; i < choice->count && run_ok(run); i++) {
     single.k = request->k_min + i;
-    fit_candidate(run, dataset, &single, is_tree ? &hierarchy : NULL, &choice->candidates[i]);
+    fit_candidate(run, dataset, &single, &hierarchy, &choice->candidates[i]);
   }
   return run_ok(run);
 }

@@ -33,8 +33,8 @@ static inline bool method_has_representatives(Method method) {
 #define KMEANS_METRICS (MEAN_METRICS | 1U << METRIC_MANHATTAN)
 #define EUCLIDEAN_METRICS                                                                          \
   (1U << METRIC_EUCLIDEAN | 1U << METRIC_SQEUCLIDEAN | 1U << METRIC_MAHALANOBIS)
-#define ALL_METRICS                                                                                \
-  (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_GOWER | 1U << METRIC_PRECOMPUTED)
+#define COORDINATE_METRICS (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV | 1U << METRIC_GOWER)
+#define ALL_METRICS (COORDINATE_METRICS | 1U << METRIC_PRECOMPUTED)
 
 /* Rows of equal length. */
 typedef struct Matrix {
@@ -75,6 +75,10 @@ typedef struct Request {
 
 /* A bit for each metric that the method can use. */
 unsigned method_metrics(Method method);
+
+static inline bool method_takes(Method method, Metric metric) {
+  return method_metrics(method) >> metric & 1;
+}
 
 /* Fails with a message that says how many rows can be told apart. */
 bool check_k(Run *run, size_t k, size_t distinct, Metric metric);

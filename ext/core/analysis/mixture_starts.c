@@ -258,8 +258,7 @@ bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
   Starter starter = {run, data, k, .factors = RUN_NEW(run, double, features)};
   *starts = (Starts){0};
   for (size_t f = 0; f < features && run_ok(run); f++) {
-    double variance =
-        statistics_of(whole, 0)[1 + features + (whole->diagonal ? f : f * (features + 1))];
+    double variance = variance_of(whole, 0, f);
     starter.factors[f] = variance > 0 ? 1 / sqrt(variance) : 0;
   }
   if (!run_ok(run) || !choose_sample(&starter, starts)) return false;

@@ -103,10 +103,8 @@ static void fit_models(Run *run, const MixtureData *data, Mixture *fits, size_t 
   size_t cells = data->blocks.points * data->blocks.features;
   Selecting work = {.data = data, .fits = fits};
   if (!starts_new(run, data, fits->k, &work.starts)) return;
-  if (count > 1 && cells <= SMALL_MIXTURE_CELLS)
-    parallel_runs(run, count, 200 * fits->k * (cells + 1000), fit_one_model, &work);
-  else
-    for (size_t i = 0; i < count && run_ok(run); i++) fit_one_model(&work, run, i);
+  parallel_runs(run, count, 200 * fits->k * (cells + 1000), cells <= SMALL_MIXTURE_CELLS,
+                fit_one_model, &work);
   run_release(run, mark);
 }
 

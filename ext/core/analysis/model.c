@@ -7,13 +7,10 @@ static bool describe_clusters(Run *run, const Dataset *dataset, const Partition 
                               Model *model) {
   const Points *points = &dataset->points;
   Inertia inertia = {.total_within = NAN, .total_between = NAN};
-  if (metric_has_means(dataset->space.rules.metric)) {
+  if (metric_has_means(dataset->space.rules.metric))
     inertia_decompose(run, points, partition->labels, partition->k, &inertia);
-  } else {
-    inertia.sizes = RUN_ZEROED(run, double, partition->k);
-    for (size_t i = 0; i < points->count && inertia.sizes; i++)
-      inertia.sizes[partition->labels[i]] += points_weight(points, i);
-  }
+  else
+    inertia.sizes = cluster_sizes(run, points, partition->labels, partition->k);
   model->sizes = inertia.sizes;
   model->within = inertia.total_within;
   model->between = inertia.total_between;

@@ -1,9 +1,5 @@
 #include "core/analysis/trees.h"
 
-static bool method_takes(Method method, Metric metric) {
-  return method_metrics(method) >> metric & 1;
-}
-
 bool tree_of_dataset(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree) {
   TreeInput input = {&dataset->points, dataset->space.rules.metric,
                      dataset->distances.values ? &dataset->distances : NULL};
@@ -25,11 +21,8 @@ static uint32_t *points_of_centers(Run *run, const Dataset *dataset, const Parti
       (Points){.count = stage->k,
                .features = dataset->points.features,
                .doubles = space_embed_centers(run, &dataset->space, stage->centers, stage->k),
-               .weights = RUN_ZEROED(run, double, stage->k)};
-  if (!run_ok(run)) return NULL;
-  for (size_t i = 0; i < dataset->points.count; i++)
-    centers->weights[stage->labels[i]] += points_weight(&dataset->points, i);
-  return points_collapse(run, centers, 0);
+               .weights = cluster_sizes(run, &dataset->points, stage->labels, stage->k)};
+  return run_ok(run) ? points_collapse(run, centers, 0) : NULL;
 }
 
 static bool build_on_preclusters(Run *run, const Dataset *dataset, const Request *request,
@@ -50,8 +43,8 @@ static bool build_on_preclusters(Run *run, const Dataset *dataset, const Request
   return tree_of_dataset(run, &centers, (Linkage)request->method, &hierarchy->tree);
 }
 
-bool hierarchy_build(Run *run, const Dataset *dataset, const Request *request,
-                     Hierarchy *hierarchy) {
+static bool hierarchy_build(Run *run, const Dataset *dataset, const Request *request,
+                            Hierarchy *hierarchy) {
   *hierarchy = (Hierarchy){0};
   if (request->preclusters > 0 && request->k > request->preclusters)
     return run_fail(run, "k is %zu but there are only %zu preclusters; ask for more of those",
@@ -106,6 +99,18 @@ bool hierarchy_cut(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
   *partition = unlabelled(run, dataset);
   return label_by_cut(run, dataset, hierarchy, request, partition) &&
          finish_partition(run, dataset, partition);
+}
+
+bool series_open(Run *run, const Dataset *dataset, const Request *request, Hierarchy *hierarchy) {
+  *hierarchy = (Hierarchy){0};
+  return method_is_linkage(request->method) ? hierarchy_build(run, dataset, request, hierarchy)
+                                            : run_ok(run);
+}
+
+bool series_fit(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
+                const Request *request, Partition *partition) {
+  return hierarchy->tree.points ? hierarchy_cut(run, dataset, hierarchy, request, partition)
+                                : fit_partition(run, dataset, request, partition);
 }
 
 bool fit_tree(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {

@@ -13,10 +13,12 @@ typedef struct Hierarchy {
   uint32_t *leaves; /* each point's, if the tree is built on preclusters */
 } Hierarchy;
 
-bool hierarchy_build(Run *run, const Dataset *dataset, const Request *request,
-                     Hierarchy *hierarchy);
 bool hierarchy_cut(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
                    const Request *request, Partition *partition);
+/* For several k with any method: a linkage builds its tree once, and others leave it empty. */
+bool series_open(Run *run, const Dataset *dataset, const Request *request, Hierarchy *hierarchy);
+bool series_fit(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
+                const Request *request, Partition *partition);
 /* Builds and cuts. */
 bool fit_tree(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
 /* The centres of a tree's k groups, in the data's own units; NULL on failure. */

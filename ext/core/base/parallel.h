@@ -14,7 +14,7 @@ typedef struct Chunk {
   size_t index;
   size_t first, end;
   size_t worker; /* below `resources.threads`; selects scratch memory */
-  Run *run;      /* for `chunk_poll` only */
+  Run *run;      /* for `chunk_poll` and its resources only */
 } Chunk;
 
 /* Whether a task that may run long should go on. */
@@ -48,10 +48,12 @@ static inline bool parallel_for(Run *run, size_t count, size_t cost, ChunkTask *
   return parallel_chunks(run, count, parallel_grain(cost), cost, task, context);
 }
 
-/* Runs whole computations side by side, each in a single-threaded run of its own that is closed
- * afterwards. The error of the lowest index becomes the error of `run`. */
+/* Runs whole computations. Small ones go side by side, each in a single-threaded run of its own
+ * that is closed afterwards, and the error of the lowest index becomes the error of `run`. Others
+ * go in turn in `run` itself, and share its threads. */
 typedef void RunTask(void *context, Run *run, size_t index);
-bool parallel_runs(Run *run, size_t count, size_t cost, RunTask *task, void *context);
+bool parallel_runs(Run *run, size_t count, size_t cost, bool are_small, RunTask *task,
+                   void *context);
 
 /* Memory for each worker, on cache lines of its own. */
 typedef struct Scratch {

@@ -53,6 +53,11 @@ static inline Wide wide_subtract(Wide a, Wide b) {
   return wide_add(a, (Wide){-b.high, -b.low});
 }
 
+/* Quicker than `wide_subtract`, and good to a double's digits. */
+static inline double wide_difference(Wide a, Wide b) {
+  return (a.high - b.high) + (a.low - b.low);
+}
+
 static inline Wide wide_multiply(Wide a, Wide b) {
   a = exact_sum(a.high, a.low);
   b = exact_sum(b.high, b.low);

@@ -36,7 +36,7 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
   for (size_t place = 0; place < dataset->rows && run_goes_on(run, place); place++) {
     uint32_t point = dataset->point_of_row[order[place]];
     if (point == NO_POINT) continue;
-    Side row = {(uint32_t)place, 0, dataset->row_weights ? dataset->row_weights[order[place]] : 1};
+    Side row = {(uint32_t)place, 0, dataset_row_weight(dataset, order[place])};
     sides[point] = sides[point].first == NO_POINT ? row : add_step(schedule, sides[point], row, 0);
   }
   for (size_t i = 0; i < tree->count && run_poll(run, 100); i++) {

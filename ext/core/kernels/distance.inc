@@ -147,9 +147,10 @@ static TARGET Nearest nearest_in_panels(const Panels *panels, const double *row,
   return WITH_NORM(norm, nearest_under, panels, row);
 }
 
-INLINE void label_columns_of(const Columns *columns, size_t features, size_t first, size_t count,
-                             const double *centers, const uint32_t *candidates,
-                             size_t candidate_count, uint32_t *labels) {
+static TARGET void label_columns(const Columns *columns, size_t first, size_t count,
+                                 const double *centers, const uint32_t *candidates,
+                                 size_t candidate_count, uint32_t *labels) {
+  size_t features = columns->features;
   for (size_t i = 0; i < count; i += PANEL) {
     const double *values = columns->values + first + i;
     Doubles best[PANEL_VECTORS];
@@ -173,14 +174,4 @@ INLINE void label_columns_of(const Columns *columns, size_t features, size_t fir
       memcpy(labels + i + v * DOUBLE_LANES, &narrow, sizeof narrow);
     }
   }
-}
-
-static TARGET void label_columns(const Columns *columns, size_t first, size_t count,
-                                 const double *centers, const uint32_t *candidates,
-                                 size_t candidate_count, uint32_t *labels) {
-  if (columns->features == 2)
-    label_columns_of(columns, 2, first, count, centers, candidates, candidate_count, labels);
-  else
-    label_columns_of(columns, columns->features, first, count, centers, candidates, candidate_count,
-                     labels);
 }

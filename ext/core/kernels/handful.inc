@@ -69,14 +69,14 @@ INLINE void center_lanes(const Handful *handful, LaneStarts *starts) {
 }
 
 /* Hartigan's test for one row, whose own cost it adds to the inertia. Returns whether any moved. */
-INLINE bool transfer_in_lanes(const Handful *handful, size_t k, size_t index, LaneStarts *starts,
+INLINE bool transfer_in_lanes(const Handful *handful, size_t index, LaneStarts *starts,
                               Doubles *inertia) {
   const double *row = handful->rows[index];
   double weight = handful->weights[index];
   Doubles from = starts->labels[index];
   Doubles to = from;
   Doubles least = all_doubles(INFINITY);
-  UNROLLED for (size_t j = 0; j < k; j++) {
+  for (size_t j = 0; j < handful->k; j++) {
     Longs own = (Longs)(from == (double)j);
     Doubles size = starts->sizes[j];
     Doubles square = square_to_lanes(row, starts->centers[j], handful->features);
@@ -90,7 +90,7 @@ INLINE bool transfer_in_lanes(const Handful *handful, size_t k, size_t index, La
   }
   if (!long_mask_bits((Longs)(to != from))) return false;
   starts->labels[index] = to;
-  UNROLLED for (size_t j = 0; j < k; j++) {
+  for (size_t j = 0; j < handful->k; j++) {
     Doubles change = weight_where(to, j, weight) - weight_where(from, j, weight);
     Doubles share = change / (starts->sizes[j] += change);
     for (size_t f = 0; f < handful->features; f++)
@@ -99,14 +99,14 @@ INLINE bool transfer_in_lanes(const Handful *handful, size_t k, size_t index, La
   return true;
 }
 
-INLINE Doubles settle_lanes(const Handful *handful, size_t k, LaneStarts *starts) {
+INLINE Doubles settle_lanes(const Handful *handful, LaneStarts *starts) {
   Doubles inertia = all_doubles(0);
   bool moved = true;
   for (size_t sweep = 0; sweep < MOST_HANDFUL_SWEEPS && moved; sweep++) {
     inertia = all_doubles(0);
     moved = false;
     for (size_t i = 0; i < handful->count; i++)
-      moved |= transfer_in_lanes(handful, k, i, starts, &inertia);
+      moved |= transfer_in_lanes(handful, i, starts, &inertia);
   }
   return inertia;
 }
@@ -117,8 +117,7 @@ static TARGET void search_handful(const Handful *handful, const double *draws, d
     LaneStarts starts;
     seed_lanes(handful, draws + first, &starts);
     center_lanes(handful, &starts);
-    store_doubles(inertias + first, handful->k == 2 ? settle_lanes(handful, 2, &starts)
-                                                    : settle_lanes(handful, handful->k, &starts));
+    store_doubles(inertias + first, settle_lanes(handful, &starts));
     for (size_t j = 0; j < handful->k; j++)
       for (size_t f = 0; f < handful->features; f++)
         store_doubles(centers + (j * handful->features + f) * PANEL + first, starts.centers[j][f]);

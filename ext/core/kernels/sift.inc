@@ -11,13 +11,14 @@ INLINE uint64_t other_labels(const uint32_t *labels, size_t count, uint32_t labe
   return first_bits(bits, count);
 }
 
-INLINE uint64_t sift_columns_of(const Columns *columns, size_t features, size_t first, size_t count,
+INLINE uint64_t sift_columns_of(const Columns *columns, size_t first, size_t count,
                                 const double *row, const Sieve *sieve, const double *reaches,
                                 double *distances, Norm norm) {
   uint64_t bits = 0;
   Doubles base = all_doubles(sieve->base);
   Doubles slope = all_doubles(sieve->slope);
   size_t stride = columns->stride;
+  size_t features = columns->features;
   const double *values = columns->values + first;
   for (size_t i = 0; i < count; i += PANEL) {
     Partial partials[PANEL_VECTORS] = {{{0}, {0}}};
@@ -41,15 +42,8 @@ static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t
                                     const double *row, Norm norm, const Sieve *sieve,
                                     const uint32_t *labels, const double *reaches,
                                     double *distances) {
-  size_t features = columns->features;
-  uint64_t bits = 0;
-  if (norm == NORM_SQUARED && features == 2)
-    bits = sift_columns_of(columns, 2, first, count, row, sieve, reaches, distances, NORM_SQUARED);
-  else if (norm == NORM_SQUARED && features == 3)
-    bits = sift_columns_of(columns, 3, first, count, row, sieve, reaches, distances, NORM_SQUARED);
-  else
-    bits = WITH_NORM(norm, sift_columns_of, columns, features, first, count, row, sieve, reaches,
-                     distances);
+  uint64_t bits =
+      WITH_NORM(norm, sift_columns_of, columns, first, count, row, sieve, reaches, distances);
   return labels ? bits & other_labels(labels, count, sieve->label) : first_bits(bits, count);
 }
 

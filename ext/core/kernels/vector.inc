@@ -39,10 +39,6 @@ INLINE void store_ints(void *memory, Ints vector) {
   memcpy(memory, &vector, sizeof vector);
 }
 
-INLINE void store_floats(float *memory, Floats vector) {
-  store_ints(memory, (Ints)vector);
-}
-
 INLINE void store_doubles(double *memory, Doubles vector) {
   memcpy(memory, &vector, sizeof vector);
 }

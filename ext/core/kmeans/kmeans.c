@@ -85,10 +85,7 @@ static Partition best_of_restarts(Run *run, Job *job) {
   for (size_t i = 0; i < at_once; i++) job->outcomes[i] = outcome_new(run, job);
   for (; job->first_restart < job->restarts && run_ok(run); job->first_restart += at_once) {
     size_t count = smaller_size(at_once, job->restarts - job->first_restart);
-    if (count == 1)
-      run_restart(job, run, 0);
-    else
-      parallel_runs(run, count, 20000 + 100 * cells, run_restart, job);
+    parallel_runs(run, count, 20000 + 100 * cells, true, run_restart, job);
     for (size_t i = 0; i < count && run_ok(run); i++) {
       Outcome outcome = job->outcomes[i];
       if (outcome.cost >= best.cost) continue;

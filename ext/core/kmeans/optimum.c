@@ -52,17 +52,13 @@ static void add_up_prefixes(Line *line) {
     line->prefixes[i] = extend_prefix(line, line->prefixes[i + 1], i, -1);
 }
 
-static double difference_of(Wide a, Wide b) {
-  return (a.high - b.high) + (a.low - b.low);
-}
-
 static size_t median_point(const Line *line, size_t first, size_t end) {
   if (!line->points->weights) return (first + end - 1) / 2;
   Wide start = line->prefixes[first].weight;
-  double half = difference_of(line->prefixes[end].weight, start) / 2;
+  double half = wide_difference(line->prefixes[end].weight, start) / 2;
   for (end--; first < end;) {
     size_t middle = (first + end) / 2;
-    if (difference_of(line->prefixes[middle + 1].weight, start) >= half)
+    if (wide_difference(line->prefixes[middle + 1].weight, start) >= half)
       end = middle;
     else
       first = middle + 1;
@@ -89,9 +85,9 @@ static double interval_cost(const Line *line, size_t first, size_t end) {
   if (line->norm == NORM_MANHATTAN) return deviation_cost(line, first, end);
   const Prefix *a = line->prefixes + first;
   const Prefix *b = line->prefixes + end;
-  double sum = difference_of(b->sum, a->sum);
-  double squares = difference_of(b->squares, a->squares);
-  double cost = squares - sum * (sum / difference_of(b->weight, a->weight));
+  double sum = wide_difference(b->sum, a->sum);
+  double squares = wide_difference(b->squares, a->squares);
+  double cost = squares - sum * (sum / wide_difference(b->weight, a->weight));
   /* Doubles will do unless most of their digits have cancelled. */
   if (cost + line->price > 1e-5 * squares) return cost;
   return wide_scatter(wide_subtract(b->weight, a->weight), wide_subtract(b->sum, a->sum),

@@ -75,11 +75,8 @@ static void run_round(Run *run, Search *search, RunTask *task, size_t points, Ef
     if (!search->solutions[i].centers)
       search->solutions[i].centers =
           run_alloc(run, search->k, search->points->features * sizeof(double));
-  if (cells <= SMALL_LEVEL_CELLS && search->chains > 1)
-    parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points), task,
-                  search);
-  else
-    for (size_t chain = 0; chain < search->chains && run_ok(run); chain++) task(search, run, chain);
+  parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points),
+                cells <= SMALL_LEVEL_CELLS, task, search);
 }
 
 /* Equal costs are taken for the same solution, which need not go on twice. */

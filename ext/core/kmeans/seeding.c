@@ -126,15 +126,6 @@ static void measure_from(Seeder *seeder, const double *center) {
   over_chunks(seeder, 3, add_up_potential);
 }
 
-static void measure_from_mean(Seeder *seeder) {
-  Sums sums;
-  if (!sums_new(seeder->run, &sums, 1, seeder->points->features) ||
-      !sums_add_points(seeder->run, &sums, seeder->points, NULL))
-    return;
-  sums_mean(&sums, 0, seeder->candidates, NULL);
-  measure_from(seeder, seeder->candidates);
-}
-
 static void seed_spread_out(Seeder *seeder, Random *random, size_t k) {
   Run *run = seeder->run;
   const Points *points = seeder->points;
@@ -145,7 +136,8 @@ static void seed_spread_out(Seeder *seeder, Random *random, size_t k) {
   seeder->safe_radii = RUN_NEW(run, double, k);
   seeder->buffers = scratch_new(run, features, sizeof(double));
   if (!panels_new(run, &seeder->panel, PANEL, features)) return;
-  if (!random) measure_from_mean(seeder);
+  if (!random && points_mean(run, points, seeder->candidates))
+    measure_from(seeder, seeder->candidates);
   for (; seeder->chosen < k && run_ok(run); seeder->chosen++) {
     progress_note(&run->progress, "choosing starting centres", seeder->chosen, k);
     /* A whole panel of candidates costs no more than one. */

@@ -1,5 +1,7 @@
 #include "core/kmeans/survey.h"
 
+#include "core/space/partition.h"
+
 enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
 /* A transfer must gain more than rounding could, or two of them might undo each other for ever. */
 #define LEAST_GAIN 1e-10
@@ -13,23 +15,11 @@ bool survey_new(Survey *survey, Lloyd *lloyd) {
   return panels_new(lloyd->run, &survey->panels, lloyd->capacity, points->features);
 }
 
-static void survey_chunk(void *context, Chunk chunk) {
-  const Survey *survey = context;
-  const Assignment *state = &survey->lloyd->state;
-  double *buffer = scratch_of(&survey->lloyd->buffers, chunk.worker);
-  for (size_t i = chunk.first; i < chunk.end; i++) {
-    Nearest nearest = state->kernels->nearest(
-        &survey->panels, points_row(state->points, i, state->kernels, buffer), state->norm);
-    survey->nearest[i] = nearest.distance;
-    survey->second[i] = nearest.second;
-  }
-}
-
 bool survey_take(Survey *survey) {
   const Assignment *state = &survey->lloyd->state;
   panels_fill(&survey->panels, state->centers, NULL, state->k);
-  return parallel_for(survey->lloyd->run, state->points->count,
-                      nearest_cost(state->k, state->points->features), survey_chunk, survey);
+  return find_nearest(survey->lloyd->run, state->points, &survey->panels, state->norm,
+                      (NearestLists){survey->nearest, survey->second, NULL});
 }
 
 static void follow_center(Survey *survey, size_t cluster) {

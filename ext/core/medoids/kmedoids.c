@@ -146,12 +146,10 @@ static void settle_finalist(void *context, Run *run, size_t rank) {
 static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t count,
                          size_t starts) {
   const Points *points = &search->for_swaps.points;
-  if (count > 1 && points->count * points->features <= SMALL_SEARCH_CELLS && !search->nests)
-    parallel_runs(run, count, 20000 + points->count * smaller_size(8 * points->count, 2000), task,
-                  search);
-  else
-    for (size_t i = 0; i < count && run_ok(run); i++) task(search, run, i);
-  return run_ok(run) && sort_by_value(run, search->order, starts, search->costs);
+  bool are_small = points->count * points->features <= SMALL_SEARCH_CELLS && !search->nests;
+  return parallel_runs(run, count, 20000 + points->count * smaller_size(8 * points->count, 2000),
+                       are_small, task, search) &&
+         sort_by_value(run, search->order, starts, search->costs);
 }
 
 /* The first round costs about as much as one turn through all the points. Its best clusters then

@@ -62,7 +62,7 @@ bool em_start(Em *em, const Statistics *start) {
     double *to = memcpy(statistics_of(&em->latest, j), from,
                         statistics_stride(&em->latest) * sizeof(double));
     for (size_t f = 0; f < features && em->latest.diagonal && !start->diagonal; f++)
-      to[1 + features + f] = from[1 + features + f * (features + 1)];
+      to[1 + features + f] = variance_of(start, j, f);
   }
   em->maximizer.has_bases = false;
   if (!try_step(em, &em->latest, -INFINITY))
@@ -96,7 +96,7 @@ bool em_resume(Em *em, const Mixture *start) {
  * in units of their own components' spread. */
 static double step_length(const Em *em) {
   size_t features = em->latest.features;
-  size_t step = em->latest.diagonal ? 1 : features + 1;
+
   double speed = 0;
   double bend = 0;
   for (size_t j = 0; j < em->latest.k; j++) {
@@ -105,7 +105,7 @@ static double step_length(const Em *em) {
     const double *c = statistics_of(&em->latest, j);
     for (size_t i = 0; i <= features; i++) {
       double variance =
-          i ? c[1 + features + (i - 1) * step] + em->maximizer.floors[i - 1] : c[0] * c[0];
+          i ? variance_of(&em->latest, j, i - 1) + em->maximizer.floors[i - 1] : c[0] * c[0];
       double scale = variance > 0 ? c[0] / variance : 0;
       speed += scale * (b[i] - a[i]) * (b[i] - a[i]);
       bend += scale * ((c[i] - b[i]) - (b[i] - a[i])) * ((c[i] - b[i]) - (b[i] - a[i]));
@@ -129,8 +129,7 @@ static double try_leap(Em *em, double longest) {
   bool valid = true;
   for (size_t j = 0; j < em->latest.k; j++, a += stride, c += stride) {
     valid &= a[0] >= c[0] / 4;
-    for (size_t f = 0, at = 1 + features; f < features;
-         f++, at += em->latest.diagonal ? 1 : features + 1)
+    for (size_t f = 0, at = 1 + features; f < features; f++, at += diagonal_step(&em->latest))
       valid &= a[at] >= c[at] / 4;
   }
   if (!valid || !try_step(em, &em->earliest, em->current.loglik)) return larger(length / 4, 2);

@@ -118,8 +118,7 @@ static void add_clusters(const Drawing *drawing) {
   for (size_t j = 0; j < tree->k; j++) names[j] = text_format(figure->run, "%zu", j + 1);
   for (size_t row = 0; row < dataset->rows && run_goes_on(figure->run, row); row++)
     if (dataset->point_of_row[row] != NO_POINT)
-      sizes[tree->cluster_of(tree->context, row)] +=
-          dataset->row_weights ? dataset->row_weights[row] : 1;
+      sizes[tree->cluster_of(tree->context, row)] += dataset_row_weight(dataset, row);
   figure->has_legend = figure_add_series(figure, names, sizes, tree->k);
   for (size_t i = 0; i < drawing->leaf_count; i++)
     symbols[i] = series_of_branch(drawing, drawing->leaves[i]);

@@ -21,19 +21,15 @@ static inline Wide coordinate(const Points *points, size_t cluster, const double
                 : (Wide){points_value(points, cluster, feature), 0};
 }
 
-static double wide_gap(Wide from, Wide to) {
-  return (to.high - from.high) + (to.low - from.low);
-}
-
 double centers_squared_distance(const Centers *centers, size_t a, size_t b) {
   const Points *points = centers->points;
   const double *left = centers_stored(centers, a);
   const double *right = centers_stored(centers, b);
   double distance = 0;
   for (size_t f = 0; f < points->features; f++)
-    distance = norm_add(distance,
-                        wide_gap(coordinate(points, a, left, f), coordinate(points, b, right, f)),
-                        NORM_SQUARED);
+    distance = norm_add(
+        distance, wide_difference(coordinate(points, b, right, f), coordinate(points, a, left, f)),
+        NORM_SQUARED);
   return distance;
 }
 
@@ -59,7 +55,7 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
   for (size_t f = 0; f < points->features; f++) {
     Wide a = coordinate(points, kept, left, f);
     Wide b = coordinate(points, other, right, f);
-    double gap = wide_gap(a, b);
+    double gap = wide_difference(b, a);
     /* Stepping from the nearer end loses the fewest digits. */
     Wide mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share)
                              : exact_sum(b.high, b.low - gap * (1 - share));

@@ -1,239 +1,8 @@
-/* The canonical order of rows: see `points_collapse`.
- *
- * A range of rows is sorted by a key whose bits halve the widest side of its bounding box in turn.
- * Rows that share a key are sorted again within their own box, so outliers and clumps cost one
- * more round each. What is left after a few rounds is sorted by comparing the rows. */
+/* Merging equal rows, once they are in order. */
 #include "core/base/parallel.h"
-#include "core/base/sort.h"
-#include "core/space/points.h"
+#include "core/space/order.h"
 
 #include <string.h>
-
-enum {
-  KEY_BITS = 31,
-  BATCH = 16,
-  KEY_FEATURES = 32,
-  KEY_ROUNDS = 4,
-  FEW_ROWS = 12,
-  CUT_DUPLICATE = 255
-};
-
-typedef struct Grid {
-  double origin[KEY_FEATURES], scale[KEY_FEATURES];
-  unsigned bits;
-  uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
-} Grid;
-
-typedef struct Ordering {
-  const Points *points;
-  size_t key_features;
-  Entry *entries, *spare;
-  uint8_t *cuts;
-  size_t count;
-  Grid grid;
-  Scratch boxes;
-  size_t *chunk_starts;
-} Ordering;
-
-/* Equal rows go by weight, so that their total is added up in one order. */
-static bool row_precedes(const void *context, size_t a, size_t b) {
-  const Points *points = context;
-  int order = points_compare(points, a, b);
-  return order ? order < 0 : points_weight(points, a) < points_weight(points, b);
-}
-
-static void order_by_comparing(Ordering *ordering, Chunk chunk, size_t first, size_t end) {
-  Entry *entries = ordering->entries;
-  sort_by_rule(chunk, entries + first, ordering->spare + first, end - first, row_precedes,
-               ordering->points);
-  for (size_t i = first + 1; i < end; i++) {
-    int order =
-        points_compare(ordering->points, entry_index(entries[i - 1]), entry_index(entries[i]));
-    ordering->cuts[i] = order ? CUT_UNSPLIT : CUT_DUPLICATE;
-  }
-}
-
-/* False if the box is a point. The odd margins keep lattices off the cells' edges and break ties
- * between sides, so that rounding in a change of units leaves the order alone. */
-static bool plan_grid(Grid *grid, const double *box, size_t features, size_t rows) {
-  double sides[KEY_FEATURES] = {0};
-  uint8_t used[KEY_FEATURES] = {0};
-  grid->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
-  for (size_t f = 0; f < features; f++) {
-    double side = box[features + f] - box[f];
-    sides[f] = side > 1e-290 ? side : 0;
-    grid->origin[f] = sides[f] > 0 ? box[f] - 0.00411 * side : 0;
-    grid->scale[f] = sides[f] > 0 ? 0x1p31 / (1.01371 * side) : 0;
-  }
-  for (unsigned bit = 0; bit < grid->bits; bit++) {
-    size_t widest = 0;
-    for (size_t f = 1; f < features; f++)
-      if (sides[f] > 1.0000313 * sides[widest]) widest = f;
-    if (sides[widest] == 0) return false;
-    sides[widest] /= 2;
-    grid->bit_feature[bit] = (uint8_t)widest;
-    grid->bit_shift[bit] = (uint8_t)(KEY_BITS - ++used[widest]);
-  }
-  return true;
-}
-
-/* The key features of up to BATCH rows, a feature at a time. The last row fills the rest. */
-static void load_batch(const Ordering *ordering, size_t first, size_t end, double values[][BATCH]) {
-  const Points *points = ordering->points;
-  for (size_t i = 0; i < BATCH; i++) {
-    size_t offset =
-        points_offset(points, entry_index(ordering->entries[smaller_size(first + i, end - 1)]));
-    if (first + BATCH + i < end)
-      points_prefetch_start(points, entry_index(ordering->entries[first + BATCH + i]),
-                            ordering->key_features);
-    if (points->doubles) {
-      for (size_t f = 0; f < ordering->key_features; f++)
-        values[f][i] = points->doubles[offset + f];
-    } else {
-      for (size_t f = 0; f < ordering->key_features; f++)
-        values[f][i] = points_float_at(points, offset, f);
-    }
-  }
-}
-
-static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t end) {
-  for (; first < end; first += BATCH) {
-    double values[KEY_FEATURES][BATCH];
-    uint32_t cells[KEY_FEATURES][BATCH];
-    uint32_t keys[BATCH] = {0};
-    load_batch(ordering, first, end, values);
-    for (size_t f = 0; f < ordering->key_features; f++) {
-      for (size_t i = 0; i < BATCH; i++) {
-        double cell = (smaller(values[f][i], LARGEST_VALUE) - grid->origin[f]) * grid->scale[f];
-        cells[f][i] = (uint32_t)(int32_t)smaller(cell, INT32_MAX);
-      }
-    }
-    for (unsigned bit = 0; bit < grid->bits; bit++)
-      for (size_t i = 0; i < BATCH; i++)
-        keys[i] = keys[i] << 1 | (cells[grid->bit_feature[bit]][i] >> grid->bit_shift[bit] & 1);
-    Entry *entries = ordering->entries + first;
-    for (size_t i = 0; i < smaller_size(BATCH, end - first); i++)
-      entries[i] = entry_of(keys[i], entry_index(entries[i]));
-  }
-}
-
-/* Missing values are passed over. */
-static void include_entries(const Ordering *ordering, double *box, size_t first, size_t end) {
-  size_t features = ordering->key_features;
-  for (; first < end; first += BATCH) {
-    double values[KEY_FEATURES][BATCH];
-    load_batch(ordering, first, end, values);
-    for (size_t f = 0; f < features; f++) {
-      double least = box[f];
-      double greatest = box[features + f];
-      for (size_t i = 0; i < BATCH; i++) {
-        least = smaller(least, values[f][i]);
-        greatest = larger(greatest, values[f][i] == MISSING ? -INFINITY : values[f][i]);
-      }
-      box[f] = least;
-      box[features + f] = greatest;
-    }
-  }
-}
-
-static uint8_t cut_depth(uint32_t key, uint32_t next_key, unsigned bits, unsigned round) {
-  return (uint8_t)(round * KEY_BITS + (unsigned)__builtin_clz(key ^ next_key) - (32 - bits));
-}
-
-static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t end, unsigned round);
-
-/* The recursion is KEY_ROUNDS deep at most. */
-static void order_equal_keys(Ordering *ordering, Chunk chunk, size_t first, size_t end,
-                             unsigned bits, unsigned round) {
-  const Entry *entries = ordering->entries;
-  while (first < end) {
-    uint32_t key = entry_key(entries[first]);
-    size_t next = first + 1;
-    while (next < end && entry_key(entries[next]) == key) next++;
-    if (next < end) ordering->cuts[next] = cut_depth(key, entry_key(entries[next]), bits, round);
-    if (next - first > FEW_ROWS && !chunk_poll(chunk, 100 * (next - first))) return;
-    if (next - first > 1) order_range(ordering, chunk, first, next, round + 1);
-    first = next;
-  }
-}
-
-static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t end, unsigned round) {
-  Grid grid;
-  bool keyed = end - first > FEW_ROWS && round < KEY_ROUNDS;
-  if (keyed) {
-    double box[2 * KEY_FEATURES];
-    box_clear(box, ordering->key_features);
-    include_entries(ordering, box, first, end);
-    keyed = plan_grid(&grid, box, ordering->key_features, end - first);
-  }
-  if (!keyed) {
-    order_by_comparing(ordering, chunk, first, end);
-    return;
-  }
-  set_keys(ordering, &grid, first, end);
-  sort_by_key(chunk, ordering->entries + first, ordering->spare + first, end - first, grid.bits);
-  order_equal_keys(ordering, chunk, first, end, grid.bits, round);
-}
-
-static void bound_chunk(void *context, Chunk chunk) {
-  Ordering *ordering = context;
-  include_entries(ordering, scratch_of(&ordering->boxes, chunk.worker), chunk.first, chunk.end);
-}
-
-static void key_chunk(void *context, Chunk chunk) {
-  Ordering *ordering = context;
-  set_keys(ordering, &ordering->grid, chunk.first, chunk.end);
-}
-
-static void refine_chunk(void *context, Chunk chunk) {
-  Ordering *ordering = context;
-  const size_t *starts = ordering->chunk_starts + chunk.index;
-  order_equal_keys(ordering, chunk, starts[0], starts[1], ordering->grid.bits, 0);
-}
-
-/* Moves each chunk's start to the next change of key, so that no two threads share a key. */
-static void align_chunks(Ordering *ordering, size_t grain, size_t chunks) {
-  const Entry *entries = ordering->entries;
-  size_t start = 0;
-  ordering->chunk_starts[0] = 0;
-  for (size_t chunk = 1; chunk <= chunks; chunk++) {
-    start = larger_size(start, smaller_size(chunk * grain, ordering->count));
-    while (start < ordering->count && entry_key(entries[start]) == entry_key(entries[start - 1]))
-      start++;
-    ordering->chunk_starts[chunk] = start;
-    if (start < ordering->count)
-      ordering->cuts[start] = cut_depth(entry_key(entries[start - 1]), entry_key(entries[start]),
-                                        ordering->grid.bits, 0);
-  }
-}
-
-/* The first round of `order_range`, in parallel. */
-static bool order_all(Run *run, Ordering *ordering) {
-  size_t features = ordering->key_features;
-  size_t count = ordering->count;
-  size_t cost = 30 + 4 * features;
-  size_t grain = parallel_grain(cost);
-  size_t chunks = divide_up(count, grain);
-  if (chunks < 2) {
-    order_range(ordering, whole_chunk(run), 0, count, 0);
-    return true;
-  }
-  ordering->boxes = scratch_new(run, 2 * features, sizeof(double));
-  ordering->chunk_starts = RUN_NEW(run, size_t, chunks + 1);
-  if (!run_ok(run)) return false;
-  for (size_t worker = 0; worker < run->resources.threads; worker++)
-    box_clear(scratch_of(&ordering->boxes, worker), features);
-  if (!parallel_for(run, count, cost, bound_chunk, ordering)) return false;
-  double *box = scratch_of(&ordering->boxes, 0);
-  for (size_t worker = 1; worker < run->resources.threads; worker++)
-    box_merge(box, scratch_of(&ordering->boxes, worker), features);
-  if (plan_grid(&ordering->grid, box, features, count)) {
-    if (!parallel_for(run, count, cost, key_chunk, ordering)) return false;
-    sort_by_key(whole_chunk(run), ordering->entries, ordering->spare, count, ordering->grid.bits);
-  }
-  align_chunks(ordering, grain, chunks);
-  return parallel_chunks(run, count, grain, cost, refine_chunk, ordering);
-}
 
 static bool within_noise(const Points *points, size_t a, size_t b, double noise) {
   for (size_t f = 0; f < points->features; f++)
@@ -241,10 +10,10 @@ static bool within_noise(const Points *points, size_t a, size_t b, double noise)
   return !points->groups || points->groups[a] == points->groups[b];
 }
 
-static void mark_near_duplicates(Run *run, Ordering *ordering, double noise) {
+static void mark_near_duplicates(Run *run, const Points *points, RowOrder *ordering, double noise) {
   const Entry *entries = ordering->entries;
   for (size_t i = 1, kept = 0; i < ordering->count && run_goes_on(run, i); i++) {
-    if (within_noise(ordering->points, entry_index(entries[kept]), entry_index(entries[i]), noise))
+    if (within_noise(points, entry_index(entries[kept]), entry_index(entries[i]), noise))
       ordering->cuts[i] = CUT_DUPLICATE;
     if (ordering->cuts[i] != CUT_DUPLICATE) kept = i;
   }
@@ -252,8 +21,8 @@ static void mark_near_duplicates(Run *run, Ordering *ordering, double noise) {
 
 /* Numbers the distinct rows. Afterwards `entries` starts with one row of each, and `cuts` with
  * their cuts. */
-static void merge_duplicates(Run *run, Ordering *ordering, Points *distinct, uint32_t *map) {
-  const Points *points = ordering->points;
+static void merge_duplicates(Run *run, const Points *points, RowOrder *ordering, Points *distinct,
+                             uint32_t *map) {
   distinct->count = 0;
   for (size_t i = 0; i < ordering->count; i++)
     distinct->count += ordering->cuts[i] != CUT_DUPLICATE;
@@ -317,25 +86,14 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
 }
 
 static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *merged) {
-  progress_note(&run->progress, "ordering rows", points->count, 0);
-  Ordering ordering = {.points = points,
-                       .key_features = smaller_size(points->features, KEY_FEATURES)};
-  ordering.entries = RUN_NEW(run, Entry, points->count);
-  ordering.cuts = RUN_ZEROED(run, uint8_t, points->count);
-  size_t mark = run_mark(run);
-  ordering.spare = RUN_NEW(run, Entry, points->count);
-  if (!run_ok(run)) return NULL;
-  for (size_t i = 0; i < points->count; i++)
-    if (points_weight(points, i) > 0) ordering.entries[ordering.count++] = i;
-  order_all(run, &ordering);
-  run_release(run, mark);
-  if (noise > 0 && run_ok(run)) mark_near_duplicates(run, &ordering, noise);
-
+  RowOrder ordering;
+  if (!order_rows(run, points, &ordering)) return NULL;
+  if (noise > 0) mark_near_duplicates(run, points, &ordering, noise);
   uint32_t *map = RUN_NEW(run, uint32_t, points->count);
   if (!map) return NULL;
   if (ordering.count < points->count) memset(map, 0xff, points->count * sizeof *map);
   Points distinct = {.features = points->features, .cuts = ordering.cuts};
-  merge_duplicates(run, &ordering, &distinct, map);
+  merge_duplicates(run, points, &ordering, &distinct, map);
   if (run_ok(run)) arrange_rows(run, points, &distinct, ordering.entries);
   if (!run_ok(run)) return NULL;
   run_free(run, ordering.entries);

@@ -141,14 +141,6 @@ static void combine_basis(const Krylov *krylov, const double *shares, double *di
   for (size_t f = 0; f < krylov->features; f++) direction[f] *= sign;
 }
 
-static bool find_mean(Run *run, const Points *points, double *mean) {
-  Sums sums;
-  if (!sums_new(run, &sums, 1, points->features) || !sums_add_points(run, &sums, points, NULL))
-    return false;
-  sums_mean(&sums, 0, mean, NULL);
-  return true;
-}
-
 bool components_find(Run *run, const Points *points, Components *components) {
   size_t features = points->features;
   size_t most = smaller_size(features, MOST_DIRECTIONS);
@@ -163,7 +155,7 @@ bool components_find(Run *run, const Points *points, Components *components) {
                    RUN_NEW(run, double, most *most),
                    RUN_NEW(run, double, most *most),
                    random_stream(0, 0)};
-  if (!find_mean(run, points, components->mean)) return false;
+  if (!points_mean(run, points, components->mean)) return false;
   double sum = 0;
   for (double before = -1; krylov.size < most && sum - before > SETTLED_SHARE * sum;) {
     extend_basis(&krylov);

@@ -15,9 +15,9 @@ typedef struct Table {
 
 typedef struct Dataset {
   Space space;
-  Points points;    /* collapsed, in the space */
-  Square distances; /* if they were given; the points, in the order of their ids, then have no
-                         features */
+  Points points; /* collapsed, in the space */
+  /* If they were given. The points, in the order of their ids, then have no features. */
+  Square distances;
   size_t rows;
   size_t skipped;
   uint32_t *point_of_row; /* NO_POINT for a skipped row */
@@ -26,6 +26,10 @@ typedef struct Dataset {
   char **names;
   bool empty; /* the build failed because no row was usable */
 } Dataset;
+
+static inline double dataset_row_weight(const Dataset *dataset, size_t row) {
+  return dataset->row_weights ? dataset->row_weights[row] : 1;
+}
 
 /* Uses up the table, which must have a row. Leaves at least one point, or fails. */
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset);

@@ -74,6 +74,42 @@ Members list_members(Run *run, const uint32_t *labels, size_t count, size_t k) {
   return members;
 }
 
+double *cluster_sizes(Run *run, const Points *points, const uint32_t *labels, size_t k) {
+  double *sizes = RUN_ZEROED(run, double, k);
+  for (size_t i = 0; sizes && i < points->count; i++) sizes[labels[i]] += points_weight(points, i);
+  return sizes;
+}
+
+typedef struct Finding {
+  const Points *points;
+  const Panels *centers;
+  Norm norm;
+  NearestLists lists;
+  Scratch buffers;
+} Finding;
+
+static void find_in_chunk(void *context, Chunk chunk) {
+  const Finding work = *(const Finding *)context;
+  const Kernels *kernels = chunk.run->resources.kernels;
+  double *buffer = scratch_of(&work.buffers, chunk.worker);
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    Nearest nearest =
+        kernels->nearest(work.centers, points_row(work.points, i, kernels, buffer), work.norm);
+    work.lists.distances[i] = nearest.distance;
+    if (work.lists.seconds) work.lists.seconds[i] = nearest.second;
+    if (work.lists.labels) work.lists.labels[i] = (uint32_t)nearest.index;
+  }
+}
+
+bool find_nearest(Run *run, const Points *points, const Panels *centers, Norm norm,
+                  NearestLists lists) {
+  Finding work = {points, centers, norm, lists, scratch_new(run, points->features, sizeof(double))};
+  parallel_for(run, points->count, nearest_cost(centers->count, points->features), find_in_chunk,
+               &work);
+  run_free(run, work.buffers.memory);
+  return run_ok(run);
+}
+
 /* One sum waits for each of its additions, so several rows are summed side by side. */
 enum { ROWS_AT_ONCE = 4 };
 

@@ -50,6 +50,18 @@ static inline PointList members_of(const Members *members, size_t cluster) {
                      members->starts[cluster + 1] - members->starts[cluster]};
 }
 
+/* The weight of each cluster; NULL on failure. */
+double *cluster_sizes(Run *run, const Points *points, const uint32_t *labels, size_t k);
+
+/* Per point. The last two may be NULL. */
+typedef struct NearestLists {
+  double *distances, *seconds;
+  uint32_t *labels;
+} NearestLists;
+
+bool find_nearest(Run *run, const Points *points, const Panels *centers, Norm norm,
+                  NearestLists lists);
+
 /* The distance from each point to the centre of its label, or to the first centre if `labels` is
  * NULL, into `distances` unless that is NULL. Returns their weighted sum. */
 double measure_to_centers(Run *run, const Points *points, const uint32_t *labels,

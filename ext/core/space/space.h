@@ -28,6 +28,7 @@ typedef enum Metric {
   METRIC_GOWER,
   METRIC_PRECOMPUTED
 } Metric;
+enum { METRIC_COUNT = METRIC_PRECOMPUTED + 1 };
 
 /* Rows of one shape, such as (1, 3) and (0.1, 0.3), differ by rounding once they are normalized or
  * made unit vectors. No metric can tell them apart. */

@@ -46,3 +46,12 @@ void sums_mean(const Sums *sums, size_t cluster, double *mean, double *remainder
   for (size_t f = 0; remainder && f < sums->features; f++)
     remainder[f] = wide_divide((Wide){high[f], low[f]}, weight).low;
 }
+
+bool points_mean(Run *run, const Points *points, double *mean) {
+  Sums sums;
+  if (!sums_new(run, &sums, 1, points->features) || !sums_add_points(run, &sums, points, NULL))
+    return false;
+  sums_mean(&sums, 0, mean, NULL);
+  run_free(run, sums.values);
+  return true;
+}

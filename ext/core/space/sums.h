@@ -25,6 +25,7 @@ void sums_add(const Sums *sums, size_t cluster, const double *row, double weight
 bool sums_add_points(Run *run, const Sums *sums, const Points *points, const uint32_t *labels);
 /* The cluster must have a member. `remainder`, unless it is NULL, gets the rounding error. */
 void sums_mean(const Sums *sums, size_t cluster, double *mean, double *remainder);
+bool points_mean(Run *run, const Points *points, double *mean);
 
 static inline Tally *sums_tally(const Sums *sums, size_t cluster) {
   return (Tally *)(sums->values + cluster * sums->stride);

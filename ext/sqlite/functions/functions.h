@@ -69,7 +69,6 @@ bool load_choice(Call *call, const Function *function, const Arguments *argument
 #define LABELLED_EXAMPLE "'VALUES (1, ''a'', 0), (2, ''a'', 2), (3, ''b'', 10)'"
 
 typedef struct Labelled {
-  Options options;
   Dataset dataset; /* its points' groups number the labels */
   Keys ids, labels;
   Names spellings; /* of the categories */
@@ -77,7 +76,13 @@ typedef struct Labelled {
 
 /* For a function of a labelled source and options. False if there are no rows. */
 bool load_labelled(Call *call, const Function *function, const Arguments *arguments,
-                   Labelled *labelled);
+                   Options *options, Labelled *labelled);
+
+#define SCORE_COLUMNS                                                                              \
+  "k INTEGER, size NUMERIC, total REAL, within REAL, \"between\" REAL, explained REAL, "           \
+  "mean_distance REAL, cs REAL, silhouette REAL, calinski_harabasz REAL, davies_bouldin REAL"
+
+void return_score(sqlite3_context *context, const double *scores, int column);
 
 /* A count of rows, or a sum of weights: an INTEGER where it is whole. */
 void return_size(sqlite3_context *context, double size);

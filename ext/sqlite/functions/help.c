@@ -12,12 +12,11 @@ enum {
   HELP_OPTIONS,
   HELP_EXAMPLE
 };
-enum { MOST_METRICS = 16 };
 
 /* The metric lists only what the function takes. */
 static Listing accepted_values(const Function *function, size_t option) {
   Field field = option_fields[option];
-  char *names[MOST_METRICS];
+  char *names[METRIC_COUNT];
   Choices metrics = {names, 0};
   for (size_t i = 0; i < metric_choices.count; i++)
     if (function->metrics >> i & 1) names[metrics.count++] = metric_choices.names[i];

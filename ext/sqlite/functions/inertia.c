@@ -29,7 +29,7 @@ static void inertia_column(Rows *base, size_t row, int column, sqlite3_context *
 static Rows *inertia_rows(Call *call, const Function *function, const Arguments *arguments) {
   Run *run = &call->run;
   Labelled source;
-  if (!load_labelled(call, function, arguments, &source)) return NULL;
+  if (!load_labelled(call, function, arguments, &(Options){0}, &source)) return NULL;
   Dataset dataset = source.dataset;
   InertiaRows *rows = RUN_NEW(run, InertiaRows, 1);
   size_t k = source.labels.count;

@@ -2,14 +2,13 @@
 #include "sqlite/functions/functions.h"
 
 bool load_labelled(Call *call, const Function *function, const Arguments *arguments,
-                   Labelled *labelled) {
-  Options *options = &labelled->options;
+                   Options *options, Labelled *labelled) {
   Source source;
   if (!options_read(call, arguments->values[1], function->options, options) ||
       !options_check_metric(call, options, function->metrics))
     return false;
   options->source.labelled = true;
-  options->space.measures_nothing = function == &cluster_profile_function;
+  options->space.measures_nothing = function->measures_nothing;
   options->space.keeps_rows = options->space.metric == METRIC_GOWER;
   if (!source_load(&source, call, &arguments->source, &options->source, &options->space,
                    &labelled->dataset))

@@ -63,7 +63,7 @@ static void mark_representatives(Run *run, FittedRows *fitted, const Dataset *da
     uint32_t point = dataset->point_of_row[row];
     if (point == NO_POINT) continue;
     fitted->represents[row] = places[point] > 0;
-    places[point] -= dataset->row_weights ? larger(dataset->row_weights[row], 1) : 1;
+    places[point] -= larger(dataset_row_weight(dataset, row), 1);
     if (partition->strong_forms) fitted->strong_forms[row] = partition->strong_forms[point];
   }
   fitted->memberships.rows.column = represented_column;

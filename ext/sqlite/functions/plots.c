@@ -145,27 +145,31 @@ const Function plot_k_function = {
     .rows = choice_picture_rows,
     .scalar = scalar_from_rows};
 
-static void draw_groups(Call *call, const Function *function, const Arguments *arguments,
-                        Options *options, Figure *figure) {
-  bool scatters = function == &plot_clusters_function;
-  size_t most = scatters ? MOST_SCATTERED_CLUSTERS : MOST_PROFILES;
-  Labelled labelled;
-  bool loaded = load_labelled(call, function, arguments, &labelled);
-  *options = labelled.options;
-  if (!loaded) return;
-  size_t k = labelled.labels.count;
+typedef void GroupPicture(Figure *figure, const Dataset *dataset, const char *const *names,
+                          size_t k);
+
+static void draw_groups(Call *call, Labelled *labelled, size_t most, GroupPicture *picture,
+                        Figure *figure) {
+  size_t k = labelled->labels.count;
   if (k > most)
     run_fail(&call->run, "there are %zu clusters, and it draws up to %zu; choose some with WHERE",
              k, most);
   const char **names = RUN_NEW(&call->run, const char *, k);
   if (!names) return;
-  keys_free(&call->run, &labelled.ids);
-  for (size_t j = 0; j < k; j++) names[j] = printed_key(call, &labelled.labels, j);
-  (scatters ? picture_clusters : picture_profiles)(figure, &labelled.dataset, names, k);
+  keys_free(&call->run, &labelled->ids);
+  for (size_t j = 0; j < k; j++) names[j] = printed_key(call, &labelled->labels, j);
+  picture(figure, &labelled->dataset, names, k);
 }
 
-static Rows *group_picture_rows(Call *call, const Function *function, const Arguments *arguments) {
-  return picture_rows(call, function, arguments, draw_groups);
+static void draw_scatter(Call *call, const Function *function, const Arguments *arguments,
+                         Options *options, Figure *figure) {
+  Labelled labelled;
+  if (load_labelled(call, function, arguments, options, &labelled))
+    draw_groups(call, &labelled, MOST_SCATTERED_CLUSTERS, picture_clusters, figure);
+}
+
+static Rows *scatter_rows(Call *call, const Function *function, const Arguments *arguments) {
+  return picture_rows(call, function, arguments, draw_scatter);
 }
 
 const Function plot_clusters_function = {
@@ -179,8 +183,20 @@ const Function plot_clusters_function = {
         "A scatter plot with the centres; above two features, on the first two principal "
         "components.",
     .example = "SELECT plot_clusters(" LABELLED_EXAMPLE ")",
-    .rows = group_picture_rows,
+    .rows = scatter_rows,
     .scalar = scalar_from_rows};
+
+static void draw_profiles(Call *call, const Function *function, const Arguments *arguments,
+                          Options *options, Figure *figure) {
+  Labelled labelled;
+  if (load_labelled(call, function, arguments, options, &labelled))
+    draw_groups(call, &labelled, MOST_PROFILES, picture_profiles, figure);
+}
+
+static Rows *profile_picture_rows(Call *call, const Function *function,
+                                  const Arguments *arguments) {
+  return picture_rows(call, function, arguments, draw_profiles);
+}
 
 const Function plot_profiles_function = {
     .name = "plot_profiles",
@@ -191,5 +207,5 @@ const Function plot_profiles_function = {
     .metrics = 1U << METRIC_EUCLIDEAN,
     .description = "Draws each cluster's mean curve across the features, with its spread.",
     .example = "SELECT plot_profiles(" LABELLED_EXAMPLE ")",
-    .rows = group_picture_rows,
+    .rows = profile_picture_rows,
     .scalar = scalar_from_rows};

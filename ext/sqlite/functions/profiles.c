@@ -13,7 +13,8 @@ typedef struct ProfileRows {
 static ProfileRows *measure_profile(Call *call, const Function *function,
                                     const Arguments *arguments) {
   ProfileRows *rows = RUN_NEW(&call->run, ProfileRows, 1);
-  if (!rows || !load_labelled(call, function, arguments, &rows->labelled)) return NULL;
+  if (!rows || !load_labelled(call, function, arguments, &(Options){0}, &rows->labelled))
+    return NULL;
   Labelled *labelled = &rows->labelled;
   if (!profile_measure(&call->run, &labelled->dataset, labelled->labels.count,
                        labelled->spellings.count, &rows->profile))
@@ -75,6 +76,7 @@ const Function cluster_profile_function = {
     .takes_source = true,
     .options = PROFILE_OPTIONS | OPTION(METRIC) | OPTION(CATEGORICAL),
     .metrics = 1U << METRIC_EUCLIDEAN | 1U << METRIC_GOWER,
+    .measures_nothing = true,
     .description = "Describes each feature in each cluster. Categories need the metric gower.",
     .example = "SELECT * FROM cluster_profile(" LABELLED_EXAMPLE ")",
     .columns = "cluster, feature TEXT, size NUMERIC, mean REAL, sd REAL, min REAL, max REAL, z "

@@ -127,16 +127,13 @@ static bool fit_solutions(Save *save) {
   bool loaded = text.text && source_load(&source, call, &text, &save->options.source,
                                          &save->options.space, &dataset);
   sqlite3_value_free(text.text);
-  bool is_tree = method_is_linkage(request->method);
-  if (!loaded || dataset.rows == 0 ||
-      (is_tree && !hierarchy_build(run, &dataset, request, &hierarchy)))
+
+  if (!loaded || dataset.rows == 0 || !series_open(run, &dataset, request, &hierarchy))
     return run_ok(run);
   for (size_t i = 0; i < save->solutions && run_ok(run); i++) {
     Partition partition;
     request->k = save->ks[i];
-    if (!(is_tree ? hierarchy_cut(run, &dataset, &hierarchy, request, &partition)
-                  : fit_partition(run, &dataset, request, &partition)))
-      return false;
+    if (!series_fit(run, &dataset, &hierarchy, request, &partition)) return false;
     keep_solution(save, &source, &dataset, &partition, i);
     partition_free(run, &partition);
   }
@@ -259,7 +256,7 @@ const Function cluster_save_function = {
     .is_volatile = true,
     .returns_json = true,
     .options = SPACE_OPTIONS | EVERY_METHODS_OPTIONS | SAVE_OPTIONS,
-    .metrics = ALL_METRICS & ~(1U << METRIC_PRECOMPUTED),
+    .metrics = COORDINATE_METRICS,
     .description = "Clusters a table's rows and stores the memberships in a new column, all or "
                    "nothing. k may be a JSON array.",
     .example = "CREATE TEMP TABLE points AS VALUES (0), (1), (9); SELECT cluster_save('points', "

@@ -63,6 +63,13 @@ typedef struct CellReader {
 bool cells_start(CellReader *reader);
 bool cells_read(CellReader *reader, sqlite3_value **cells);
 
+typedef struct Description {
+  char text[384];
+} Description;
+
+/* Such as `column "x"` or `argument 2`. */
+Description describe_column(const CellReader *reader, size_t column);
+
 /* The decimal mark that the cells so far imply; MARK_UNKNOWN if they show none and none is needed.
  * Fails if there are doubts that nothing settles. */
 bool cells_decimal(CellReader *reader, Mark *decimal);

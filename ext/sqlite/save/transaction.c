@@ -10,10 +10,8 @@ static bool start_idle_read(const Transaction *transaction) {
 bool transaction_open(Transaction *transaction, Call *call, const Target *target) {
   sqlite3 *db = call->connection->db;
   *transaction = (Transaction){call, target, .is_outermost = sqlite3_get_autocommit(db)};
-  for (sqlite3_stmt *other = sqlite3_next_stmt(db, NULL); other;
-       other = sqlite3_next_stmt(db, other))
-    if (sqlite3_stmt_busy(other) && !sqlite3_stmt_readonly(other))
-      return run_fail(&call->run, "another statement is writing; call it from a plain SELECT");
+  if (connection_is_writing(call->connection))
+    return run_fail(&call->run, "another statement is writing; call it from a plain SELECT");
   if (call->connection->source_depth > 0)
     return run_fail(&call->run, "a source must not write; call it from a plain SELECT");
   transaction->idle_write = statement_prepare(call, "UPDATE %s SET \"%w\" = NULL WHERE 0",

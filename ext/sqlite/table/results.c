@@ -109,15 +109,6 @@ static Result *take_kept(Results *results, const Value *values) {
   return result;
 }
 
-/* SQLite does not know what a source reads, so it would let INSERT ... SELECT feed a streamed
- * source its own output without end. */
-static bool connection_is_writing(sqlite3 *db) {
-  for (sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL); statement;
-       statement = sqlite3_next_stmt(db, statement))
-    if (sqlite3_stmt_busy(statement) && !sqlite3_stmt_readonly(statement)) return true;
-  return false;
-}
-
 static void compute_rows(Result *result, const Function *function, bool may_stream) {
   Call *call = &result->call;
   sqlite3_value **values = result->arguments.values;
@@ -137,8 +128,10 @@ static void compute_rows(Result *result, const Function *function, bool may_stre
     return;
   }
   Arguments arguments = arguments_of(function, count, values);
+  /* SQLite does not know what a source reads, so it would let INSERT ... SELECT feed a streamed
+   * source its own output without end. */
   arguments.may_stream =
-      may_stream && function->can_stream && !connection_is_writing(call->connection->db);
+      may_stream && function->can_stream && !connection_is_writing(call->connection);
   result->rows = function->rows(call, function, &arguments);
   run_rest(&call->run);
 }
