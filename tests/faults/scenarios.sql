@@ -61,4 +61,6 @@ SELECT * FROM silhouette('SELECT -id, id % 3, x, y FROM large_2', '{"metric":"sq
 SELECT * FROM kmedoids('SELECT -id, x, y FROM large_2', 2, '{"sample":50,"restarts":1}')
 SELECT cluster_config('threads', 3); SELECT * FROM kmeans('large_5', 4, '{"restarts":4}')
 SELECT cluster_config('threads', 3); SELECT * FROM hclust('large_2', 'single', 3)
+SELECT * FROM dynamic_clouds('SELECT * FROM large_2 LIMIT 300', 2, '{"restarts":1}')
+SELECT * FROM hclust('large_40', 'ward', 3)
 SELECT * FROM kmedoids('large_40', 2, '{"restarts":2}')

@@ -64,8 +64,10 @@ static void every_assigner_gives_the_naive_labels(void **state) {
 static void medians_give_the_naive_labels(void **state) {
   (void)state;
   for (size_t features = 1; features < 12; features += 5) {
-    Sample sample = make_sample(SHAPE_GROUPS, 1500, features, features, false);
-    assert_lloyd_is_naive(&sample, true, 11, 30);
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+      Sample sample = make_sample(shape, 1500, features, features, false);
+      assert_lloyd_is_naive(&sample, true, shape == SHAPE_LATTICE ? 2 : 11, 30);
+    }
   }
 }
 

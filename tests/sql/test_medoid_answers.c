@@ -30,6 +30,17 @@ static void never_above_pam(void **state) {
                 "6");
 }
 
+static void the_first_start_is_pam(void **state) {
+  (void)state;
+  make_textbook_tables();
+  const char *tables[] = {"arrests", "faithful", "swiss", "trees"};
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
+    assert_rows(format("SELECT sum(abs((SELECT sum(distance) FROM kmedoids(%Q, key + 2, "
+                       "'{\"restarts\":1}')) / value - 1) < 1e-10) FROM json_each('[%s]')",
+                       tables[i], expected(format("pam %s euclidean", tables[i]))),
+                "6");
+}
+
 static void gower_as_in_daisy(void **state) {
   (void)state;
   make_textbook_tables();
@@ -197,6 +208,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(twelve_countries),
       SQL_TEST(never_above_pam),
+      SQL_TEST(the_first_start_is_pam),
       SQL_TEST(gower_as_in_daisy),
       SQL_TEST(mixed_tables_as_imported),
       SQL_TEST(gower_needs_a_feature_in_common),

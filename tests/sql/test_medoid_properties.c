@@ -63,6 +63,21 @@ static void no_single_swap_improves_the_medoids(void **state) {
   }
 }
 
+/* Taking such distances out of PAM's table would leave nothing of the others. */
+static void remote_rows_hide_no_swap(void **state) {
+  (void)state;
+  Sample sample = make_sample(SHAPE_UNIFORM, 200, 2, 1, false);
+  run_sql("UPDATE t SET x0 = x0 * 1e15 * id WHERE id % 50 = 0");
+  fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
+  for (int k = 5; k < 30; k += 6)
+    assert_no_swap_improves(naive_distances(&sample, "euclidean"),
+                            rows_from(format("kmedoids('SELECT *, 1 + id %% 3 / 2.0 AS w FROM t', "
+                                             "%d, '{\"weight\":\"w\",\"restarts\":1}')",
+                                             k),
+                                      sample.rows),
+                            sample.rows);
+}
+
 static double mean_to_kernel(const double *distances, const Row *rows, size_t n, double cluster) {
   double total = 0;
   double count = 0;
@@ -181,11 +196,12 @@ static void gower_trees_need_no_matrix(void **state) {
   }
 }
 
+/* The larger size starts on samples of the cache. */
 static void the_cache_of_distances_changes_nothing(void **state) {
   (void)state;
   const char *metrics[] = {"euclidean", "chebyshev", "cosine", "gower"};
-  make_sample(SHAPE_GROUPS, 403, 9, 1, false);
   for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+    make_sample(SHAPE_GROUPS, i % 2 ? 403 : 1250, 12, 1, false);
     const char *fit =
         format("SELECT * FROM kmedoids('t', 5, '{\"metric\":\"%s\",\"restarts\":2}')", metrics[i]);
     run_sql("SELECT cluster_config('memory_limit', NULL)");
@@ -198,6 +214,7 @@ static void the_cache_of_distances_changes_nothing(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
+      SQL_TEST(remote_rows_hide_no_swap),
       SQL_TEST(clouds_are_a_fixed_point),
       SQL_TEST(strong_forms_stay_together_in_every_restart),
       SQL_TEST(same_rows_same_answer_and_models_agree),

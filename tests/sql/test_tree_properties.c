@@ -9,7 +9,14 @@ static const char *merges_of(const char *source, const char *linkage, const char
   return format("hclust_merges(%s, %Q, '{%s}')", source, linkage, options);
 }
 
-/* The widths reach the kd-tree, the scans with codes and without, and the matrix. */
+static void limit_memory(bool is_short) {
+  run_sql(
+      format("SELECT cluster_config('memory_limit', nullif(%d, 0)), cluster_config('threads', 2)",
+             is_short ? 300000 : 0));
+}
+
+/* So few rows go in a matrix, unless memory is short. The widths then reach the kd-tree and the
+ * scan. */
 static void every_merge_is_a_true_minimum(void **state) {
   (void)state;
   const char *metrics[] = {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine"};
@@ -22,8 +29,10 @@ static void every_merge_is_a_true_minimum(void **state) {
         bool has_angles = shape <= SHAPE_UNIFORM && widths[w] > 1;
         const char *other =
             metrics[i < ANY_METRIC ? 1 + (w + i + shape) % (has_angles ? 4 : 3) : 1];
+        limit_memory(widths[w] < 100 && round % 2);
         assert_true_minima(&sample, linkages[i], "euclidean",
                            merges_of(sample.source, linkages[i], ""));
+        limit_memory(widths[w] < 100 && round % 2 == 0);
         assert_true_minima(
             &sample, linkages[i], other,
             merges_of(sample.source, linkages[i], format("\"metric\":\"%s\"", other)));
@@ -40,15 +49,20 @@ static void lattices_and_widening_gaps(void **state) {
                              "x0 = id, x1 = id % 2"};
     run_sql(format("UPDATE t SET %s", layouts[layout]));
     fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
-    for (size_t i = 0; i < AGGLOMERATIVE; i++)
-      assert_true_minima(&sample, linkages[i], "euclidean", merges_of("'t'", linkages[i], ""));
+    for (size_t i = 0; i < 2 * AGGLOMERATIVE; i++) {
+      limit_memory(i % 2);
+      assert_true_minima(&sample, linkages[i / 2], "euclidean",
+                         merges_of("'t'", linkages[i / 2], ""));
+    }
   }
 }
 
+/* Without it, the uniform rows are scanned as codes. */
 static void the_matrix_is_only_a_cache(void **state) {
   (void)state;
-  Sample sample = make_sample(SHAPE_GROUPS, 1200, 14, 1, true);
-  for (size_t i = 1; i < ANY_METRIC; i++) {
+  for (size_t round = 2; round < 2 * AGGLOMERATIVE; round++) {
+    size_t i = round / 2;
+    Sample sample = make_sample(round % 2 ? SHAPE_GROUPS : SHAPE_UNIFORM, 690, 14, 1, true);
     const char *tree = format("SELECT left_id, right_id, height FROM %s",
                               merges_of(sample.source, linkages[i], ""));
     run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
