@@ -101,13 +101,13 @@ static uint32_t leading_key(double value) {
 
 bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values) {
   if (count < FEWEST_KEYED) return sort_indexes(run, order, count, value_precedes, values);
-  Entry *entries = RUN_NEW(run, Entry, 2 * count);
+  Entry *entries = RUN_ZEROED(run, Entry, 2 * count);
   if (!entries) return false;
   for (size_t i = 0; i < count; i++) entries[i] = entry_of(leading_key(values[i]), i);
   sort_by_key(whole_chunk(run), entries, entries + count, count, 32);
-  for (size_t first = 0, end = 0; first < count && run_poll(run, 100); first = end) {
+  for (size_t first = 0, end = 0; first < count && run_ok(run); first = end) {
     while (end < count && entry_key(entries[end]) == entry_key(entries[first])) end++;
-    if (end - first > 1)
+    if (run_poll(run, 100 * (end - first)) && end - first > 1)
       sort_by_rule(whole_chunk(run), entries + first, entries + count, end - first, value_precedes,
                    values);
   }

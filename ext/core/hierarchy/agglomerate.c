@@ -57,7 +57,7 @@ static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distan
 static bool merge_in_round(Merger *merger) {
   size_t listed = 0;
   size_t stale = 0;
-  for (size_t i = 0; i < merger->listed; i++) {
+  for (size_t i = 0; i < merger->listed && run_goes_on(merger->clusters->run, i); i++) {
     uint32_t cluster = merger->list[i];
     if (merger->births[cluster] == ENDED) continue;
     merger->list[listed++] = cluster;

@@ -16,7 +16,7 @@ double *point_importance(Run *run, const Points *points, Norm norm, const double
   if (!sizes) return NULL;
   double cost = 0;
   for (size_t i = 0; i < points->count; i++) cost += points_weight(points, i) * importance[i];
-  for (size_t i = 0; i < points->count; i++) {
+  for (size_t i = 0; i < points->count && run_goes_on(run, i); i++) {
     double of_cost = cost > 0 ? importance[i] / cost : 0;
     importance[i] = points_weight(points, i) * (of_cost + 1 / ((double)k * sizes[labels[i]]));
   }

@@ -112,7 +112,8 @@ uint32_t *points_collapse(Run *run, Points *points, double noise) {
   if (!map || !merged) return map;
   uint32_t *moves = collapse_once(run, points, 0, &merged);
   if (!moves) return NULL;
-  for (size_t i = 0; i < rows; i++) map[i] = map[i] == NO_POINT ? NO_POINT : moves[map[i]];
+  for (size_t i = 0; i < rows && run_goes_on(run, i); i++)
+    map[i] = map[i] == NO_POINT ? NO_POINT : moves[map[i]];
   run_free(run, moves);
-  return map;
+  return run_ok(run) ? map : NULL;
 }

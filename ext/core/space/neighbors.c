@@ -126,14 +126,14 @@ static bool index_regions(Neighbors *neighbors) {
   if (!run_reserve(run, &neighbors->greatest_reaches, regions, sizeof(double)) ||
       !run_reserve(run, &neighbors->shared_labels, regions, sizeof(uint32_t)) || !run_ok(run))
     return false;
-  for (size_t index = regions; index-- > 0;) {
+  for (size_t index = regions; index-- > 0 && run_goes_on(run, index);) {
     KdNode node = region_at(neighbors, index);
     for (size_t slot = node.first; !node.right && slot < node.end; slot++)
       neighbors->leaves[slot] = (uint32_t)index;
     neighbors->shared_labels[index] = NO_POINT;
     fit_reach(neighbors, index);
   }
-  return true;
+  return run_ok(run);
 }
 
 bool neighbors_rebuild(Neighbors *neighbors) {

@@ -231,11 +231,12 @@ bool order_rows(Run *run, const Points *points, RowOrder *order) {
   ordering.entries = RUN_NEW(run, Entry, points->count);
   ordering.cuts = RUN_ZEROED(run, uint8_t, points->count);
   size_t mark = run_mark(run);
-  ordering.spare = RUN_NEW(run, Entry, points->count);
+  /* A radix sort touches every page at once, which would be a long time without a poll. */
+  ordering.spare = RUN_ZEROED(run, Entry, points->count);
   if (!run_ok(run)) return false;
-  for (size_t i = 0; i < points->count; i++)
+  for (size_t i = 0; i < points->count && run_goes_on(run, i); i++)
     if (points_weight(points, i) > 0) ordering.entries[ordering.count++] = i;
-  order_all(run, &ordering);
+  if (run_ok(run)) order_all(run, &ordering);
   run_release(run, mark);
   *order = (RowOrder){ordering.count, ordering.entries, ordering.cuts};
   return run_ok(run);

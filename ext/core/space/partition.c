@@ -76,8 +76,9 @@ Members list_members(Run *run, const uint32_t *labels, size_t count, size_t k) {
 
 double *cluster_sizes(Run *run, const Points *points, const uint32_t *labels, size_t k) {
   double *sizes = RUN_ZEROED(run, double, k);
-  for (size_t i = 0; sizes && i < points->count; i++) sizes[labels[i]] += points_weight(points, i);
-  return sizes;
+  for (size_t i = 0; sizes && i < points->count && run_goes_on(run, i); i++)
+    sizes[labels[i]] += points_weight(points, i);
+  return run_ok(run) ? sizes : NULL;
 }
 
 typedef struct Finding {
