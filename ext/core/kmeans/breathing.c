@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SETTLING_ITERATIONS = 100, SMALL_CLUSTER_SIZE = 50 };
+enum { SETTLING_ITERATIONS = 100, SMALL_CLUSTER_SIZE = 50, MOST_NEAR_FEATURES = 8 };
 /* In units of the tolerance: how far the centres settle after breathing in and after breathing out,
  * and how far behind the best a solution may then be and still go on. */
 enum { INHALED_TOLS = 30, EXHALED_TOLS = 10, HOPELESS_TOLS = 100 };
@@ -47,6 +47,18 @@ static void adopt_solution(Breather *breather, double cost) {
         points_weight(points, i) * breather->point_costs[i];
 }
 
+/* With many features a point is farther from its neighbours than their centre is, and would take
+ * none of them. So the new centre mostly goes only part of the way. */
+static void add_center(Breather *breather, size_t point, size_t cluster) {
+  const Points *points = breather->lloyd->state.points;
+  const double *own = center_at(breather, breather->labels[point]);
+  double *center = center_at(breather, cluster);
+  points_copy_row(points, point, center);
+  if (points->features <= MOST_NEAR_FEATURES || random_uniform(breather->random) < 0.25) return;
+  double share = 1 / sqrt((double)points->features);
+  for (size_t f = 0; f < points->features; f++) center[f] = own[f] + share * (center[f] - own[f]);
+}
+
 /* Costly clusters get a second centre, at one of their points drawn by its share of the cost. The
  * noise in the choice makes each breath from the same solution a different one. */
 static size_t breathe_in(Breather *breather, size_t depth) {
@@ -66,7 +78,7 @@ static size_t breathe_in(Breather *breather, size_t depth) {
   for (size_t i = 0; i < points->count; i++) {
     if (breather->point_costs[i] <= targets[breather->labels[i]]) continue;
     targets[breather->labels[i]] = INFINITY;
-    points_copy_row(points, i, center_at(breather, count++));
+    add_center(breather, i, count++);
   }
   return count;
 }
