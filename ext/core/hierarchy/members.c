@@ -5,12 +5,10 @@
 
 #include <string.h>
 
-enum { STRIP_CELLS = 2048, LONGEST_STRIP = 256, ROWS_PER_TASK = 32 };
+enum { LONGEST_STRIP = 256, ROWS_PER_TASK = 32 };
 
-/* So many points stay in the first-level cache while others are measured against them. */
 static size_t strip_length(const MemberLists *lists) {
-  size_t length = STRIP_CELLS / lists->points->features / (2 * PANEL) * (2 * PANEL);
-  return larger_size(2 * PANEL, smaller_size(length, LONGEST_STRIP));
+  return smaller_size(cached_rows(lists->points->features), LONGEST_STRIP);
 }
 
 bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, Fold fold) {

@@ -21,6 +21,12 @@ static inline size_t whole_panels(size_t count) {
   return divide_up(count, PANEL) * PANEL;
 }
 
+/* So many rows, in pairs of panels, stay in the first-level cache while others are measured against
+ * them. */
+static inline size_t cached_rows(size_t features) {
+  return 2 * PANEL * larger_size(128 / larger_size(features, 1), 1);
+}
+
 /* An odd number of cache lines keeps rows or columns from competing for the same cache sets. */
 static inline size_t staggered_stride(size_t count) {
   return (divide_up(count, PANEL) | 1) * PANEL;

@@ -58,11 +58,13 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
 static size_t list_border_points(const Survey *survey, uint32_t *border) {
   const Lloyd *lloyd = survey->lloyd;
   const Points *points = lloyd->state.points;
+  /* With many features, all distances are much alike. */
+  double slack = 1 + smaller(0.01, 0.08 / (double)points->features);
   size_t count = 0;
   for (size_t i = 0; i < points->count; i++) {
     double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
     border[count] = (uint32_t)i;
-    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * 1.01;
+    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
   }
   return count;
 }

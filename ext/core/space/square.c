@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BAND_ROWS = 32, BAND_STRIP_CELLS = 256 };
+enum { BAND_ROWS = 32 };
 
 size_t square_room(const Run *run, double share) {
   double bytes = share * (double)(run->resources.memory_limit - run->memory_used);
@@ -46,12 +46,11 @@ typedef struct Squaring {
   Scratch buffers;
 } Squaring;
 
-/* A strip of panels stays in the first-level cache while the band's rows pass it. */
 static void measure_band(void *context, Chunk band) {
   const Squaring *work = context;
   size_t features = work->points->features;
   size_t panels = divide_up(work->points->count, PANEL);
-  size_t strip = 2 * divide_up(BAND_STRIP_CELLS / 2, features);
+  size_t strip = cached_rows(features) / PANEL;
   const double *rows[BAND_ROWS];
   for (size_t a = band.first; a < band.end; a++) {
     double *buffer = scratch_of(&work->buffers, band.worker);
