@@ -103,13 +103,13 @@ static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *mer
   return map;
 }
 
-/* The order depends on how many rows there are, so rows that were repeated are ordered again, as
- * weighted ones would be. */
+/* With several features the order depends on how many rows there are, so rows that were repeated
+ * are ordered again, as weighted ones would be. */
 uint32_t *points_collapse(Run *run, Points *points, double noise) {
   size_t rows = points->count;
   bool merged = false;
   uint32_t *map = collapse_once(run, points, noise, &merged);
-  if (!map || !merged) return map;
+  if (!map || !merged || points->features == 1) return map;
   uint32_t *moves = collapse_once(run, points, 0, &merged);
   if (!moves) return NULL;
   for (size_t i = 0; i < rows && run_goes_on(run, i); i++)
