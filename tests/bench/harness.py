@@ -96,7 +96,7 @@ class Input:
         db.close()
 
     def options(self, **options):
-        """Keeps the options in the database, as they may be long, and returns SQL that reads them."""
+        """Keeps the options, which may be long, in the database. Returns SQL that reads them."""
         options["weight"] = None if self.weights is None else "w"
         db = sqlite3.connect(self.path)
         with db:

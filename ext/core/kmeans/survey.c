@@ -5,6 +5,8 @@
 enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
 /* A transfer must gain more than rounding could, or two of them might undo each other for ever. */
 #define LEAST_GAIN 1e-10
+/* Its reciprocal must be finite. */
+#define LEAST_MOVED_WEIGHT 1e-300
 
 bool survey_new(Survey *survey, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
@@ -35,7 +37,8 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
   size_t from = state->labels[point];
   double weight = points_weight(state->points, point);
   double size = sums_weight(&lloyd->sums, from);
-  if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight) return false;
+  if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight || weight < LEAST_MOVED_WEIGHT)
+    return false;
   const double *row =
       points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
   state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED,

@@ -31,7 +31,7 @@ static double add_to_totals(Centrality *centrality, PointList from, PointList to
     return 0;
   for (size_t i = 0; i < from.count; i++) {
     double *total = &centrality->totals[from.points[i]];
-    *total = sign ? *total + sign * centrality->sums[i] : centrality->sums[i];
+    *total = sign != 0 ? *total + sign * centrality->sums[i] : centrality->sums[i];
     greatest = larger(greatest, *total);
   }
   return greatest;
