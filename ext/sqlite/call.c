@@ -50,7 +50,7 @@ static const char *service_sql(Service service) {
   case SERVICE_NUMBER: return "SELECT CAST(?1 AS NUMERIC)";
   case SERVICE_QUOTE: return "SELECT json_quote(?1)";
   /* Naming the schema gets past a user's table called json_each. */
-  case SERVICE_NUMBERS:
+  case SERVICE_FLAT_ARRAY:
     return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value)";
   default:
     return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value, type, key)";

@@ -11,7 +11,7 @@ typedef enum Service {
   SERVICE_POLL,
   SERVICE_NUMBER,
   SERVICE_QUOTE,
-  SERVICE_NUMBERS,
+  SERVICE_FLAT_ARRAY,
   SERVICE_JSON, /* one for each level of nesting */
   SERVICE_COUNT = SERVICE_JSON + JSON_DEPTH
 } Service;

@@ -47,12 +47,20 @@ int json_register(sqlite3 *db) {
   return internal_register(db, "clustering_internal_item", visit_item);
 }
 
+/* An array with nothing inside but numbers and nulls, whose items need no type or key. Each other
+ * value has one of these characters. */
+static bool is_flat_array(Value text) {
+  return json_opens_with(text, '[') && !strpbrk(strchr(text.bytes, '[') + 1, "[{\"'ts");
+}
+
 /* Items come sooner as a function's arguments than as rows. */
-static bool visit_through(Service service, Value text, Visiting visiting) {
-  Call *call = visiting.call;
+bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
+  if (!json_opens_with(text, bracket) || call->json_depth == JSON_DEPTH) return false;
+  Visiting visiting = {call, visit, context};
   if (text.length > MAX_JSON_BYTES)
     return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
-  sqlite3_stmt *statement = call_service(call, service);
+  sqlite3_stmt *statement = call_service(
+      call, is_flat_array(text) ? SERVICE_FLAT_ARRAY : (Service)(SERVICE_JSON + call->json_depth));
   if (!statement) return false;
   call->json_depth++;
   /* Some builds of SQLite, such as Debian 12's, read JSON's 1.5 as 1 under a decimal-comma locale.
@@ -68,17 +76,6 @@ static bool visit_through(Service service, Value text, Visiting visiting) {
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
   return code == SQLITE_DONE;
-}
-
-bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
-  return json_opens_with(text, bracket) && call->json_depth < JSON_DEPTH &&
-         visit_through((Service)(SERVICE_JSON + call->json_depth), text,
-                       (Visiting){call, visit, context});
-}
-
-bool json_visit_numbers(Call *call, Value text, JsonVisit *visit, void *context) {
-  return !strchr(text.bytes, 't') && !strchr(text.bytes, 's') &&
-         visit_through(SERVICE_NUMBERS, text, (Visiting){call, visit, context});
 }
 
 JsonWriter json_writer(Call *call) {
@@ -117,27 +114,37 @@ static bool is_same_number(Call *call, const JsonItem *item, void *number) {
   return value_double(item->value) == *(const double *)number;
 }
 
+/* SQL would take bare digits for an INTEGER, and divide it as one. */
+static Digits real_digits(Decimal decimal) {
+  Digits digits = digits_trimmed(decimal.integer, decimal.exponent);
+  size_t length = strcspn(digits.text, ".e");
+  if (!digits.text[length]) memcpy(digits.text + length, ".0", sizeof ".0");
+  return digits;
+}
+
 /* Digits near a multiple of 10,000 hint at a short form. That must come back exactly from the JSON
  * parser, which rounds unlike CAST in some versions. */
+static Decimal shortened(Call *call, double number) {
+  Decimal decimal = decimal_of(number);
+  Decimal fewer = {(decimal.integer + (number < 0 ? -5000 : 5000)) / 10000 * 10000,
+                   decimal.exponent};
+  if (llabs(decimal.integer - fewer.integer) > 12) return decimal;
+  char array[sizeof(Digits) + 2];
+  sqlite3_snprintf(sizeof array, array, "[%s]", real_digits(fewer).text);
+  return json_visit(call, value_of_text(array, strlen(array)), '[', is_same_number, &number)
+             ? fewer
+             : decimal;
+}
+
 void json_number(JsonWriter *writer, double number) {
   if (!isfinite(number)) {
     sqlite3_str_appendall(writer->text, "null");
     return;
   }
-  if (number == floor(number) && fabs(number) < 1e15) {
-    sqlite3_str_appendf(writer->text, "%lld.0", (sqlite3_int64)number);
-    return;
-  }
-  Decimal decimal = decimal_of(number);
-  int64_t nearest = (decimal.integer + (number < 0 ? -5000 : 5000)) / 10000 * 10000;
-  if (llabs(decimal.integer - nearest) <= 12) {
-    char array[sizeof(Digits) + 2];
-    sqlite3_snprintf(sizeof array, array, "[%s]", digits_trimmed(nearest, decimal.exponent).text);
-    if (json_visit_numbers(writer->call, value_of_text(array, strlen(array)), is_same_number,
-                           &number))
-      decimal.integer = nearest;
-  }
-  sqlite3_str_appendall(writer->text, digits_trimmed(decimal.integer, decimal.exponent).text);
+  Decimal decimal = number == floor(number) && fabs(number) < 1e15
+                        ? (Decimal){(int64_t)number, 0}
+                        : shortened(writer->call, number);
+  sqlite3_str_appendall(writer->text, real_digits(decimal).text);
 }
 
 static void check_length(JsonWriter *writer) {

@@ -10,7 +10,7 @@ enum { MAX_JSON_BYTES = 256 << 20 };
  * false are 1 and 0. */
 typedef struct JsonItem {
   Value value;
-  sqlite3_value *type, *key;
+  sqlite3_value *type, *key; /* NULL in an array of numbers */
 } JsonItem;
 
 const char *json_key(Call *call, const JsonItem *item);
@@ -25,8 +25,6 @@ bool json_opens_with(Value value, char bracket);
  * the visitor stopped; the run has no error then, unless the visitor or SQLite set one. */
 bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context);
 
-/* Sooner, for text that opens an array. Items have no key, and true and false are refused. */
-bool json_visit_numbers(Call *call, Value text, JsonVisit *visit, void *context);
 /* Registers the internal function through which items are visited. */
 int json_register(sqlite3 *db);
 

@@ -264,6 +264,26 @@ static void a_handful_of_rows_gets_the_optimum(void **state) {
                 "1 2 3 2");
 }
 
+static void heavy_rows_far_from_the_origin(void **state) {
+  (void)state;
+  for (uint64_t seed = 0; seed < 40; seed++) {
+    make_sample(SHAPE_UNIFORM, 60, 2, seed, false);
+    const char *fit =
+        "SELECT cluster FROM kmeans('SELECT id, round(x0 * 1e5) + %s, round(x1 * 1e5) + %s, "
+        "CAST(''1e'' || (id * 7 %% 60 - 30) AS REAL) AS w FROM t', 3, '{\"weight\":\"w\"}') WHERE "
+        "id * 7 %% 60 > 55";
+    assert_same_rows(format(fit, "1.7e15", "1.7e15"), format(fit, "0", "0"));
+  }
+}
+
+static void equal_fractional_weights_leave_the_median(void **state) {
+  (void)state;
+  assert_rows("SELECT json_extract(cluster_model('SELECT key, value, 0.1 AS w FROM json_each(''[1, "
+              "2, 3, 4, 5, 6]'')', "
+              "'kmeans', 1, '{\"metric\":\"manhattan\",\"weight\":\"w\"}'), '$.centers')",
+              "[[3.5]]");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(every_assigner_gives_the_naive_labels),
@@ -279,6 +299,8 @@ int main(void) {
       SQL_TEST(predicting_the_training_rows_gives_their_labels),
       SQL_TEST(clusters_are_numbered_by_centre_and_none_is_empty),
       SQL_TEST(a_handful_of_rows_gets_the_optimum),
+      SQL_TEST(heavy_rows_far_from_the_origin),
+      SQL_TEST(equal_fractional_weights_leave_the_median),
   };
   return cmocka_run_group_tests_name("k-means properties", tests, NULL, NULL);
 }

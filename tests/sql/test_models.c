@@ -176,6 +176,18 @@ static void models_of_format_1_always_load(void **state) {
                "format*2*upgrade");
 }
 
+static void large_numbers_are_not_integers(void **state) {
+  (void)state;
+  assert_rows("SELECT json_extract(m, '$.between') / json_extract(m, '$.total') FROM (SELECT "
+              "cluster_model('VALUES (1, 0), (2, 1e8), (3, 9e8), (4, 1e9)', 'kmeans', 2) AS m)",
+              "~0.987805");
+  assert_rows(
+      "WITH RECURSIVE sizes(x) AS (SELECT 1.0 UNION ALL SELECT x * 3.1 FROM sizes LIMIT 60) "
+      "SELECT DISTINCT typeof(back), back = x FROM (SELECT x, json_extract(centroid(x), '$[0]') AS "
+      "back FROM sizes GROUP BY x)",
+      "real|1");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(the_format),
@@ -188,6 +200,7 @@ int main(void) {
       SQL_TEST(assignment_does_not_read_its_own_output),
       SQL_TEST(damaged_models),
       SQL_TEST(models_of_format_1_always_load),
+      SQL_TEST(large_numbers_are_not_integers),
   };
   return cmocka_run_group_tests_name("models", tests, NULL, NULL);
 }

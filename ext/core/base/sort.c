@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 500 };
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 150 };
 
 void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits) {
   unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);

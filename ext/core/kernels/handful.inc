@@ -32,7 +32,7 @@ INLINE void seed_lanes(const Handful *handful, const double *draws, LaneStarts *
                            seeds);
       target -= squares[i] * handful->weights[i];
     }
-    Doubles seed[HANDFUL_FEATURES];
+    Doubles *seed = starts->centers[j];
     for (size_t f = 0; f < handful->features; f++) {
       UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) seed[f][lane] =
           handful->rows[seeds[lane]][f];
@@ -53,6 +53,7 @@ INLINE Doubles weight_where(Doubles labels, size_t cluster, double weight) {
   return (Doubles)((Longs)(labels == (double)cluster) & (Longs)all_doubles(weight));
 }
 
+/* Steps from the seeds, so that a heavy row far from the origin keeps its digits. */
 INLINE void center_lanes(const Handful *handful, LaneStarts *starts) {
   for (size_t j = 0; j < handful->k; j++) {
     Doubles size = all_doubles(1e-300);
@@ -62,8 +63,9 @@ INLINE void center_lanes(const Handful *handful, LaneStarts *starts) {
     for (size_t f = 0; f < handful->features; f++) {
       Doubles sum = all_doubles(0);
       for (size_t i = 0; i < handful->count; i++)
-        sum += weight_where(starts->labels[i], j, handful->weights[i] * handful->rows[i][f]);
-      starts->centers[j][f] = sum / size;
+        sum += weight_where(starts->labels[i], j, handful->weights[i]) *
+               (handful->rows[i][f] - starts->centers[j][f]);
+      starts->centers[j][f] += sum / size;
     }
   }
 }

@@ -166,7 +166,6 @@ bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k) {
   memmove(lloyd->state.centers, centers, k * lloyd->space->features * sizeof *centers);
   lloyd->state.k = k;
   lloyd->stale = true;
-  if (lloyd->medians) medians_forget(lloyd->medians);
   lloyd->iterations = 0;
   lloyd->converged = false;
   memset(lloyd->changed, true, k * sizeof(bool));
@@ -196,7 +195,7 @@ static void move_to_middles(void *context, Chunk chunk) {
 
 void lloyd_center(Lloyd *lloyd) {
   size_t k = lloyd->state.k;
-  if (lloyd->medians) medians_update(lloyd->run, lloyd->medians);
+  if (lloyd->medians) medians_update(lloyd->run, lloyd->medians, lloyd->changed);
   parallel_for(lloyd->run, k, 30 * lloyd->space->features, move_to_middles, lloyd);
   memset(lloyd->changed, false, k * sizeof(bool));
 }

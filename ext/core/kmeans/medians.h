@@ -10,10 +10,9 @@ typedef struct Medians Medians;
 
 /* For up to `capacity` clusters; NULL on failure. */
 Medians *medians_new(Run *run, const Assignment *state, const Sums *sums, size_t capacity);
-/* Call it when the centres have jumped. The search for the medians then starts from them. */
-void medians_forget(Medians *medians);
-/* Follows the labels. No cluster may be empty. */
-bool medians_update(Run *run, Medians *medians);
+/* Follows the labels, and finds the medians of the clusters that have changed. None may be empty.
+ */
+bool medians_update(Run *run, Medians *medians, const bool *changed);
 void medians_get(const Medians *medians, size_t cluster, double *center);
 
 #endif

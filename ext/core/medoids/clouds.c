@@ -137,7 +137,6 @@ bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings
                         .capacity = settings->representatives < divide_up(count, settings->k)
                                         ? settings->k * settings->representatives
                                         : count,
-
                         .order = RUN_NEW(run, uint32_t, count)};
   uint32_t *forms = RUN_ZEROED(run, uint32_t, count);
   Clouds best;

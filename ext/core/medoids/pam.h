@@ -6,9 +6,11 @@
 
 #include "core/space/measure.h"
 
+enum { SMALLEST_START_SAMPLE = 600 }; /* twice so many points need no samples */
+
 /* Beyond this, reading the table costs more than it saves. */
 static inline bool suits_pam(size_t points, size_t k) {
-  return points <= 1500 && k <= 100;
+  return points <= 2 * SMALLEST_START_SAMPLE && k <= 100;
 }
 
 /* Starts from `medoids`, or if it `builds` from greedy choices, as R does. Returns the total

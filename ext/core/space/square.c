@@ -20,6 +20,8 @@ bool square_new(Run *run, Square *square, size_t count) {
 static void mirror_band(void *context, Chunk band) {
   const Square square = *(const Square *)context;
   for (size_t b = band.first; b < square.count; b++) {
+    /* The first band is the first to touch the pages of a whole new matrix. */
+    if (b % BAND_ROWS == 0 && !chunk_poll(band, BAND_ROWS * square.count)) return;
     double *row = square_row(&square, b);
     for (size_t a = band.first; a < smaller_size(band.end, b); a++)
       row[a] = square_row(&square, a)[b];

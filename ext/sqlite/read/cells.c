@@ -195,7 +195,7 @@ static bool take_element(Call *call, const JsonItem *item, void *context) {
   Elements *elements = context;
   CellReader *reader = elements->cell->reader;
   size_t place = elements->cell->place + elements->count++;
-  if (item->value.bytes) return false;
+  if (item->value.bytes || json_is_boolean(item)) return false;
   if (elements->count > MAX_FEATURES) return true;
   if (place >= reader->width && !reserve_row(reader, place + 1)) return false;
   reader->row[place] = item->value.type == SQLITE_NULL ? NAN : value_double(item->value);
@@ -205,7 +205,7 @@ static bool take_element(Call *call, const JsonItem *item, void *context) {
 static bool read_array(const Cell *cell) {
   Elements elements = {cell, 0};
   cell->reader->has_doubles = true;
-  if (!json_visit_numbers(cell->reader->call, cell->value, take_element, &elements))
+  if (!json_visit(cell->reader->call, cell->value, '[', take_element, &elements))
     return refuse_cell(cell, "is not a flat JSON array of numbers");
   return claim_width(cell, elements.count) && check_elements(cell, elements.count);
 }
