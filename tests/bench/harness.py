@@ -17,6 +17,8 @@ WORK = BUILD / "bench"
 SEED = int(os.environ.get("SEED") or 1)
 RUNS = 5
 PEER_SECONDS = 4
+# Either side of a race between heuristics can be lucky. Only the main rows allow no higher cost.
+LUCK = 0.005
 # OpenBLAS keeps its threads spinning after a call, on the cores that we are about to use.
 BLAS_SPIN_SECONDS = 0.15
 

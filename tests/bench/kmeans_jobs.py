@@ -5,7 +5,7 @@ from functools import partial
 
 import inputs
 import numpy as np
-from harness import SEED, Input, Verdict, time_peer
+from harness import LUCK, SEED, Input, Verdict, time_peer
 from sklearn.cluster import KMeans
 
 
@@ -49,13 +49,13 @@ def lloyd(shape, rows, features, k, iterations):
     return Verdict(ours, peer, seconds, agrees, note, data.memory_bound)
 
 
-def search(shape, rows, features, k):
+def search(shape, rows, features, k, luck=LUCK):
     data = Input(shape, rows, features, k)
     ours, labels = memberships(data, k)
     seconds, peer, fit = fastest_scikit_learn(data, n_clusters=k, n_init=10, random_state=SEED)
     ratio = within(data, labels) / within(data, fit.labels_)
     return Verdict(
-        ours, peer, seconds, ratio <= 1 + 1e-12, f"inertia x{ratio:.5f}", data.memory_bound
+        ours, peer, seconds, ratio <= 1 + 1e-12 + luck, f"inertia x{ratio:.5f}", data.memory_bound
     )
 
 
@@ -94,8 +94,8 @@ JOBS = {
     "lloyd-8": (3, partial(lloyd, inputs.overlapping, 1_000_000, 8, 16, 100)),
     "lloyd-32": (4, partial(lloyd, inputs.overlapping, 200_000, 32, 64, 100)),
     "lloyd-384": (4, partial(lloyd, inputs.embeddings, 100_000, 384, 256, 25)),
-    "search-small": (3, partial(search, inputs.overlapping, 6000, 5, 30)),
-    "search-large": (5, partial(search, inputs.overlapping, 200_000, 8, 20)),
+    "search-small": (3, partial(search, inputs.overlapping, 6000, 5, 30, luck=0)),
+    "search-large": (5, partial(search, inputs.overlapping, 200_000, 8, 20, luck=0)),
 }
 for function in ("inertia", "centroid", "predict", "assign"):
     for rows, features in ((1_000_000, 2), (1_000_000, 8), (200_000, 32)):

@@ -35,9 +35,22 @@ def peer_from(points, centers, covariance):
     )
 
 
+def starting_rows(data, k):
+    """scikit-learn refuses a start in which some group has too few rows for its covariance."""
+    draws = (data.rng.choice(data.points, k, replace=False) for _ in range(200))
+    most = 0
+    for centers in draws:
+        fewest = np.bincount(pairwise_distances_argmin(data.points, centers)).min()
+        if fewest > 2 * data.points.shape[1]:
+            return centers
+        if fewest > most:
+            most, best = fewest, centers
+    return best
+
+
 def iterations(shape, rows, features, k, covariance):
     data = Input(shape, rows, features, k)
-    centers = data.points[data.rng.choice(rows, k, replace=False)]
+    centers = starting_rows(data, k)
     stored = data.options(init=centers.tolist(), covariance=covariance, max_iter=ITERATIONS, tol=0)
     ours = data.time(f"SELECT id, cluster, log_density FROM gmm({data.source}, {k}, {stored})", 3)
     seconds, fit = time_peer(partial(peer_from(data.points, centers, covariance).fit, data.points))

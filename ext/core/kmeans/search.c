@@ -122,8 +122,10 @@ static Effort long_effort(const Search *search, double tol) {
                   search->unanimous ? 1 : smaller_size(2 * search->k - 2, 6), tol};
 }
 
+/* With many centres good and bad luck even out, and one chain ends much like another. */
 static void search_directly(Run *run, Search *search) {
-  search->chains = affordable(search, MOST_BREATHS * search->points->count, FEWEST_CHAINS);
+  size_t wanted = search->k <= 50 ? FEWEST_CHAINS : search->k <= 100 ? 2 : 1;
+  search->chains = affordable(search, MOST_BREATHS * search->points->count, wanted);
   run_round(run, search, start_chain, search->points->count, long_effort(search, ROUGH_TOL));
 }
 

@@ -18,7 +18,8 @@ enum {
   MOST_CACHED = 8000,
   START_PAIRS = 16000000,
   START_SAMPLE_PER_MEDOID = 30,
-  FEWEST_FINALISTS = 2,
+  FEWEST_MEDOID_STARTS = 2,
+  FEWEST_FINALISTS = 6,
   NOMINEES = 3,
   JUDGES = 96,
   POINTS_PER_TRIAL = 6,
@@ -194,7 +195,7 @@ static size_t count_starts(const MedoidSearch *search, const MedoidSettings *set
     return settings->restarts ? settings->restarts : DEFAULT_SAMPLES;
   size_t size = search->sample ? search->sample : search->measure->points.count;
   size_t wanted = search->sample ? USUAL_STARTS : SMALL_INPUT_STARTS;
-  return larger_size(FEWEST_FINALISTS, smaller_size(START_PAIRS / size / size, wanted));
+  return larger_size(FEWEST_MEDOID_STARTS, smaller_size(START_PAIRS / size / size, wanted));
 }
 
 /* If the first few end alike, the rest are left out. */

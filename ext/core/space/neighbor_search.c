@@ -95,9 +95,9 @@ static inline void survey_leaf(const KdTree *tree, uint32_t leaf, const double *
 /* From the probe's own leaf upwards, so that the sieve is tight before the large subtrees. */
 static inline __attribute__((always_inline)) void search_tree_of(const Neighbors *neighbors,
                                                                  Probe *const *probes, size_t count,
-                                                                 double *buffer, Norm norm) {
+                                                                 double *buffer, size_t features,
+                                                                 Norm norm) {
   const KdTree *tree = &neighbors->tree;
-  size_t features = tree->columns.features;
   Surroundings around;
   around.leaf = NO_POINT;
   around.count = 0;
@@ -122,10 +122,13 @@ static inline __attribute__((always_inline)) void search_tree_of(const Neighbors
 
 static void search_tree(const Neighbors *neighbors, Probe *const *probes, size_t count,
                         double *buffer) {
-  if (neighbors->norm == NORM_SQUARED)
-    search_tree_of(neighbors, probes, count, buffer, NORM_SQUARED);
+  size_t features = neighbors->tree.columns.features;
+  if (neighbors->norm != NORM_SQUARED)
+    search_tree_of(neighbors, probes, count, buffer, features, neighbors->norm);
+  else if (features == 3)
+    search_tree_of(neighbors, probes, count, buffer, 3, NORM_SQUARED);
   else
-    search_tree_of(neighbors, probes, count, buffer, neighbors->norm);
+    search_tree_of(neighbors, probes, count, buffer, features, NORM_SQUARED);
 }
 
 typedef struct Scan {

@@ -172,8 +172,9 @@ static bool lay_out_centers(Neighbors *neighbors) {
 static bool tree_pays(Neighbors *neighbors, bool has_codes) {
   if (!lay_out_centers(neighbors)) return false;
   double count = (double)neighbors->count;
-  return features_of(neighbors) <= 4 || neighbors_rows_per_search(neighbors) <
-                                            smaller(count / 2, 300 + count / (has_codes ? 30 : 6));
+  double most_rows = has_codes ? larger(420, count / 20 - 500) : 300 + count / 6;
+  return features_of(neighbors) <= 4 ||
+         neighbors_rows_per_search(neighbors) < smaller(count / 2, most_rows);
 }
 
 bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
