@@ -188,8 +188,10 @@ INLINE size_t screen_groups_of(const GroupWork *work, size_t groups, uint32_t *l
     if (groups == 1) transpose_codes(work, rows, work->unsettled + count);
     Leaders leaders = groups == 1 ? group_leaders(work, 0) : leaders_of_rows(work, rows);
     Floats steps = transposed_steps(work);
-    UNROLLED for (size_t r = 0; groups > 1 && r < LANES; r++) steps[r] =
-        ((const Code *)code_of(work, rows[r]))->step;
+    if (groups > 1) {
+      UNROLLED for (size_t r = 0; r < LANES; r++) steps[r] =
+          ((const Code *)code_of(work, rows[r]))->step;
+    }
     uint32_t bits = settle_rows(work, groups, rows, leaders, steps);
     for (bits &= (1U << smaller_size(count - i, LANES)) - 1; bits; bits &= bits - 1) {
       size_t r = (size_t)__builtin_ctz(bits);
