@@ -33,8 +33,8 @@ typedef struct Visiting {
 } Visiting;
 
 static void visit_item(sqlite3_context *context, int count, sqlite3_value **arguments) {
-  const Visiting *visiting =
-      internal_pointer(context, count > ITEM_VALUE ? arguments[0] : NULL, VISITING_POINTER);
+  const Visiting *visiting = internal_pointer(
+      context, count > ITEM_VALUE ? arguments[ITEM_VISITING] : NULL, VISITING_POINTER);
   if (!visiting) return;
   JsonItem item = {value_of(visiting->call, arguments[ITEM_VALUE]),
                    count > ITEM_KEY ? arguments[ITEM_TYPE] : NULL,

@@ -15,6 +15,11 @@ static inline bool goes_by_centers(Linkage linkage) {
   return linkage == LINKAGE_WARD || !is_reducible(linkage);
 }
 
+/* Whether the two sides of a merge count the same, whatever their weights. */
+static inline bool merges_by_halves(Linkage linkage) {
+  return linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN;
+}
+
 /* How many clusters are left when a matrix takes over: from 1, which is never, to all the points.
  */
 size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage);

@@ -103,9 +103,8 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   uint32_t near = weights[a + b - kept] > weights[kept] ? a + b - kept : kept;
   uint32_t later = clusters->replayed[a] > clusters->replayed[b] ? a : b;
   double between = square_row(clusters->matrix, later)[a + b - later];
-  double share = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN
-                     ? 0.5
-                     : weights[a + b - near] / (weights[a] + weights[b]);
+  double share =
+      merges_by_halves(linkage) ? 0.5 : weights[a + b - near] / (weights[a] + weights[b]);
   clusters->log[clusters->logged++] = (Joining){
       near, a + b - near, share, goes_by_centers(linkage) ? share * (1 - share) * between : 0};
   weights[kept] = weights[a] + weights[b];

@@ -151,7 +151,7 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metr
   SpatialClusters clusters = {
       .base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
       .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
-      .halves = linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN,
+      .halves = merges_by_halves(linkage),
       .by_pairs = goes_by_pairs(metric, linkage)};
   if (squared && (averages || linkage == LINKAGE_COMPLETE))
     clusters.bound = averages && metric_takes_root(metric) ? BOUND_ROOT : BOUND_MEAN_SQUARE;

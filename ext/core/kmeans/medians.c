@@ -100,6 +100,14 @@ static double beyond_half(Wide below, Wide total) {
   return wide_value(wide_subtract(wide_add(below, below), total));
 }
 
+/* The last member's place before `place`, or 0 if there is none. */
+static size_t member_before(const uint32_t *order, const uint32_t *labels, size_t cluster,
+                            size_t place) {
+  do place--;
+  while (place > 0 && labels[order[place]] != cluster);
+  return place;
+}
+
 /* Moves to the first member that takes the weight past the half. If the weight before it is just
  * the half, the median is midway to the member before. */
 static void walk_to_median(const Medians *medians, size_t feature, size_t cluster, Marker *marker) {
@@ -109,8 +117,7 @@ static void walk_to_median(const Medians *medians, size_t feature, size_t cluste
   Wide total = sums_tally(medians->sums, cluster)->weight;
   size_t place = marker->place;
   while (place > 0 && beyond_half(marker->below, total) > 0) {
-    do place--;
-    while (place > 0 && labels[order[place]] != cluster);
+    place = member_before(order, labels, cluster, place);
     if (labels[order[place]] == cluster)
       marker->below = wide_add_double(marker->below, -points_weight(points, order[place]));
   }
@@ -123,8 +130,7 @@ static void walk_to_median(const Medians *medians, size_t feature, size_t cluste
   place_marker(medians, feature, place, marker);
   marker->median = marker->value;
   if (place == 0 || beyond_half(marker->below, total) < 0) return;
-  do place--;
-  while (place > 0 && labels[order[place]] != cluster);
+  place = member_before(order, labels, cluster, place);
   marker->median = (points_value(points, order[place], feature) + marker->value) / 2;
 }
 

@@ -88,17 +88,17 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   if (!run_ok(run)) return;
   Members members = list_members(run, labels, points, search->k);
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
-    PointList list = members_of(&members, j);
-    const uint32_t *cluster = list.points;
-    size_t count = list.count;
-    if (!total_distances(run, &search->for_swaps, list, list, divide_up(count, JUDGES), totals))
+    PointList cluster = members_of(&members, j);
+    if (!total_distances(run, &search->for_swaps, cluster, cluster,
+                         divide_up(cluster.count, JUDGES), totals))
       return;
-    for (size_t rank = 0; rank < smaller_size(NOMINEES, count); rank++) {
+    for (size_t rank = 0; rank < smaller_size(NOMINEES, cluster.count); rank++) {
       size_t best = 0;
-      for (size_t i = 1; i < count; i++) best = totals[i] < totals[best] ? i : best;
+      for (size_t i = 1; i < cluster.count; i++) best = totals[i] < totals[best] ? i : best;
       totals[best] = INFINITY;
-      if (!search->pooled[cluster[best]]) search->pool.points[search->pool.count++] = cluster[best];
-      search->pooled[cluster[best]] = true;
+      uint32_t nominee = cluster.points[best];
+      if (!search->pooled[nominee]) search->pool.points[search->pool.count++] = nominee;
+      search->pooled[nominee] = true;
     }
   }
   run_release(run, mark);

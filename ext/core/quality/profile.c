@@ -20,15 +20,16 @@ static void add_cell(Summary *summary, double value, double weight) {
 }
 
 /* `tallies` start and end as zeros. */
-static void find_mode(const Dataset *dataset, const uint32_t *first, const uint32_t *end,
-                      size_t feature, double *tallies, Summary *summary) {
+static void find_mode(const Dataset *dataset, PointList cluster, size_t feature, double *tallies,
+                      Summary *summary) {
   for (int pass = 0; pass < 2; pass++) {
-    for (const uint32_t *point = first; point < end; point++) {
-      double cell = cell_of(dataset, *point, feature);
+    for (size_t i = 0; i < cluster.count; i++) {
+      uint32_t point = cluster.points[i];
+      double cell = cell_of(dataset, point, feature);
       if (cell == MISSING) continue;
       uint32_t code = (uint32_t)cell;
       double tally = tallies[code] =
-          pass ? 0 : tallies[code] + points_weight(&dataset->points, *point);
+          pass ? 0 : tallies[code] + points_weight(&dataset->points, point);
       if (tally < summary->mode_size || (tally == summary->mode_size && code > summary->mode))
         continue;
       summary->mode = code;
@@ -59,10 +60,9 @@ bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, P
   Members members = list_members(run, points->groups, points->count, k);
   double *tallies = RUN_ZEROED(run, double, codes + 1);
   for (size_t j = 0; j < k && run_ok(run); j++) {
-    const uint32_t *first = members.points + members.starts[j];
-    const uint32_t *end = members.points + members.starts[j + 1];
-    for (size_t f = 0; f < features && run_poll(run, 10 * (size_t)(end - first)); f++)
-      if (categorical[f]) find_mode(dataset, first, end, f, tallies, &summaries[j * features + f]);
+    PointList cluster = members_of(&members, j);
+    for (size_t f = 0; f < features && run_poll(run, 10 * cluster.count); f++)
+      if (categorical[f]) find_mode(dataset, cluster, f, tallies, &summaries[j * features + f]);
   }
   return run_ok(run);
 }

@@ -68,8 +68,8 @@ static void measure_against_cluster(const Widths *work, uint32_t cluster) {
   const Points *points = &work->measure->points;
   if (is_empty(work, cluster)) return;
   double size = 0;
-  for (size_t i = work->members.starts[cluster]; i < work->members.starts[cluster + 1]; i++)
-    size += points_weight(points, work->members.points[i]);
+  PointList members = members_of(&work->members, cluster);
+  for (size_t i = 0; i < members.count; i++) size += points_weight(points, members.points[i]);
   for (size_t i = 0, count = total_to_cluster(work, cluster); i < count; i++) {
     uint32_t point = work->asking[i];
     double mean = work->totals[i] / size;
