@@ -19,6 +19,13 @@ static void an_endless_source_meets_the_default_memory_limit(void **state) {
                  "memory_limit");
 }
 
+static void absent_pairs_are_named_before_the_matrix_is_made(void **state) {
+  (void)state;
+  assert_error(format("SELECT * FROM hclust(%Q, 'single', 2, '{\"metric\":\"precomputed\"}')",
+                      format(COUNTING "SELECT i, -i, 1 FROM n", "LIMIT 200000")),
+               "missing");
+}
+
 static void the_most_features_fit_with_every_method(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 12, 65536, 1, true);
@@ -89,6 +96,7 @@ static void pictures_can_be_as_large_as_they_say(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(an_endless_source_meets_the_default_memory_limit),
+      SQL_TEST(absent_pairs_are_named_before_the_matrix_is_made),
       SQL_TEST(the_most_features_fit_with_every_method),
       SQL_TEST(text_past_256_mb_is_refused_unread),
       SQL_TEST(sources_nest_8_deep),

@@ -128,7 +128,7 @@ static void threads_may_fail_to_start(void **state) {
     }
   }
   if (threads == 0 && getenv("SCENARIO")) skip();
-  assert_true(threads > 0);
+  assert_true(threads > (getenv("SCENARIO") ? 0 : 10));
 }
 
 static void loading_may_run_out_of_memory(void **state) {
