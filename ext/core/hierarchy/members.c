@@ -23,7 +23,7 @@ bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, 
                          RUN_NEW(run, uint32_t, count),
                          RUN_NEW(run, double, count),
                          {0}};
-  lists->scratch = scratch_new(run, (strip_length(lists) + 1) * points->features, sizeof(double));
+  lists->scratch = scratch_new(run, (strip_length(lists) + TILE_ROWS) * points->features, sizeof(double));
   for (size_t i = 0; i < count && run_ok(run); i++) {
     lists->next[i] = NO_POINT;
     lists->sizes[i] = 1;
@@ -55,11 +55,16 @@ void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double sha
 static void fold_cluster(const MemberLists *lists, uint32_t cluster, const Panels *panels,
                          size_t first, size_t count, double *buffer, double *totals) {
   memset(totals, 0, whole_panels(count) * sizeof *totals);
-  for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point])
-    lists->kernels->fold_distances(panels, first / PANEL, divide_up(count, PANEL),
-                                   points_row(lists->points, point, lists->kernels, buffer),
-                                   lists->norm, lists->fold,
-                                   lists->shares[point] * lists->factors[cluster], totals);
+  Tile tile = {0};
+  for (uint32_t point = cluster; point != NO_POINT; point = lists->next[point]) {
+    if (!tile_add_point(&tile, lists->points, point, lists->kernels, buffer,
+                        lists->shares[point] * lists->factors[cluster]) &&
+        lists->next[point] != NO_POINT)
+      continue;
+    lists->kernels->fold_distances(panels, first / PANEL, divide_up(count, PANEL), &tile,
+                                   lists->norm, lists->fold, totals);
+    tile.count = 0;
+  }
 }
 
 static double fold_total(Fold fold, double distance, double total, double share) {
@@ -73,7 +78,7 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
   uint32_t large = a_is_larger ? a : b;
   uint32_t small = a_is_larger ? b : a;
   double *buffer = scratch_of(&lists->scratch, chunk.worker);
-  Panels strip = {buffer + features, 0, features};
+  Panels strip = {buffer + TILE_ROWS * features, 0, features};
   double distance = 0;
   size_t length = PANEL;
   for (uint32_t point = large; point != NO_POINT && distance <= limit;

@@ -4,11 +4,13 @@
 
 #include "core/kernels/codes.inc"
 #include "core/kernels/gaussian.inc"
+#include "core/kernels/grid.inc"
 #include "core/kernels/handful.inc"
 #include "core/kernels/screen_centers.inc"
 #include "core/kernels/screen_groups.inc"
 #include "core/kernels/sift.inc"
 #include "core/kernels/square.inc"
+#include "core/kernels/tiles.inc"
 
 #define KERNEL_TABLE(set_name)                                                                     \
   {                                                                                                \
@@ -20,5 +22,5 @@
     .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups,            \
     .screen_by_centers = screen_by_centers, .index_of_least = index_of_least,                      \
     .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches, .add_rise = add_rise,        \
-    .search_handful = search_handful                                                               \
+    .search_handful = search_handful, .tile_distances = tile_distances, .nearest_to_tile = nearest_to_tile, .measure_pairs = measure_pairs, .bound_rows = bound_rows, .key_rows = key_rows, .sum_rows = sum_rows, .add_sums = add_sums, .divide_sums = divide_sums                                                               \
   }

@@ -73,6 +73,20 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   }
 }
 
+INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
+  return _mm256_fmsub_pd(a, ones, b);
+}
+
+INLINE void transpose_doubles(Doubles *vectors) {
+  Doubles pairs[] = {
+      _mm256_unpacklo_pd(vectors[0], vectors[1]), _mm256_unpackhi_pd(vectors[0], vectors[1]),
+      _mm256_unpacklo_pd(vectors[2], vectors[3]), _mm256_unpackhi_pd(vectors[2], vectors[3])};
+  UNROLLED for (size_t v = 0; v < 2; v++) {
+    vectors[v] = _mm256_permute2f128_pd(pairs[v], pairs[2 + v], 0x20);
+    vectors[2 + v] = _mm256_permute2f128_pd(pairs[v], pairs[2 + v], 0x31);
+  }
+}
+
 #include "core/kernels/all.inc"
 
 const Kernels kernels_avx2 = KERNEL_TABLE("avx2");

@@ -67,6 +67,20 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   halves[1] = (Ints)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(even + 1), (__m512i)b);
 }
 
+INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
+  return _mm512_fmsub_pd(a, ones, b);
+}
+
+INLINE void transpose_doubles(Doubles *vectors) {
+  Longs even = {0, 2, 4, 6, 8, 10, 12, 14};
+  UNROLLED for (size_t stage = 0; stage < 3; stage++) {
+    Doubles halves[DOUBLE_LANES];
+    UNROLLED for (size_t v = 0; v < DOUBLE_LANES; v++) halves[v] = _mm512_permutex2var_pd(
+        vectors[v % 4 * 2], (__m512i)(even + (int64_t)(v / 4)), vectors[v % 4 * 2 + 1]);
+    memcpy(vectors, halves, sizeof halves);
+  }
+}
+
 #include "core/kernels/all.inc"
 
 const Kernels kernels_avx512 = KERNEL_TABLE("avx512");

@@ -51,18 +51,17 @@ INLINE void measure_panels(const Panels *panels, size_t first, size_t count, con
       finish_distance(partials[v], norm);
 }
 
+INLINE Doubles folded(Fold fold, Doubles total, Doubles distance, double weight) {
+  if (fold == FOLD_MAX) return max_doubles(total, distance);
+  return total + weight * (fold == FOLD_SUM_OF_ROOTS ? root_doubles(distance) : distance);
+}
+
 INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row,
                         Fold fold, double weight, double *totals, Norm norm) {
   Doubles sums[2 * PANEL_VECTORS];
   measure_panels(panels, first, count, row, norm, sums);
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES) {
-    Doubles value = fold == FOLD_SUM_OF_ROOTS ? root_doubles(sums[v]) : sums[v];
-    if (fold == FOLD_MAX)
-      value = max_doubles(load_doubles(totals), value);
-    else if (fold != FOLD_NONE)
-      value = load_doubles(totals) + weight * value;
-    store_doubles(totals, value);
-  }
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES)
+      store_doubles(totals, fold == FOLD_NONE ? sums[v] : folded(fold, load_doubles(totals), sums[v], weight));
 }
 
 INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row,
@@ -78,59 +77,26 @@ static TARGET void panel_distances(const Panels *panels, size_t first, size_t co
   WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_NONE, 1, out);
 }
 
-static TARGET void fold_distances(const Panels *panels, size_t first, size_t count,
-                                  const double *row, Norm norm, Fold fold, double weight,
-                                  double *totals) {
-  if (fold == FOLD_SUM_OF_ROOTS)
-    fold_under(panels, first, count, row, FOLD_SUM_OF_ROOTS, weight, totals, NORM_SQUARED);
-  else if (fold == FOLD_MAX)
-    WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_MAX, weight, totals);
-  else
-    WITH_NORM(norm, fold_under, panels, first, count, row, FOLD_SUM, weight, totals);
-}
-
-static TARGET uint8_t add_gains(const Panels *panel, const double *row, Norm norm, double distance,
-                                double weight, double *gains) {
-  Doubles sums[PANEL_VECTORS];
-  if (norm == NORM_MANHATTAN)
-    measure_panels(panel, 0, 1, row, NORM_MANHATTAN, sums);
-  else
-    measure_panels(panel, 0, 1, row, NORM_SQUARED, sums);
-  uint32_t bits = 0;
-  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-    double *lanes = gains + v * DOUBLE_LANES;
-    store_doubles(lanes,
-                  load_doubles(lanes) + weight * max_doubles(distance - sums[v], all_doubles(0)));
-    bits |= long_mask_bits((Longs)(sums[v] < distance)) << v * DOUBLE_LANES;
-  }
-  return (uint8_t)bits;
-}
-
 /* The two least distances that each lane has seen, and where the least was. */
 typedef struct LaneLeaders {
   Doubles best, second;
   Longs start;
 } LaneLeaders;
 
-INLINE void rank_panels(const Panels *panels, size_t first, size_t count, const double *row,
-                        Norm norm, LaneLeaders *leaders) {
-  Doubles sums[2 * PANEL_VECTORS];
-  measure_panels(panels, first, count, row, norm, sums);
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) {
-    Longs start = (Longs){0} + (int64_t)(first * PANEL + v * DOUBLE_LANES);
+INLINE LaneLeaders no_lane_leaders(void) {
+  return (LaneLeaders){all_doubles(INFINITY), all_doubles(INFINITY), {0}};
+}
+
+INLINE void rank_lanes(const Doubles *sums, size_t vectors, size_t first, LaneLeaders *leaders) {
+  UNROLLED for (size_t v = 0; v < vectors; v++) {
+    Longs start = (Longs){0} + (int64_t)(first + v * DOUBLE_LANES);
     leaders->start = select_longs((Longs)(sums[v] < leaders->best), start, leaders->start);
     leaders->second = min_doubles(leaders->second, max_doubles(leaders->best, sums[v]));
     leaders->best = min_doubles(leaders->best, sums[v]);
   }
 }
 
-INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm) {
-  LaneLeaders leaders = {all_doubles(INFINITY), all_doubles(INFINITY), {0}};
-  size_t count = divide_up(panels->count, PANEL);
-  size_t p = 0;
-  for (; p + 2 <= count; p += 2) rank_panels(panels, p, 2, row, norm, &leaders);
-  if (p < count) rank_panels(panels, p, 1, row, norm, &leaders);
-
+INLINE Nearest nearest_of_lanes(LaneLeaders leaders) {
   Nearest nearest = {INFINITY, INFINITY, SIZE_MAX};
   UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) {
     double loser = larger(nearest.distance, leaders.best[lane]);
@@ -141,6 +107,22 @@ INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm)
   UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) nearest.index =
       smaller_size(nearest.index, (size_t)starts[lane] | lane);
   return nearest;
+}
+
+INLINE void rank_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                        Norm norm, LaneLeaders *leaders) {
+  Doubles sums[2 * PANEL_VECTORS];
+  measure_panels(panels, first, count, row, norm, sums);
+  rank_lanes(sums, count * PANEL_VECTORS, first * PANEL, leaders);
+}
+
+INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm) {
+  LaneLeaders leaders = no_lane_leaders();
+  size_t count = divide_up(panels->count, PANEL);
+  size_t p = 0;
+  for (; p + 2 <= count; p += 2) rank_panels(panels, p, 2, row, norm, &leaders);
+  if (p < count) rank_panels(panels, p, 1, row, norm, &leaders);
+  return nearest_of_lanes(leaders);
 }
 
 static TARGET Nearest nearest_in_panels(const Panels *panels, const double *row, Norm norm) {

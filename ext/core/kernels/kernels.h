@@ -7,6 +7,7 @@
 #define CLUSTERING_KERNELS_H
 
 #include "core/base/run.h"
+#include "core/base/wide.h"
 
 /* Gower's is the mean of the differences, each at most 1, over the features that are finite in both
  * rows; it is infinite if there is none. */
@@ -38,6 +39,22 @@ typedef struct Panels {
   double *values;
   size_t count, features;
 } Panels;
+
+enum { TILE_ROWS = 4 };
+
+/* A few weighted rows, which are measured against panels together. */
+typedef struct Tile {
+  size_t count;
+  const double *rows[TILE_ROWS];
+  double weights[TILE_ROWS];
+} Tile;
+
+/* Returns whether the tile is now full. */
+static inline bool tile_add(Tile *tile, const double *row, double weight) {
+  tile->rows[tile->count] = row;
+  tile->weights[tile->count++] = weight;
+  return tile->count == TILE_ROWS;
+}
 
 /* Ties go to the lowest index. `second` is infinite if there is only one candidate. */
 typedef struct Nearest {
@@ -76,6 +93,16 @@ typedef struct Columns {
   double *values;
   size_t stride, features;
 } Columns;
+
+enum { KEY_BITS = 31, KEY_FEATURES = 32, KEY_BATCH = 16 };
+
+/* Gives a row a key: each bit, from the highest, is one of a feature's scaled value. */
+typedef struct Grid {
+  double origin[KEY_FEATURES], scale[KEY_FEATURES];
+  uint32_t used; /* a bit for each feature that is in the key */
+  unsigned bits;
+  uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
+} Grid;
 
 /* A row rounded to 16-bit integers: origin + step · codes, with the codes' length CODE_LENGTH. */
 typedef struct Code {
@@ -209,22 +236,41 @@ typedef struct Kernels {
   void (*rescale)(double *row, size_t features, double divisor, double factor);
   /* Adds weight · row to double-double sums. */
   void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
+  /* The double-double sums of consecutive rows; `weights` may be NULL. Reads and writes up to PANEL
+   * values past the ends. */
+  void (*sum_rows)(const double *rows, const double *weights, size_t count, size_t features,
+                   double *high, double *low);
+  /* `sums` and `terms` each have the high parts and then the low parts, `stride` apart in `terms`. */
+  void (*add_sums)(double *sums, const double *terms, size_t stride, size_t features, double sign);
+  void (*divide_sums)(const double *sums, size_t features, Wide divisor, double *quotients);
   /* Adds `count` terms, a multiple of PANEL, to as many exact sums: [level][count]. */
   void (*add_exactly)(double *sums, const double *terms, size_t count);
   /* Writes sign · x for each feature, then the high parts of sign · x², then the low parts. */
   void (*moment_terms)(const double *row, size_t features, double sign, double *terms);
 
+  /* These take KEY_BATCH rows. The first widens a box to hold all their finite values. */
+  void (*bound_rows)(const double *const *rows, size_t features, double *box);
+  void (*key_rows)(const Grid *grid, const double *const *rows, uint32_t *keys);
+
   /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
                     double *out);
-  /* The same, but each is folded into its total, with a weight if it is a sum. */
-  void (*fold_distances)(const Panels *panels, size_t first, size_t count, const double *row,
-                         Norm norm, Fold fold, double weight, double *totals);
+  /* The same for each row of a tile, times its weight, with `stride` from one row to the next. */
+  void (*tile_distances)(const Panels *panels, size_t first, size_t count, const Tile *tile,
+                         Norm norm, bool roots, double *out, size_t stride);
+  /* The same, but they are folded into totals, row by row. The tile may be empty. */
+  void (*fold_distances)(const Panels *panels, size_t first, size_t count, const Tile *tile,
+                         Norm norm, Fold fold, double *totals);
   Nearest (*nearest)(const Panels *panels, const double *row, Norm norm);
-  /* Adds to `gains` the weighted amount by which each row of one panel is nearer than `distance`.
-   * Returns a bit for each that is. */
-  uint8_t (*add_gains)(const Panels *panel, const double *row, Norm norm, double distance,
-                       double weight, double *gains);
+  /* Always writes TILE_ROWS results. */
+  void (*nearest_to_tile)(const Panels *panels, const Tile *tile, Norm norm, Nearest *nearest);
+  /* Adds to `gains` the weighted amount by which each row of one panel is nearer to a row of the
+   * tile than that row's distance. Its `takers` get a bit for each that is. */
+  void (*add_gains)(const Panels *panel, const Tile *tile, Norm norm, const double *distances,
+                    double *gains, uint8_t *takers);
+  /* PANEL distances, each from a row to its own partner. Not for NORM_GOWER. */
+  void (*measure_pairs)(const double *const *rows, const double *const *partners, size_t features,
+                        Norm norm, double *distances);
   /* For each of `count` rows from `first`, the candidate centre at the least squared distance;
    * the earliest on ties. Writes up to PANEL labels past `count`. */
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,

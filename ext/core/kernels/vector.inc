@@ -55,6 +55,12 @@ INLINE Doubles all_doubles(double value) {
   return value - (Doubles){0};
 }
 
+/* The compiler must not simplify a product with these. */
+INLINE Doubles opaque_ones(void) {
+  static const volatile double one = 1;
+  return all_doubles(one);
+}
+
 INLINE Ints select_ints(Ints mask, Ints yes, Ints no) {
   return (mask & yes) | (~mask & no);
 }

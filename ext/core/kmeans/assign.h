@@ -6,11 +6,12 @@
 #define CLUSTERING_ASSIGN_H
 
 #include "core/base/parallel.h"
-#include "core/space/points.h"
+#include "core/space/sums.h"
 
+/* Consecutive points that have all gone from one cluster to another. */
 typedef struct Move {
-  uint32_t point;
-  uint32_t from; /* NO_POINT if it had no label */
+  uint32_t first, end;
+  uint32_t from, to; /* `from` is NO_POINT if they had no label */
 } Move;
 
 typedef struct Assignment {
@@ -60,10 +61,17 @@ bool assign_directly(Run *run, Assigner *assigner, bool fresh);
 
 static inline void relabel(const Assignment *assignment, Batch *batch, size_t point,
                            uint32_t label) {
-  if (assignment->labels[point] == label) return;
-  assignment->moves[batch->first + batch->moves++] =
-      (Move){(uint32_t)point, assignment->labels[point]};
+  uint32_t from = assignment->labels[point];
+  if (from == label) return;
   assignment->labels[point] = label;
+  Move *next = assignment->moves + batch->first + batch->moves;
+  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from && next[-1].to == label &&
+      point % LONGEST_STRETCH != 0) {
+    next[-1].end++;
+    return;
+  }
+  *next = (Move){(uint32_t)point, (uint32_t)point + 1, from, label};
+  batch->moves++;
 }
 
 static inline Nearest relabel_directly(const Assigner *assigner, Batch *batch, size_t point,

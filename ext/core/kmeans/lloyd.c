@@ -64,35 +64,40 @@ typedef struct Tallying {
   size_t lanes;
 } Tallying;
 
-static void tally_move(Lloyd *lloyd, size_t cluster, const double *row, double weight) {
-  sums_add(&lloyd->sums, cluster, row, weight);
-  if (!lloyd->changed[cluster]) lloyd->changed[cluster] = true;
+/* Either side may be NO_POINT. */
+static void tally_move(Lloyd *lloyd, Move move, size_t worker) {
+  sums_move(&lloyd->sums, lloyd->state.points, move.first, move.end, move.from, move.to,
+            scratch_of(&lloyd->buffers, worker));
+  if (move.from != NO_POINT && !lloyd->changed[move.from]) lloyd->changed[move.from] = true;
+  if (move.to != NO_POINT && !lloyd->changed[move.to]) lloyd->changed[move.to] = true;
 }
 
 /* A lane looks after some of the clusters. Each cluster sees its moves in the order of the points,
  * however many lanes there are. */
 static void tally_lane(void *context, Chunk chunk) {
-  enum { LOOK_AHEAD = 8 };
+  enum { LOOK_AHEAD = 8, AT_ONCE = 256 };
   const Tallying *work = context;
   const Assignment *state = &work->lloyd->state;
-  double *buffer = scratch_of(&work->lloyd->buffers, chunk.worker);
   size_t mask = work->lanes - 1;
-  for (size_t m = 0; m < work->moves && chunk_goes_on(chunk, m); m++) {
-    if (m + LOOK_AHEAD < work->moves)
-      points_prefetch(state->points, state->moves[m + LOOK_AHEAD].point);
-    Move move = state->moves[m];
-    uint32_t to = state->labels[move.point];
-    bool leaves = move.from != NO_POINT && (move.from & mask) == chunk.index;
-    bool joins = (to & mask) == chunk.index;
-    if (!leaves && !joins) continue;
-    const double *row = points_row(state->points, move.point, state->kernels, buffer);
-    double weight = points_weight(state->points, move.point);
-    if (leaves) tally_move(work->lloyd, move.from, row, -weight);
-    if (joins) tally_move(work->lloyd, to, row, weight);
+  for (size_t first = 0; first < work->moves; first += AT_ONCE) {
+    Move own[AT_ONCE];
+    size_t count = 0;
+    for (size_t m = first; m < smaller_size(first + AT_ONCE, work->moves); m++) {
+      Move move = state->moves[m];
+      move.from |= -(uint32_t)((move.from & mask) != chunk.index);
+      move.to |= -(uint32_t)((move.to & mask) != chunk.index);
+      own[count] = move;
+      count += (move.from & move.to) != NO_POINT;
+    }
+    for (size_t m = 0; m < count; m++) {
+      if (m + LOOK_AHEAD < count) points_prefetch(state->points, own[m + LOOK_AHEAD].first);
+      tally_move(work->lloyd, own[m], chunk.worker);
+      if (!chunk_poll(chunk, (own[m].end - own[m].first) * state->points->features)) return;
+    }
   }
 }
 
-/* Returns the number of points that moved. */
+/* Returns the number of moves. */
 static size_t label_points(Lloyd *lloyd) {
   Run *run = lloyd->run;
   Assignment *state = &lloyd->state;
@@ -107,7 +112,9 @@ static size_t label_points(Lloyd *lloyd) {
     memmove(state->moves + work.moves, state->moves + batch.first, batch.moves * sizeof(Move));
     work.moves += batch.moves;
   }
-  size_t cost = work.moves * (40 + 2 * features);
+  size_t cost = 60 * work.moves;
+  for (size_t m = 0; m < work.moves; m++)
+    cost += (state->moves[m].end - state->moves[m].first) * (2 + 2 * features);
   while (2 * work.lanes <= run->resources.threads && parallel_grain(cost / work.lanes) == 1)
     work.lanes *= 2;
   parallel_chunks(run, work.lanes, 1, cost / work.lanes, tally_lane, &work);
@@ -252,12 +259,8 @@ double lloyd_cost(Lloyd *lloyd) {
 
 void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label) {
   const Assignment *state = &lloyd->state;
-  const double *row =
-      points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
-  double weight = points_weight(state->points, point);
   uint32_t from = state->labels[point];
-  tally_move(lloyd, from, row, -weight);
-  tally_move(lloyd, label, row, weight);
+  tally_move(lloyd, (Move){(uint32_t)point, (uint32_t)point + 1, from, label}, 0);
   state->labels[point] = label;
   move_to_middles(lloyd, (Chunk){.first = from, .end = from + 1});
   move_to_middles(lloyd, (Chunk){.first = label, .end = label + 1});

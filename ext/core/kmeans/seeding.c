@@ -72,13 +72,24 @@ static void weigh_candidates(void *context, Chunk chunk) {
   Seeder *seeder = context;
   double *buffer = scratch_of(&seeder->buffers, chunk.worker);
   double gains[PANEL] = {0};
+  uint32_t open[SEEDING_CHUNK];
+  size_t count = 0;
   for (size_t i = chunk.first; i < chunk.end; i++) {
-    double distance = seeder->distances[i];
     seeder->takers[i] = 0;
-    if (distance <= seeder->safe_radii[seeder->owners[i]]) continue;
-    const double *row = points_row(seeder->points, i, seeder->kernels, buffer);
-    seeder->takers[i] = seeder->kernels->add_gains(&seeder->panel, row, seeder->norm, distance,
-                                                   points_weight(seeder->points, i), gains);
+    open[count] = (uint32_t)i;
+    count += seeder->distances[i] > seeder->safe_radii[seeder->owners[i]];
+  }
+  for (size_t first = 0; first < count; first += TILE_ROWS) {
+    Tile tile = {0};
+    double distances[TILE_ROWS];
+    uint8_t takers[TILE_ROWS];
+    for (size_t r = 0; r < TILE_ROWS && first + r < count; r++) {
+      distances[r] = seeder->distances[open[first + r]];
+      tile_add_point(&tile, seeder->points, open[first + r], seeder->kernels, buffer,
+                     points_weight(seeder->points, open[first + r]));
+    }
+    seeder->kernels->add_gains(&seeder->panel, &tile, seeder->norm, distances, gains, takers);
+    for (size_t r = 0; r < tile.count; r++) seeder->takers[open[first + r]] = takers[r];
   }
   memcpy(seeder->chunks[chunk.index].gains, gains, sizeof gains);
 }
@@ -88,12 +99,26 @@ static void adopt_winner(void *context, Chunk chunk) {
   if (seeder->chunks[chunk.index].gains[seeder->winner] == 0) return;
   size_t features = seeder->points->features;
   double *buffer = scratch_of(&seeder->buffers, chunk.worker);
+  uint32_t taken[SEEDING_CHUNK];
+  size_t count = 0;
   for (size_t i = chunk.first; i < chunk.end; i++) {
-    if (!(seeder->takers[i] >> seeder->winner & 1)) continue;
-    const double *row = points_row(seeder->points, i, seeder->kernels, buffer);
-    seeder->distances[i] =
-        distance_between(row, seeder->centers + seeder->chosen * features, features, seeder->norm);
-    seeder->owners[i] = (uint32_t)seeder->chosen;
+    taken[count] = (uint32_t)i;
+    count += seeder->takers[i] >> seeder->winner & 1;
+  }
+  for (size_t first = 0; first < count; first += PANEL) {
+    const double *rows[PANEL];
+    const double *centers[PANEL];
+    double distances[PANEL];
+    for (size_t r = 0; r < PANEL; r++) {
+      rows[r] = points_row(seeder->points, taken[smaller_size(first + r, count - 1)],
+                           seeder->kernels, buffer + r * features);
+      centers[r] = seeder->centers + seeder->chosen * features;
+    }
+    seeder->kernels->measure_pairs(rows, centers, features, seeder->norm, distances);
+    for (size_t r = 0; r < PANEL && first + r < count; r++) {
+      seeder->distances[taken[first + r]] = distances[r];
+      seeder->owners[taken[first + r]] = (uint32_t)seeder->chosen;
+    }
   }
   add_up_potential(seeder, chunk);
 }
@@ -134,7 +159,7 @@ static void seed_spread_out(Seeder *seeder, Random *random, size_t k) {
   seeder->takers = RUN_NEW(run, uint8_t, points->count);
   seeder->candidates = RUN_NEW(run, double, PANEL *features);
   seeder->safe_radii = RUN_NEW(run, double, k);
-  seeder->buffers = scratch_new(run, features, sizeof(double));
+  seeder->buffers = scratch_new(run, PANEL * features, sizeof(double));
   if (!panels_new(run, &seeder->panel, PANEL, features)) return;
   if (!random && points_mean(run, points, seeder->candidates))
     measure_from(seeder, seeder->candidates);

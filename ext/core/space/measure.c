@@ -101,23 +101,38 @@ typedef struct Totalling {
   Scratch buffers;
 } Totalling;
 
-static void add_up_strip(void *context, Chunk chunk) {
+static void add_up_given(void *context, Chunk chunk) {
   const Totalling *work = context;
-  const Measure *measure = work->measure;
-  const uint32_t *points = work->to.points;
+  const uint32_t *from = work->from + chunk.first;
   size_t length = chunk.end - chunk.first;
   double totals[TOTALS_STRIP] = {0};
-  for (size_t j = 0; j < work->to.count && chunk_poll(chunk, length * measure->points.features);
-       j += work->stride) {
-    Origin origin = measure_origin(measure, points[j], scratch_of(&work->buffers, chunk.worker));
-    double weight = points_weight(&measure->points, points[j]);
-    if (origin.row)
-      measure->kernels->fold_distances(&work->panels, chunk.first / PANEL, divide_up(length, PANEL),
-                                       origin.row, metric_norm(measure->metric),
-                                       metric_sum_fold(measure->metric),
-                                       weight * metric_distance(measure->metric, 1), totals);
-    for (size_t i = 0; i < length && !origin.row; i++)
-      totals[i] += weight * square_row(&measure->given, points[j])[work->from[chunk.first + i]];
+  for (size_t j = 0; j < work->to.count && chunk_poll(chunk, length); j += work->stride) {
+    const double *row = square_row(&work->measure->given, work->to.points[j]);
+    double weight = points_weight(&work->measure->points, work->to.points[j]);
+    for (size_t i = 0; i < length; i++) totals[i] += weight * row[from[i]];
+  }
+  memcpy(work->totals + chunk.first, totals, length * sizeof *totals);
+}
+
+static void add_up_measured(void *context, Chunk chunk) {
+  const Totalling *work = context;
+  const Measure *measure = work->measure;
+  const Points *points = &measure->points;
+  size_t length = chunk.end - chunk.first;
+  double totals[TOTALS_STRIP] = {0};
+  Tile tile = {0};
+  for (size_t j = 0; j < work->to.count; j += work->stride) {
+    uint32_t point = work->to.points[j];
+    if (!tile_add_point(&tile, points, point, measure->kernels,
+                        scratch_of(&work->buffers, chunk.worker),
+                        points_weight(points, point) * metric_distance(measure->metric, 1)) &&
+        j + work->stride < work->to.count)
+      continue;
+    measure->kernels->fold_distances(&work->panels, chunk.first / PANEL, divide_up(length, PANEL),
+                                     &tile, metric_norm(measure->metric),
+                                     metric_sum_fold(measure->metric), totals);
+    tile.count = 0;
+    if (!chunk_poll(chunk, length * points->features)) break;
   }
   memcpy(work->totals + chunk.first, totals, length * sizeof *totals);
 }
@@ -130,12 +145,12 @@ bool total_distances(Run *run, const Measure *measure, PointList from, PointList
                     .to = to,
                     .stride = stride,
                     .totals = totals,
-                    .buffers = scratch_new(run, measure->points.features, sizeof(double))};
+                    .buffers = scratch_new(run, TILE_ROWS * measure->points.features, sizeof(double))};
   if (!measure->given.values)
     panels_of_points(run, &measure->points, from.points, from.count, &work.panels);
-  parallel_chunks(run, from.count, TOTALS_STRIP,
-                  (1 + to.count / stride) * (2 + measure->points.features / 4), add_up_strip,
-                  &work);
+  size_t strip = smaller_size(TOTALS_STRIP, 2 * cached_rows(measure->points.features));
+  parallel_chunks(run, from.count, strip,
+                  (1 + to.count / stride) * (2 + measure->points.features / 4), measure->given.values ? add_up_given : add_up_measured, &work);
   run_release(run, mark);
   return run_ok(run);
 }

@@ -5,15 +5,10 @@
 
 #include "core/base/parallel.h"
 
-enum { KEY_BITS = 31, BATCH = 16, KEY_FEATURES = 32, KEY_ROUNDS = 4, FEW_ROWS = 12 };
-
-typedef struct Grid {
-  double origin[KEY_FEATURES], scale[KEY_FEATURES];
-  unsigned bits;
-  uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
-} Grid;
+enum { KEY_ROUNDS = 4, FEW_ROWS = 12 };
 
 typedef struct Ordering {
+  const Kernels *kernels;
   const Points *points;
   size_t key_features;
   Entry *entries, *spare;
@@ -47,6 +42,7 @@ static void order_by_comparing(Ordering *ordering, Chunk chunk, size_t first, si
 static bool plan_grid(Grid *grid, const double *box, size_t features, size_t rows) {
   double sides[KEY_FEATURES] = {0};
   uint8_t used[KEY_FEATURES] = {0};
+  grid->used = 0;
   grid->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
   for (size_t f = 0; f < features; f++) {
     double side = box[features + f] - box[f];
@@ -56,72 +52,55 @@ static bool plan_grid(Grid *grid, const double *box, size_t features, size_t row
   }
   for (unsigned bit = 0; bit < grid->bits; bit++) {
     size_t widest = 0;
-    for (size_t f = 1; f < features; f++)
-      if (sides[f] > 1.0000313 * sides[widest]) widest = f;
+    double bar = 1.0000313 * sides[0];
+    for (size_t f = 1; f < features; f++) {
+      if (!(sides[f] > bar)) continue;
+      widest = f;
+      bar = 1.0000313 * sides[f];
+    }
     if (sides[widest] == 0) return false;
     sides[widest] /= 2;
+    grid->used |= 1U << widest;
     grid->bit_feature[bit] = (uint8_t)widest;
     grid->bit_shift[bit] = (uint8_t)(KEY_BITS - ++used[widest]);
   }
   return true;
 }
 
-/* The key features of up to BATCH rows, a feature at a time. The last row fills the rest. */
-static void load_batch(const Ordering *ordering, size_t first, size_t end, double values[][BATCH]) {
-  const Points *points = ordering->points;
-  for (size_t i = 0; i < BATCH; i++) {
-    size_t offset =
-        points_offset(points, entry_index(ordering->entries[smaller_size(first + i, end - 1)]));
-    if (first + BATCH + i < end)
-      points_prefetch_start(points, entry_index(ordering->entries[first + BATCH + i]),
-                            ordering->key_features);
-    if (points->doubles) {
-      for (size_t f = 0; f < ordering->key_features; f++)
-        values[f][i] = points->doubles[offset + f];
-    } else {
-      for (size_t f = 0; f < ordering->key_features; f++)
-        values[f][i] = points_float_at(points, offset, f);
-    }
-  }
+/* The key features of up to KEY_BATCH rows. The last row fills the rest. */
+typedef struct KeyBatch {
+  const double *rows[KEY_BATCH];
+  double widened[KEY_BATCH][KEY_FEATURES];
+} KeyBatch;
+
+static void load_batch(const Ordering *ordering, size_t first, size_t end, KeyBatch *batch) {
+  const Points points = *ordering->points;
+  const Entry *entries = ordering->entries;
+  size_t features = ordering->key_features;
+  for (size_t i = first + KEY_BATCH; features > PANEL && i < smaller_size(first + 2 * KEY_BATCH, end); i++)
+    points_prefetch_start(&points, entry_index(entries[i]), features);
+  for (size_t i = 0; i < KEY_BATCH; i++)
+    batch->rows[i] = points_row_start(&points, entry_index(entries[smaller_size(first + i, end - 1)]),
+                                      features, ordering->kernels, batch->widened[i]);
 }
 
 static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t end) {
-  for (; first < end; first += BATCH) {
-    double values[KEY_FEATURES][BATCH];
-    uint32_t cells[KEY_FEATURES][BATCH];
-    uint32_t keys[BATCH] = {0};
-    load_batch(ordering, first, end, values);
-    for (size_t f = 0; f < ordering->key_features; f++) {
-      for (size_t i = 0; i < BATCH; i++) {
-        double cell = (smaller(values[f][i], LARGEST_VALUE) - grid->origin[f]) * grid->scale[f];
-        cells[f][i] = (uint32_t)(int32_t)smaller(cell, INT32_MAX);
-      }
-    }
-    for (unsigned bit = 0; bit < grid->bits; bit++)
-      for (size_t i = 0; i < BATCH; i++)
-        keys[i] = keys[i] << 1 | (cells[grid->bit_feature[bit]][i] >> grid->bit_shift[bit] & 1);
+  for (; first < end; first += KEY_BATCH) {
+    KeyBatch batch;
+    uint32_t keys[KEY_BATCH];
+    load_batch(ordering, first, end, &batch);
+    ordering->kernels->key_rows(grid, batch.rows, keys);
     Entry *entries = ordering->entries + first;
-    for (size_t i = 0; i < smaller_size(BATCH, end - first); i++)
+    for (size_t i = 0; i < smaller_size(KEY_BATCH, end - first); i++)
       entries[i] = entry_of(keys[i], entry_index(entries[i]));
   }
 }
 
-/* Missing values are passed over. */
 static void include_entries(const Ordering *ordering, double *box, size_t first, size_t end) {
-  size_t features = ordering->key_features;
-  for (; first < end; first += BATCH) {
-    double values[KEY_FEATURES][BATCH];
-    load_batch(ordering, first, end, values);
-    for (size_t f = 0; f < features; f++) {
-      double least = box[f];
-      double greatest = box[features + f];
-      for (size_t i = 0; i < BATCH; i++) {
-        least = smaller(least, values[f][i]);
-        greatest = larger(greatest, values[f][i] == MISSING ? -INFINITY : values[f][i]);
-      }
-      box[f] = least;
-      box[features + f] = greatest;
-    }
+  for (; first < end; first += KEY_BATCH) {
+    KeyBatch batch;
+    load_batch(ordering, first, end, &batch);
+    ordering->kernels->bound_rows(batch.rows, ordering->key_features, box);
   }
 }
 
@@ -226,7 +205,7 @@ static bool order_all(Run *run, Ordering *ordering) {
 
 bool order_rows(Run *run, const Points *points, RowOrder *order) {
   progress_note(&run->progress, "ordering rows", points->count, 0);
-  Ordering ordering = {.points = points,
+  Ordering ordering = {.kernels = run->resources.kernels, .points = points,
                        .key_features = smaller_size(points->features, KEY_FEATURES)};
   ordering.entries = RUN_NEW(run, Entry, points->count);
   ordering.cuts = RUN_ZEROED(run, uint8_t, points->count);

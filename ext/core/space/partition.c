@@ -93,26 +93,26 @@ static void find_in_chunk(void *context, Chunk chunk) {
   const Finding work = *(const Finding *)context;
   const Kernels *kernels = chunk.run->resources.kernels;
   double *buffer = scratch_of(&work.buffers, chunk.worker);
-  for (size_t i = chunk.first; i < chunk.end; i++) {
-    Nearest nearest =
-        kernels->nearest(work.centers, points_row(work.points, i, kernels, buffer), work.norm);
-    work.lists.distances[i] = nearest.distance;
-    if (work.lists.seconds) work.lists.seconds[i] = nearest.second;
-    if (work.lists.labels) work.lists.labels[i] = (uint32_t)nearest.index;
+  for (size_t first = chunk.first; first < chunk.end; first += TILE_ROWS) {
+    Tile tile = tile_of_points(work.points, first, chunk.end, kernels, buffer, 1);
+    Nearest nearest[TILE_ROWS];
+    kernels->nearest_to_tile(work.centers, &tile, work.norm, nearest);
+    for (size_t r = 0; r < tile.count; r++) {
+      work.lists.distances[first + r] = nearest[r].distance;
+      if (work.lists.seconds) work.lists.seconds[first + r] = nearest[r].second;
+      if (work.lists.labels) work.lists.labels[first + r] = (uint32_t)nearest[r].index;
+    }
   }
 }
 
 bool find_nearest(Run *run, const Points *points, const Panels *centers, Norm norm,
                   NearestLists lists) {
-  Finding work = {points, centers, norm, lists, scratch_new(run, points->features, sizeof(double))};
-  parallel_for(run, points->count, nearest_cost(centers->count, points->features), find_in_chunk,
-               &work);
+  Finding work = {points, centers, norm, lists, scratch_new(run, TILE_ROWS * points->features, sizeof(double))};
+  size_t cost = nearest_cost(centers->count, points->features);
+  parallel_chunks(run, points->count, whole_panels(parallel_grain(cost)), cost, find_in_chunk, &work);
   run_free(run, work.buffers.memory);
   return run_ok(run);
 }
-
-/* One sum waits for each of its additions, so several rows are summed side by side. */
-enum { ROWS_AT_ONCE = 4 };
 
 typedef struct Measuring {
   const Kernels *kernels;
@@ -125,44 +125,36 @@ typedef struct Measuring {
   Scratch buffers;
 } Measuring;
 
-static inline void measure_pairs(const double *const *rows, const double *const *centers,
-                                 size_t features, Norm norm, double *distances) {
-  for (size_t r = 0; r < ROWS_AT_ONCE; r++) distances[r] = 0;
-  for (size_t f = 0; f < features; f++)
-    for (size_t r = 0; r < ROWS_AT_ONCE; r++)
-      distances[r] = norm_add(distances[r], rows[r][f] - centers[r][f], norm);
-}
-
 static void measure_chunk(void *context, Chunk chunk) {
-  const Measuring *work = context;
-  size_t features = work->points->features;
-  double *buffer = scratch_of(&work->buffers, chunk.worker);
+  const Measuring work = *(const Measuring *)context;
+  const Points points = *work.points;
+  double *buffer = scratch_of(&work.buffers, chunk.worker);
   double total = 0;
-  for (size_t first = chunk.first; first < chunk.end; first += ROWS_AT_ONCE) {
-    const double *rows[ROWS_AT_ONCE];
-    const double *centers[ROWS_AT_ONCE];
-    double distances[ROWS_AT_ONCE];
-    for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+  for (size_t first = chunk.first; first < chunk.end; first += PANEL) {
+    const double *rows[PANEL];
+    const double *centers[PANEL];
+    double distances[PANEL];
+    for (size_t r = 0; r < PANEL; r++) {
       size_t i = smaller_size(first + r, chunk.end - 1);
-      if (work->points->places && i + ROWS_AT_ONCE < chunk.end)
-        points_prefetch(work->points, i + ROWS_AT_ONCE);
-      rows[r] = points_row(work->points, i, work->kernels, buffer + r * features);
-      centers[r] = work->centers + (work->labels ? work->labels[i] * features : 0);
+      if (points.places && i + PANEL < chunk.end) points_prefetch(&points, i + PANEL);
+      rows[r] = points_row(&points, i, work.kernels, buffer + r * points.features);
+      centers[r] = work.centers + (work.labels ? work.labels[i] * points.features : 0);
     }
-    measure_pairs(rows, centers, features, work->norm, distances);
-    for (size_t i = first; i < smaller_size(first + ROWS_AT_ONCE, chunk.end); i++) {
-      if (work->distances) work->distances[i] = distances[i - first];
-      total += points_weight(work->points, i) * distances[i - first];
+    work.kernels->measure_pairs(rows, centers, points.features, work.norm, distances);
+    for (size_t i = first; i < smaller_size(first + PANEL, chunk.end); i++) {
+      if (work.distances) work.distances[i] = distances[i - first];
+      total += points_weight(&points, i) * distances[i - first];
     }
   }
-  work->chunk_totals[chunk.index] = total;
+  work.chunk_totals[chunk.index] = total;
 }
 
 double measure_to_centers(Run *run, const Points *points, const uint32_t *labels,
                           const double *centers, Norm norm, double *distances) {
   size_t mark = run_mark(run);
   size_t cost = 8 + 2 * points->features;
-  size_t chunks = divide_up(points->count, parallel_grain(cost));
+  size_t grain = whole_panels(parallel_grain(cost));
+  size_t chunks = divide_up(points->count, grain);
   Measuring work = {run->resources.kernels,
                     points,
                     labels,
@@ -170,8 +162,8 @@ double measure_to_centers(Run *run, const Points *points, const uint32_t *labels
                     norm,
                     distances,
                     RUN_NEW(run, double, chunks),
-                    scratch_new(run, ROWS_AT_ONCE * points->features, sizeof(double))};
-  if (!parallel_for(run, points->count, cost, measure_chunk, &work)) return 0;
+                    scratch_new(run, PANEL * points->features, sizeof(double))};
+  if (!parallel_chunks(run, points->count, grain, cost, measure_chunk, &work)) return 0;
   double total = 0;
   for (size_t chunk = 0; chunk < chunks; chunk++) total += work.chunk_totals[chunk];
   run_release(run, mark);

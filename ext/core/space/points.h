@@ -67,17 +67,37 @@ static inline double points_weight(const Points *points, size_t index) {
   return points->weights ? points->weights[index] : 1;
 }
 
-/* The row as doubles, in `buffer` if it has to be converted. */
+/* The row's first features as doubles, in `buffer` if they have to be converted. */
+static inline const double *points_row_start(const Points *points, size_t index, size_t features,
+                                             const Kernels *kernels, double *buffer) {
+  size_t place = points->places ? points->places[index] : index;
+  if (points->doubles) return points->doubles + place * points->features;
+  kernels->widen(points->floats + place * points->features, features, buffer);
+  if (points->directions)
+    kernels->rescale(buffer, features, points->directions[place].largest,
+                     points->directions[place].factor);
+  return buffer;
+}
+
 static inline const double *points_row(const Points *points, size_t index, const Kernels *kernels,
                                        double *buffer) {
-  size_t offset = points_offset(points, index);
-  if (points->doubles) return points->doubles + offset;
-  kernels->widen(points->floats + offset, points->features, buffer);
-  if (points->directions) {
-    Direction direction = points->directions[offset / points->features];
-    kernels->rescale(buffer, points->features, direction.largest, direction.factor);
-  }
-  return buffer;
+  return points_row_start(points, index, points->features, kernels, buffer);
+}
+
+/* Adds a point to the tile, with room for TILE_ROWS rows in `buffer`. Returns whether it is full. */
+static inline bool tile_add_point(Tile *tile, const Points *points, size_t index,
+                                  const Kernels *kernels, double *buffer, double weight) {
+  return tile_add(tile, points_row(points, index, kernels, buffer + tile->count * points->features),
+                  weight);
+}
+
+/* The next few points before `end`. */
+static inline Tile tile_of_points(const Points *points, size_t first, size_t end,
+                                  const Kernels *kernels, double *buffer, double weight) {
+  Tile tile;
+  tile.count = 0;
+  while (!tile_add_point(&tile, points, first, kernels, buffer, weight) && ++first < end) continue;
+  return tile;
 }
 
 /* GCC drops a call to a function that only prefetches, unless it must inline it. */

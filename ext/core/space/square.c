@@ -2,8 +2,6 @@
 
 #include "core/base/parallel.h"
 
-#include <string.h>
-
 enum { BAND_ROWS = 32 };
 
 size_t square_room(const Run *run, double share) {
@@ -53,20 +51,20 @@ static void measure_band(void *context, Chunk band) {
   size_t features = work->points->features;
   size_t panels = divide_up(work->points->count, PANEL);
   size_t strip = cached_rows(features) / PANEL;
-  const double *rows[BAND_ROWS];
-  for (size_t a = band.first; a < band.end; a++) {
-    double *buffer = scratch_of(&work->buffers, band.worker);
-    rows[a - band.first] =
-        points_row(work->points, a, work->kernels, buffer + (a - band.first) * features);
-    memset(square_row(work->square, a) + band.first, 0,
-           (panels * PANEL - band.first) * sizeof(double));
-  }
+  double *buffer = scratch_of(&work->buffers, band.worker);
+  Tile tiles[BAND_ROWS / TILE_ROWS];
+  size_t count = divide_up(band.end - band.first, TILE_ROWS);
+  for (size_t t = 0; t < count; t++)
+    tiles[t] = tile_of_points(work->points, band.first + t * TILE_ROWS, band.end, work->kernels,
+                              buffer + t * TILE_ROWS * features, work->factor);
   for (size_t first = band.first / PANEL;
        first < panels && chunk_poll(band, BAND_ROWS * strip * features); first += strip)
-    for (size_t a = band.first; a < band.end; a++)
-      work->kernels->fold_distances(&work->panels, first, smaller_size(strip, panels - first),
-                                    rows[a - band.first], work->norm, work->fold, work->factor,
-                                    square_row(work->square, a) + first * PANEL);
+    for (size_t t = 0; t < count; t++)
+      work->kernels->tile_distances(
+          &work->panels, first, smaller_size(strip, panels - first), &tiles[t], work->norm,
+          work->fold == FOLD_SUM_OF_ROOTS,
+          square_row(work->square, band.first + t * TILE_ROWS) + first * PANEL,
+          work->square->stride);
   mirror_band(work->square, band);
 }
 

@@ -294,6 +294,15 @@ static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t colum
   }
 }
 
+/* Whether the cell is a number that has nothing new to tell about its column. */
+static inline bool is_ordinary(const Column *column, sqlite3_value *cell) {
+  int type = sqlite3_value_type(cell);
+  if (type <= SQLITE_FLOAT) return column->width <= 1;
+  if (type != SQLITE_TEXT || column->certain_mark != MARK_POINT) return false;
+  const char *text = (const char *)sqlite3_value_text(cell);
+  return text && is_plain_fraction(text, (size_t)sqlite3_value_bytes(cell));
+}
+
 bool cells_read(CellReader *reader, sqlite3_value **cells) {
   size_t count = reader->column_count;
   size_t plain = reader->rules.categories ? 0 : count - reader->ends_with_weight;
@@ -301,8 +310,7 @@ bool cells_read(CellReader *reader, sqlite3_value **cells) {
   reader->has_gaps = reader->has_doubts = false;
   for (size_t c = 0; c < count; c++) {
     Column *column = &reader->columns[c];
-    /* Ordinary numbers skip the general path. */
-    if (sqlite3_value_type(cells[c]) <= SQLITE_FLOAT && column->width <= 1 && c < plain) {
+    if (c < plain && is_ordinary(column, cells[c])) {
       double number = sqlite3_value_double(cells[c]);
       if (fabs(number) <= LARGEST_VALUE) {
         reader->row[place++] = number;

@@ -28,14 +28,28 @@ static bool means_missing(Value text) {
   return false;
 }
 
-static size_t count_digits(const char *at, const char *end) {
+/* Eight at a time where it can: only a digit has the upper half 3, both as it is and plus 6. */
+static inline size_t count_digits(const char *at, const char *end) {
+  const uint64_t each = 0x0101010101010101;
   const char *start = at;
+  for (uint64_t word = 0; end - at >= 8; at += 8) {
+    memcpy(&word, at, sizeof word);
+    if ((word & (word + 6 * each) & 0xf0 * each) != 0x30 * each || word & 0xc0 * each) break;
+  }
   while (at < end && *at >= '0' && *at <= '9') at++;
   return (size_t)(at - start);
 }
 
 static const char *after_sign(const char *at, const char *end) {
   return at + (at < end && (*at == '+' || *at == '-'));
+}
+
+bool is_plain_fraction(const char *text, size_t length) {
+  const char *end = text + length;
+  const char *at = after_sign(text, end);
+  at += count_digits(at, end);
+  if (at == end || *at++ != '.' || at == end || end - at == 3) return false;
+  return count_digits(at, end) == (size_t)(end - at);
 }
 
 /* The marks in a text that has the form of a number under either convention. */

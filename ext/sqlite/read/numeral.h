@@ -26,6 +26,9 @@ typedef struct Numeral {
  * from, or NULL. */
 Numeral read_numeral(Call *call, Value text, sqlite3_value *origin, Mark decimal);
 
+/* A quick test for the commonest certain numeral, such as -1.25, which SQLite reads as it is. */
+bool is_plain_fraction(const char *text, size_t length);
+
 /* A doubtful number, once the decimal mark is known. */
 double settle_doubt(double number, Mark doubt, Mark decimal);
 
