@@ -88,6 +88,22 @@ static inline double blended(Blend blend, double near, double far) {
   return near < __builtin_inf() ? near + (far - near) * blend.share - blend.shift : near;
 }
 
+/* Each point's distances to its two nearest medoids, and which is the nearest. */
+typedef struct Ranking {
+  double *nearest, *second;
+  uint32_t *indexes;
+} Ranking;
+
+typedef struct CappedRows {
+  size_t count;
+  const float *rows[TILE_ROWS];
+  float weights[TILE_ROWS], first_caps[TILE_ROWS], second_caps[TILE_ROWS];
+} CappedRows;
+
+static inline float offer_of(const float *totals, const float *costs, size_t width, size_t point) {
+  return totals[point] - costs[point] + costs[width + point];
+}
+
 /* Rows stored feature by feature. PANEL values past the last row may be read. */
 typedef struct Columns {
   double *values;
@@ -232,6 +248,7 @@ typedef struct Kernels {
   const char *name;
 
   void (*widen)(const float *row, size_t features, double *out);
+  void (*narrow)(const double *row, size_t features, double factor, float *out);
   /* row ← row / divisor · factor. */
   void (*rescale)(double *row, size_t features, double divisor, double factor);
   /* Adds weight · row to double-double sums. */
@@ -293,9 +310,18 @@ typedef struct Kernels {
   void (*blend_rows)(Blend blend, double *row, const double *other, size_t count, bool row_is_near);
   void (*divide_by_reaches)(const double *row, const double *reaches, double reach, size_t count,
                             double *out);
-  /* Adds to each total what its distance, capped at `from`, rises by when capped at `to`. */
-  void (*add_rise)(const double *row, size_t count, double from, double to, double weight,
-                   double *totals);
+
+  /* Ranks `k` rows of `width` distances, column by column. */
+  void (*rank_rows)(const double *rows, size_t k, size_t width, const Ranking *ranking);
+  /* The weighted total distance with `row` in place of the one at `index`, which may be none. */
+  double (*cost_of_swap)(const Ranking *ranking, size_t index, const double *row,
+                         const double *weights, size_t count);
+  /* These take rows of floats whose width is a multiple of MOST_LANES. */
+  /* Adds the rows under their first caps to one row of costs, and under their second to the next. */
+  void (*add_capped)(const CappedRows *rows, size_t width, float *costs);
+  void (*add_up_rows)(const float *rows, size_t count, size_t stride, size_t width, float *totals);
+  float (*least_offer)(const float *totals, const float *costs, size_t width);
+
   /* The E step on a block. Writes each row's weight times each component's posterior probability,
    * [k][EM_BLOCK], for the components that it marks active. Returns the log-likelihood. These two
    * need scratch of the block's size. */

@@ -4,6 +4,11 @@ static TARGET void widen_row(const float *restrict row, size_t features, double 
   for (size_t f = 0; f < features; f++) out[f] = row[f];
 }
 
+static TARGET void narrow_row(const double *restrict row, size_t features, double factor,
+                              float *restrict out) {
+  for (size_t f = 0; f < features; f++) out[f] = (float)(row[f] * factor);
+}
+
 static TARGET void rescale_row(double *row, size_t features, double divisor, double factor) {
   for (size_t f = 0; f < features; f++) row[f] = row[f] / divisor * factor;
 }

@@ -33,15 +33,3 @@ static TARGET void divide_by_reaches(const double *restrict row, const double *r
                                      double reach, size_t count, double *restrict out) {
   for (size_t i = 0; i < count; i++) out[i] = row[i] / (reach + reaches[i]);
 }
-
-static TARGET void add_rise(const double *restrict row, size_t count, double from, double to,
-                            double weight, double *restrict totals) {
-  for (size_t i = 0; i < count; i += PANEL) {
-    UNROLLED for (size_t at = i; at < i + PANEL; at += DOUBLE_LANES) {
-      Doubles distances = load_doubles(row + at);
-      Doubles rise =
-          min_doubles(distances, all_doubles(to)) - min_doubles(distances, all_doubles(from));
-      store_doubles(totals + at, load_doubles(totals + at) + weight * rise);
-    }
-  }
-}

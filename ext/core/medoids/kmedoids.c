@@ -16,6 +16,7 @@ enum {
   SMALL_INPUT_STARTS = 9,
   CACHED_PER_FEATURE = 90,
   MOST_CACHED = 8000,
+  GATHERED_FEATURES = 48,
   START_PAIRS = 16000000,
   START_SAMPLE_PER_MEDOID = 30,
   FEWEST_MEDOID_STARTS = 2,
@@ -41,29 +42,33 @@ typedef struct MedoidSearch {
   uint32_t *order;
   Pool pool;
   bool *pooled;
+  Rough rough;
 } MedoidSearch;
 
 static void find_medoids(Run *run, const Measure *measure, const MedoidSettings *settings,
                          uint32_t *medoids);
 
 /* Reading a distance from memory costs as much as working out one of a few features. More medoids
- * take more passes. */
-static bool prepare_for_swaps(Run *run, Measure *measure, size_t k) {
+ * take more passes. Only points that suit PAM get rough distances. */
+static bool prepare_for_swaps(Run *run, Measure *measure, size_t k, Rough *rough) {
   size_t count = measure->points.count;
   size_t features = measure->points.features;
-  bool caches =
-      suits_pam(count, k) ||
-      (features > 8 && count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED));
-  return (caches ? measure_cache : measure_lay_out)(run, measure);
+  bool by_table = suits_pam(count, k);
+  bool caches = by_table ? features > 32
+                         : features > 8 && count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED);
+  *rough = (Rough){.measure = measure};
+  return (caches ? measure_cache : measure_lay_out)(run, measure) &&
+         (!by_table || rough_new(run, measure, rough));
 }
 
 /* Returns the cost. */
-static double start_on(Run *run, const Measure *measure, size_t k, bool may_build, Random *random,
+static double start_on(Run *run, const Rough *rough, size_t k, bool may_build, Random *random,
                        uint32_t *medoids) {
+  const Measure *measure = rough->measure;
   bool by_table = suits_pam(measure->points.count, k);
   bool builds = by_table && may_build;
   if (!builds && !spread_points(run, measure, k, random, medoids)) return 0;
-  return by_table ? pam_medoids(run, measure, k, builds, medoids)
+  return by_table ? pam_medoids(run, rough, k, builds, medoids)
                   : swap_medoids(run, measure, k, NULL, medoids);
 }
 
@@ -77,19 +82,42 @@ static double label_by_medoids(Run *run, const Measure *measure, size_t k, const
   return label_by_representatives(run, measure, &representatives, labels, distances);
 }
 
+/* For scattered pairs. Those take longer to fetch from a large matrix than to work out, unless the
+ * rows are long. */
+static const Measure *for_scattered(const MedoidSearch *search) {
+  return search->measure->points.features > GATHERED_FEATURES ? &search->for_swaps : search->measure;
+}
+
+/* By distances as the user sees them, which tie alike with and without a cache. */
+static uint32_t *nearest_medoids(Run *run, const Measure *measure, size_t k,
+                                 const uint32_t *medoids) {
+  size_t count = measure->points.count;
+  uint32_t *labels = RUN_ZEROED(run, uint32_t, count);
+  double *least = RUN_NEW(run, double, count);
+  double *buffer = RUN_NEW(run, double, measure_row_room(measure));
+  for (uint32_t j = 0; j < k && run_poll(run, count * (4 + measure->points.features)); j++) {
+    const double *row = measure_row(measure, medoids[j], buffer);
+    if (j == 0) memcpy(least, row, count * sizeof *row);
+    for (size_t i = 0; i < count; i++) {
+      labels[i] ^= (labels[i] ^ j) & -(uint32_t)(row[i] < least[i]);
+      least[i] = smaller(least[i], row[i]);
+    }
+    labels[medoids[j]] = j;
+  }
+  return labels;
+}
+
 /* Adds each cluster's most central members to the pool, as some of its members judge them. */
 static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   size_t points = search->measure->points.count;
   size_t mark = run_mark(run);
-  uint32_t *labels = RUN_NEW(run, uint32_t, points);
+  const uint32_t *labels = nearest_medoids(run, &search->for_swaps, search->k, medoids);
   double *totals = RUN_NEW(run, double, points);
-  /* Not from the cache, whose roots can tie where the squares do not. */
-  label_by_medoids(run, search->measure, search->k, medoids, labels);
   if (!run_ok(run)) return;
   Members members = list_members(run, labels, points, search->k);
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
     PointList cluster = members_of(&members, j);
-    if (!total_distances(run, &search->for_swaps, cluster, cluster,
+    if (!total_distances(run, for_scattered(search), cluster, cluster,
                          divide_up(cluster.count, JUDGES), totals))
       return;
     for (size_t rank = 0; rank < smaller_size(NOMINEES, cluster.count); rank++) {
@@ -112,23 +140,24 @@ static void run_start(void *context, Run *run, size_t index) {
   uint32_t *medoids = search->medoids + index * search->k;
   if (!search->sample) {
     search->costs[index] =
-        start_on(run, &search->for_swaps, search->k, index == 0, &random, medoids);
+        start_on(run, &search->rough, search->k, index == 0, &random, medoids);
     return;
   }
   size_t mark = run_mark(run);
   Draw draw;
   Measure part;
+  Rough rough;
   if (!draw_points(run, &search->measure->points, search->importance, search->sample, &random,
                    &draw) ||
-      !measure_of_draw(run, &search->for_swaps, &draw, &part))
+      !measure_of_draw(run, for_scattered(search), &draw, &part))
     return;
   if (draw.count < search->k)
     run_fail(run, "the option \"sample\" is too small for k = %zu; raise it", search->k);
   if (search->nests)
     find_medoids(run, &part, &(MedoidSettings){.k = search->k, .seed = random_bits(&random)},
                  medoids);
-  else if (prepare_for_swaps(run, &part, search->k))
-    start_on(run, &part, search->k, false, &random, medoids);
+  else if (prepare_for_swaps(run, &part, search->k, &rough))
+    start_on(run, &rough, search->k, false, &random, medoids);
   for (size_t j = 0; j < search->k && run_ok(run); j++) medoids[j] = draw.points[medoids[j]];
   uint32_t *labels = RUN_NEW(run, uint32_t, search->measure->points.count);
   if (run_ok(run))
@@ -230,7 +259,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
   if (search.sample) search.importance = sampling_importance(run, &measure->points);
-  if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k)) ||
+  if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k, &search.rough)) ||
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;
   bool unfinished = search.sample && !nests;

@@ -1,10 +1,9 @@
-/* PAM (Kaufman and Rousseeuw, 1990) for few points: it always takes the best swap. A table holds
- * what each swap would cost, and only the points that a swap affects are taken out of it and put
- * back (Resende and Werneck, 2007). */
+/* PAM (Kaufman and Rousseeuw, 1990) for few points: it always takes the best swap. A rough table
+ * of offers rules out nearly all, and exact distances judge the rest. */
 #ifndef CLUSTERING_PAM_H
 #define CLUSTERING_PAM_H
 
-#include "core/space/measure.h"
+#include "core/medoids/rough.h"
 
 enum { SMALLEST_START_SAMPLE = 600 }; /* twice so many points need no samples */
 
@@ -14,7 +13,7 @@ static inline bool suits_pam(size_t points, size_t k) {
 }
 
 /* Starts from `medoids`, or if it `builds` from greedy choices, as R does. Returns the total
- * distance, which no swap lowers. The measure must be laid out, and k at least 2. */
-double pam_medoids(Run *run, const Measure *measure, size_t k, bool builds, uint32_t *medoids);
+ * distance, which no swap lowers. k must be at least 2. */
+double pam_medoids(Run *run, const Rough *rough, size_t k, bool builds, uint32_t *medoids);
 
 #endif

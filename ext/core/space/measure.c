@@ -8,11 +8,11 @@ enum { TOTALS_STRIP = 128 };
 
 Measure measure_of(const Run *run, const Dataset *dataset) {
   return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
-                   dataset->distances, .columns = {0}};
+                   dataset->distances, .is_metric = metric_has_means(dataset->space.rules.metric)};
 }
 
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part) {
-  *part = (Measure){.kernels = measure->kernels, .metric = measure->metric};
+  *part = (Measure){.kernels = measure->kernels, .metric = measure->metric, .is_metric = measure->is_metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
     return run_ok(run);
   if (!square_new(run, &part->given, draw->count)) return false;
@@ -88,7 +88,7 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
     measure->kernels->distances(&targets->panels, 0, divide_up(count, PANEL), origin.row,
                                 metric_norm(measure->metric), distances);
   for (size_t i = 0; i < count && !origin.row; i++)
-    distances[i] = square_row(&measure->given, origin.point)[targets->points[i]];
+    distances[i] = square_row(&measure->given, targets->points[i])[origin.point];
 }
 
 typedef struct Totalling {
