@@ -17,7 +17,9 @@ static void draw_silhouette_sample(Run *run, const Points *points, const Partiti
   for (size_t i = 0; i < points->count; i++)
     importance[i] = points_weight(points, i) / total +
                     1 / (counts[partition->labels[i]] * (double)partition->k);
-  draw_points(run, points, importance, SILHOUETTE_SAMPLE, &random, draw);
+  Odds odds;
+  odds_new(run, points->count, importance, SILHOUETTE_SAMPLE, &odds);
+  draw_points(run, points, &odds, &random, draw);
 }
 
 /* The rise from the merge that leaves k clusters to the next. */

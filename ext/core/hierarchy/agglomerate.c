@@ -112,50 +112,54 @@ bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree
   return run_ok(clusters->run);
 }
 
-/* Of any two clusters, the one that searched later has an entry at or below their distance. So a
- * link that still holds at the top of the heap is the closest pair. */
-typedef struct HeapEntry {
-  double distance;
-  uint32_t cluster;
-  uint32_t time;
-} HeapEntry;
+/* A knockout of the clusters' links. The players follow the matches, of which the first is the
+ * final, and the earlier of two wins a tie. */
+typedef struct Tournament {
+  size_t players; /* a power of 2 */
+  double *distances;
+  uint32_t *winners;
+} Tournament;
 
-static bool entry_is_below(HeapEntry a, HeapEntry b) {
-  return a.distance < b.distance || (a.distance == b.distance && a.cluster < b.cluster);
-}
-
-static void sift_down(HeapEntry *heap, size_t count, size_t place, HeapEntry entry) {
-  for (size_t child = 2 * place + 1; child < count; place = child, child = 2 * place + 1) {
-    child += child + 1 < count && entry_is_below(heap[child + 1], heap[child]);
-    if (!entry_is_below(heap[child], entry)) break;
-    heap[place] = heap[child];
+static void enter_link(const Tournament *tournament, uint32_t cluster, double distance) {
+  double *distances = tournament->distances;
+  uint32_t *winners = tournament->winners;
+  size_t place = tournament->players + cluster;
+  distances[place] = distance;
+  winners[place] = cluster;
+  for (; place > 1; place /= 2) {
+    double rival = distances[place ^ 1];
+    uint32_t loses = (rival < distance) | ((rival == distance) & (uint32_t)place);
+    cluster ^= (cluster ^ winners[place ^ 1]) & -loses;
+    distance = smaller(distance, rival);
+    distances[place / 2] = distance;
+    winners[place / 2] = cluster;
   }
-  heap[place] = entry;
 }
 
-static HeapEntry entry_for(const Merger *merger, uint32_t cluster) {
-  return (HeapEntry){merger->links[cluster].distance, cluster, merger->links[cluster].time};
-}
-
+/* Of any two clusters, the one that searched later has a link at or below their distance. So a
+ * winner that still holds is the closest pair. */
 bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
+  Run *run = clusters->run;
   Merger merger;
-  size_t count = clusters->count;
-  HeapEntry *heap = RUN_NEW(clusters->run, HeapEntry, count);
-  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, count))
+  Tournament tournament = {.players = 2};
+  while (tournament.players < clusters->count) tournament.players *= 2;
+  tournament.distances = run_alloc(run, tournament.players, 2 * sizeof(double));
+  tournament.winners = run_alloc_zeroed(run, tournament.players, 2 * sizeof(uint32_t));
+  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, clusters->count))
     return false;
-  for (size_t i = count; i-- > 0;) sift_down(heap, count, i, entry_for(&merger, (uint32_t)i));
-  while (merger.left > 1 && run_poll(clusters->run, 200)) {
-    uint32_t cluster = heap[0].cluster;
+  for (size_t i = 0; i < 2 * tournament.players; i++) tournament.distances[i] = INFINITY;
+  for (uint32_t i = 0; i < clusters->count && run_goes_on(run, i); i++)
+    enter_link(&tournament, i, merger.links[i].distance);
+  while (merger.left > 1 && run_poll(run, 200)) {
+    uint32_t cluster = tournament.winners[1];
     Link link = merger.links[cluster];
-    if (merger.births[cluster] == ENDED || heap[0].time != link.time) {
-      count--;
-      sift_down(heap, count, 0, heap[count]);
-      continue;
+    if (link_holds(&merger, cluster)) {
+      uint32_t kept = merge_pair(&merger, cluster, link.other, link.distance, false);
+      enter_link(&tournament, cluster + link.other - kept, INFINITY);
+      cluster = kept;
     }
-    if (link_holds(&merger, cluster))
-      cluster = merge_pair(&merger, cluster, link.other, link.distance, false);
     if (merger.left > 1 && renew_links(&merger, &cluster, 1))
-      sift_down(heap, count, 0, entry_for(&merger, cluster));
+      enter_link(&tournament, cluster, merger.links[cluster].distance);
   }
-  return run_ok(clusters->run);
+  return run_ok(run);
 }

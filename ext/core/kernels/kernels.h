@@ -248,6 +248,8 @@ typedef struct Kernels {
   const char *name;
 
   void (*widen)(const float *row, size_t features, double *out);
+  /* The same from bytes that may be misaligned. Returns whether all are finite. */
+  bool (*decode_floats)(const char *bytes, size_t features, double *out);
   void (*narrow)(const double *row, size_t features, double factor, float *out);
   /* row ← row / divisor · factor. */
   void (*rescale)(double *row, size_t features, double divisor, double factor);
@@ -301,7 +303,11 @@ typedef struct Kernels {
   uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row,
                            Norm norm, const Sieve *sieve, const uint32_t *labels,
                            const double *reaches, double *distances);
-  /* The same for a whole block of codes, by their squared distances. */
+  /* These take the distances that it wrote. The first needs a bit, and the second sifts again. */
+  size_t (*least_of_bits)(const double *distances, uint64_t bits);
+  uint64_t (*sift_distances)(const double *distances, size_t count, const Sieve *sieve,
+                             const double *reaches);
+  /* Sifts a whole block of codes, by their squared distances. */
   uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
                          const uint32_t *labels, const double *reaches, double greatest_reach);
 

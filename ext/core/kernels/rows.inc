@@ -4,6 +4,20 @@ static TARGET void widen_row(const float *restrict row, size_t features, double 
   for (size_t f = 0; f < features; f++) out[f] = row[f];
 }
 
+static TARGET bool decode_floats(const char *restrict bytes, size_t features,
+                                 double *restrict out) {
+  int32_t greatest = 0;
+  for (size_t f = 0; f < features; f++) {
+    float value;
+    int32_t bits;
+    memcpy(&value, bytes + f * sizeof value, sizeof value);
+    memcpy(&bits, bytes + f * sizeof bits, sizeof bits);
+    out[f] = value;
+    greatest = (bits & INT32_MAX) > greatest ? bits & INT32_MAX : greatest;
+  }
+  return greatest < 0x7f800000;
+}
+
 static TARGET void narrow_row(const double *restrict row, size_t features, double factor,
                               float *restrict out) {
   for (size_t f = 0; f < features; f++) out[f] = (float)(row[f] * factor);

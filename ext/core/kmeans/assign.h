@@ -6,12 +6,13 @@
 #define CLUSTERING_ASSIGN_H
 
 #include "core/base/parallel.h"
+#include "core/kmeans/ground.h"
 #include "core/space/sums.h"
 
 /* Consecutive points that have all gone from one cluster to another. */
 typedef struct Move {
   uint32_t first, end;
-  uint32_t from, to; /* `from` is NO_POINT if they had no label */
+  uint32_t from; /* NO_POINT if they had no label */
 } Move;
 
 typedef struct Assignment {
@@ -48,9 +49,13 @@ struct Assigner {
  * second Manhattan, and the others the squared one. */
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
-Assigner *tree_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
+Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree, size_t capacity);
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes, size_t capacity);
 enum { SCREEN_MAX_CENTERS = 65536 };
+
+static inline size_t direct_batch_rows(const Assignment *assignment, size_t capacity) {
+  return parallel_grain(nearest_cost(capacity, assignment->points->features));
+}
 
 /* What the others build on, and fall back to. */
 bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assignment,
@@ -65,23 +70,13 @@ static inline void relabel(const Assignment *assignment, Batch *batch, size_t po
   if (from == label) return;
   assignment->labels[point] = label;
   Move *next = assignment->moves + batch->first + batch->moves;
-  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from && next[-1].to == label &&
+  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from && assignment->labels[point - 1] == label &&
       point % LONGEST_STRETCH != 0) {
     next[-1].end++;
     return;
   }
-  *next = (Move){(uint32_t)point, (uint32_t)point + 1, from, label};
+  *next = (Move){(uint32_t)point, (uint32_t)point + 1, from};
   batch->moves++;
-}
-
-static inline Nearest relabel_directly(const Assigner *assigner, Batch *batch, size_t point,
-                                       size_t worker) {
-  const Assignment *assignment = assigner->assignment;
-  const double *row = points_row(assignment->points, point, assignment->kernels,
-                                 scratch_of(&assigner->rows, worker));
-  Nearest nearest = assignment->kernels->nearest(&assigner->panels, row, assignment->norm);
-  relabel(assignment, batch, point, assignment->order[nearest.index]);
-  return nearest;
 }
 
 #endif

@@ -15,17 +15,33 @@ typedef struct BoundsAssigner {
   double *closings;         /* its own drift, and the greatest of the others' */
 } BoundsAssigner;
 
+static void label_tile(BoundsAssigner *assigner, Batch *batch, Tile *tile, const size_t *points) {
+  const Assignment *assignment = assigner->base.assignment;
+  Nearest nearest[TILE_ROWS];
+  assignment->kernels->nearest_to_tile(&assigner->base.panels, tile, assignment->norm, nearest);
+  for (size_t r = 0; r < tile->count; r++) {
+    relabel(assignment, batch, points[r], assignment->order[nearest[r].index]);
+    assigner->gaps[points[r]] = nearest[r].second * (1 - GAP_MARGIN) - nearest[r].distance;
+  }
+  tile->count = 0;
+}
+
 static void label_unsettled(void *context, Chunk chunk) {
   BoundsAssigner *assigner = context;
   const Assignment *assignment = assigner->base.assignment;
+  double *buffer = scratch_of(&assigner->base.rows, chunk.worker);
   Batch batch = assigner->base.batches[chunk.index];
+  Tile tile = {0};
+  size_t points[TILE_ROWS];
   batch.moves = 0;
   for (size_t i = batch.first; i < batch.end; i++) {
     if (!assigner->fresh && (assigner->gaps[i] -= assigner->closings[assignment->labels[i]]) > 0)
       continue;
-    Nearest nearest = relabel_directly(&assigner->base, &batch, i, chunk.worker);
-    assigner->gaps[i] = nearest.second * (1 - GAP_MARGIN) - nearest.distance;
+    points[tile.count] = i;
+    if (tile_add_point(&tile, assignment->points, i, assignment->kernels, buffer, 1))
+      label_tile(assigner, &batch, &tile, points);
   }
+  if (tile.count > 0) label_tile(assigner, &batch, &tile, points);
   assigner->base.batches[chunk.index] = batch;
 }
 
@@ -57,7 +73,7 @@ Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t cap
   const Points *points = assignment->points;
   BoundsAssigner *assigner = RUN_NEW(run, BoundsAssigner, 1);
   if (!assigner || !direct_assigner_open(run, &assigner->base, assignment, capacity,
-                                         parallel_grain(nearest_cost(capacity, points->features))))
+                                         direct_batch_rows(assignment, capacity)))
     return NULL;
   assigner->base.assign = assign_by_bounds;
   assigner->gaps = RUN_NEW(run, double, points->count);

@@ -5,8 +5,15 @@ static void label_batch_directly(void *context, Chunk chunk) {
   Assigner *assigner = context;
   Batch batch = assigner->batches[chunk.index];
   batch.moves = 0;
-  for (size_t i = batch.first; i < batch.end; i++)
-    relabel_directly(assigner, &batch, i, chunk.worker);
+  const Assignment *assignment = assigner->assignment;
+  for (size_t first = batch.first; first < batch.end; first += TILE_ROWS) {
+    Tile tile = tile_of_points(assignment->points, first, batch.end, assignment->kernels,
+                               scratch_of(&assigner->rows, chunk.worker), 1);
+    Nearest nearest[TILE_ROWS];
+    assignment->kernels->nearest_to_tile(&assigner->panels, &tile, assignment->norm, nearest);
+    for (size_t r = 0; r < tile.count; r++)
+      relabel(assignment, &batch, first + r, assignment->order[nearest[r].index]);
+  }
   assigner->batches[chunk.index] = batch;
 }
 
@@ -30,7 +37,7 @@ bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assign
                          .assignment = assignment,
                          .batches = RUN_NEW(run, Batch, count),
                          .batch_count = count,
-                         .rows = scratch_new(run, points->features, sizeof(double))};
+                         .rows = scratch_new(run, TILE_ROWS * points->features, sizeof(double))};
   if (!panels_new(run, &assigner->panels, capacity, points->features)) return false;
   for (size_t b = 0; b < count; b++) {
     size_t end = smaller_size((b + 1) * batch_rows, points->count);
@@ -41,7 +48,7 @@ bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assign
 
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
   Assigner *assigner = RUN_NEW(run, Assigner, 1);
-  size_t batch_rows = parallel_grain(nearest_cost(capacity, assignment->points->features));
+  size_t batch_rows = direct_batch_rows(assignment, capacity);
   return assigner && direct_assigner_open(run, assigner, assignment, capacity, batch_rows)
              ? assigner
              : NULL;

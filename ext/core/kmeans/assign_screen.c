@@ -2,12 +2,14 @@
  * distances decide what is left. This file keeps the state that the screen kernels work on. */
 #include "core/base/sort.h"
 #include "core/kmeans/assign.h"
-#include "core/space/codes.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 128 << 10, FEWEST_BLOCK_ROWS = 128, MOST_BLOCK_ROWS = 4096 };
 enum { ONE_GROUP_WORK = 2600, SMALLEST_GROUP = 16, LONG_ROW = 96 };
+/* Covers the rounding of a bound to a float. */
+#define BOUND_SLACK 1e-6
 #define EMPTY_SLOT_SQUARE 1e37F
 
 typedef struct ScreenAssigner {
@@ -16,6 +18,9 @@ typedef struct ScreenAssigner {
   Screen screen;
   bool bound_per_center;
   bool stale; /* the bounds say nothing */
+  /* Centres lie too close together for the codes. Small groups then spare exact distances. */
+  bool crowded;
+  atomic_size_t unsure; /* in the last pass */
   uint32_t *slot_centers;
   uint32_t *ranks; /* each centre's place in the assignment's order */
   double *previous_centers;
@@ -33,8 +38,8 @@ static size_t most_groups(size_t features) {
 }
 
 /* A group must be worth transposing a row for, and all of the centres worth more than one bound. */
-static unsigned group_shift_for(size_t k, size_t features) {
-  size_t size = k * (features + 8) <= ONE_GROUP_WORK ? k : SMALLEST_GROUP;
+static unsigned group_shift_for(size_t k, size_t features, bool crowded) {
+  size_t size = crowded ? PANEL : k * (features + 8) <= ONE_GROUP_WORK ? k : SMALLEST_GROUP;
   size = larger_size(larger_size(size, PANEL), divide_up(k, most_groups(features)));
   return 32 - (unsigned)__builtin_clz((uint32_t)size - 1);
 }
@@ -90,7 +95,7 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   Screen *screen = &assigner->screen;
   size_t features = assignment->points->features;
   size_t k = screen->k = assignment->k;
-  screen->group_shift = assigner->bound_per_center ? 0 : group_shift_for(k, features);
+  screen->group_shift = assigner->bound_per_center ? 0 : group_shift_for(k, features, assigner->crowded);
   size_t group_size = (size_t)1 << screen->group_shift;
   screen->groups = divide_up(k, group_size);
   screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)(k - 1) | (PANEL - 1)));
@@ -160,35 +165,59 @@ static void measure_group(const ScreenAssigner *assigner, size_t first, size_t e
                                    divide_up(end - first, PANEL), row, NORM_SQUARED, distances);
 }
 
-/* Compares the point exactly with every group that its bounds leave open. */
+/* Of the slots at the least distance, the one whose centre comes first. */
+static size_t break_tie(const ScreenAssigner *assigner, const double *distances, size_t first,
+                        size_t end, double least, size_t best) {
+  const uint32_t *centers = assigner->slot_centers;
+  for (size_t slot = first; slot < end; slot++)
+    if (distances[slot - first] == least &&
+        assigner->ranks[centers[slot]] < assigner->ranks[centers[best]])
+      best = slot;
+  return best;
+}
+
+static float *lower_bound_of(const ScreenAssigner *assigner, const ScreenBlock *block, size_t row,
+                             size_t group) {
+  const Screen *screen = &assigner->screen;
+  return block->lower +
+         (assigner->bound_per_center ? row * screen->k + group : group * screen->block_rows + row);
+}
+
+static float lower_bound_at(const ScreenAssigner *assigner, size_t group, double square) {
+  double distance = smaller(sqrt(square) * assigner->codes.frame.unit, 1e30);
+  return (float)(distance * (1 - BOUND_SLACK) + assigner->screen.group_drift[group]);
+}
+
+/* Compares the point exactly with every group that its bounds leave open, and tightens them. */
 static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock *block, size_t row,
                               size_t point, size_t worker) {
   const Assignment *assignment = assigner->base.assignment;
   const Screen *screen = &assigner->screen;
-  const uint32_t *centers = assigner->slot_centers;
   const double *values = points_row(assignment->points, point, assignment->kernels,
                                     scratch_of(&assigner->base.rows, worker));
   double *distances = scratch_of(&assigner->distances, worker);
-  size_t best = (size_t)block->slots[row];
-  double least = INFINITY;
-  double reach = block->upper[row] + screen->center_drift[best] * (1 + 1e-6);
+  Nearest best = {INFINITY, INFINITY, (size_t)block->slots[row]};
+  double reach = block->upper[row] + screen->center_drift[best.index] * (1 + BOUND_SLACK);
   for (size_t group = 0; group < screen->groups; group++) {
-    size_t bound =
-        assigner->bound_per_center ? row * screen->k + group : group * screen->block_rows + row;
-    if (block->lower[bound] > (reach + screen->group_drift[group]) * (1 + 1e-6)) continue;
+    float *lower = lower_bound_of(assigner, block, row, group);
+    if (*lower > (reach + screen->group_drift[group]) * (1 + BOUND_SLACK)) continue;
     size_t first = group << screen->group_shift;
     size_t end = smaller_size((group + 1) << screen->group_shift, assignment->k);
     measure_group(assigner, first, end, values, distances);
-    for (size_t slot = first; slot < end; slot++) {
-      double distance = distances[slot - first];
-      if (distance > least) continue;
-      if (distance < least || assigner->ranks[centers[slot]] < assigner->ranks[centers[best]])
-        best = slot;
-      least = distance;
-    }
+    Nearest own = two_least(distances, end - first, 1);
+    *lower = lower_bound_at(assigner, group, own.distance);
+    if (own.distance > best.distance) continue;
+    bool tied = own.distance == best.distance || own.distance == own.second;
+    best = own.distance < best.distance ? (Nearest){own.distance, own.second, first + own.index}
+                                        : (Nearest){own.distance, own.distance, best.index};
+    if (tied) best.index = break_tie(assigner, distances, first, end, own.distance, best.index);
   }
-  block->upper[row] = (float)(reach - screen->center_drift[best]);
-  return (int32_t)best;
+  size_t group = best.index >> screen->group_shift;
+  *lower_bound_of(assigner, block, row, group) = lower_bound_at(assigner, group, best.second);
+  block->upper[row] =
+      (float)(sqrt(best.distance) * assigner->codes.frame.unit * (1 + BOUND_SLACK) + 1e-30 -
+              screen->center_drift[best.index]);
+  return (int32_t)best.index;
 }
 
 static void clear_bounds(const Screen *screen, const ScreenBlock *block) {
@@ -215,8 +244,10 @@ static void label_block(void *context, Chunk chunk) {
   ScreenKernel *kernel =
       assigner->bound_per_center ? kernels->screen_by_centers : kernels->screen_by_groups;
   size_t count = kernel(screen, &block, listed + screen->block_rows, listed);
+  size_t unsure = 0;
   batch.moves = 0;
   for (size_t i = 0; i < count; i++) {
+    unsure += (listed[i] & SCREEN_UNSURE) != 0;
     size_t row = listed[i] & ~SCREEN_UNSURE;
     if (i + 1 < count && listed[i + 1] & SCREEN_UNSURE)
       points_prefetch(assignment->points, batch.first + (listed[i + 1] & ~SCREEN_UNSURE));
@@ -228,6 +259,7 @@ static void label_block(void *context, Chunk chunk) {
   for (size_t row = 0; assigner->stale && row < rows; row++)
     relabel(assignment, &batch, batch.first + row, assigner->slot_centers[block.slots[row]]);
   assigner->base.batches[chunk.index] = batch;
+  if (unsure > 0) assigner->unsure += unsure;
 }
 
 static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
@@ -244,7 +276,10 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
     panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
   size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
   parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
-  assigner->stale = false;
+  assigner->stale = !assigner->crowded && assignment->k > SMALLEST_GROUP &&
+                    !assigner->bound_per_center && assigner->unsure > assignment->points->count / 32;
+  assigner->crowded |= assigner->stale;
+  assigner->unsure = 0;
   return run_ok(run);
 }
 
@@ -266,10 +301,11 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   screen->group_drift = assigner->group_drift = RUN_NEW(run, float, slots);
 }
 
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes, size_t capacity) {
   size_t features = assignment->points->features;
   ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
-  if (!assigner || !codes_build(run, assignment->points, &assigner->codes)) return NULL;
+  if (!assigner) return NULL;
+  assigner->codes = *codes;
   size_t block_rows =
       smaller_size(BLOCK_BYTES / assigner->codes.size, assignment->points->count / 8) / 64 * 64;
   block_rows = larger_size(FEWEST_BLOCK_ROWS, smaller_size(block_rows, MOST_BLOCK_ROWS));

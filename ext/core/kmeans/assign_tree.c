@@ -2,12 +2,11 @@
  * node drops the centres that cannot be nearest anywhere in its box. A node that is left with one
  * remembers it, so the inside of a cluster costs nothing from one iteration to the next. */
 #include "core/kmeans/assign.h"
-#include "core/space/kdtree.h"
 
 #include <float.h>
 #include <string.h>
 
-enum { LEAF_SIZE = 64, SMALLEST_SUBTREE = 1024, LARGEST_SUBTREE = 16384, MIXED = INT32_MAX };
+enum { SMALLEST_SUBTREE = 1024, LARGEST_SUBTREE = 16384, MIXED = INT32_MAX };
 /* Far above the rounding error of any distance that is compared. */
 #define TIE_MARGIN 1e-13
 
@@ -82,7 +81,7 @@ static size_t filter_candidates(const Descent *descent, size_t node, const uint3
 
 static void label_leaf(Descent *descent, KdNode leaf, const uint32_t *candidates, size_t count) {
   const Assignment *assignment = descent->assignment;
-  uint32_t labels[LEAF_SIZE + PANEL];
+  uint32_t labels[GROUND_LEAF_SIZE + PANEL];
   size_t size = leaf.end - leaf.first;
   assignment->kernels->label_columns(&descent->assigner->tree.columns, leaf.first, size,
                                      assignment->centers, candidates, count, labels);
@@ -145,10 +144,11 @@ static size_t list_subtrees(TreeAssigner *assigner, size_t size) {
   return count;
 }
 
-Assigner *tree_assigner_new(Run *run, const Assignment *assignment, size_t capacity) {
+Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree, size_t capacity) {
   const Points *points = assignment->points;
   TreeAssigner *assigner = RUN_ZEROED(run, TreeAssigner, 1);
-  if (!assigner || !kdtree_of_points(run, points, LEAF_SIZE, &assigner->tree)) return NULL;
+  if (!assigner) return NULL;
+  assigner->tree = *tree;
   size_t size = larger_size(SMALLEST_SUBTREE, smaller_size(points->count / 16, LARGEST_SUBTREE));
   size_t count = list_subtrees(assigner, size);
   assigner->base = (Assigner){.assign = assign_by_tree,

@@ -154,17 +154,18 @@ static void take_breaths(Breather *breather, Effort effort, size_t depth) {
   }
 }
 
-bool breathe(Run *run, const Space *space, const Points *points, size_t k, Effort effort,
+bool breathe(Run *run, const Ground *ground, size_t k, Effort effort,
              Random *random, Solution *best) {
+  const Points *points = ground->points;
   size_t mark = run_mark(run);
   size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);
   Breather breather = {.run = run,
-                       .lloyd = lloyd_new(run, space, points, k + depth),
+                       .lloyd = lloyd_new(run, ground, k + depth),
                        .random = random,
                        .k = k,
                        .center_size = points->features * sizeof(double),
                        .best = best,
-                       .noise = metric_is_spherical(space->rules.metric)
+                       .noise = metric_is_spherical(ground->space->rules.metric)
                                     ? SHAPE_NOISE * SHAPE_NOISE * points_total_weight(points)
                                     : 0,
                        .labels = RUN_NEW(run, uint32_t, points->count),

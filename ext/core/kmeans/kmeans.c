@@ -22,6 +22,7 @@ typedef struct Job {
   const KmeansSettings *settings;
   size_t restarts;
   size_t first_restart;
+  Ground ground;
   Outcome outcomes[RESTARTS_AT_ONCE];
 } Job;
 
@@ -43,7 +44,7 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
   else if (suits_few(job->space, job->points, settings->k))
     search_few(run->resources.kernels, job->points, &random, settings->k, centers);
   else
-    search_centers(run, job->space, job->points, &random, settings->k, centers);
+    search_centers(run, &job->ground, &random, settings->k, centers);
   if (!run_ok(run)) return NULL;
   for (size_t j = 0; j < settings->k; j++) space_restore(job->space, centers + j * features);
   return centers;
@@ -55,7 +56,7 @@ static void run_restart(void *context, Run *run, size_t index) {
   size_t mark = run_mark(run);
   const double *start = settings->centers;
   if (!start) start = choose_start(run, job, job->first_restart + index);
-  Lloyd *lloyd = lloyd_new(run, job->space, job->points, settings->k);
+  Lloyd *lloyd = lloyd_new(run, &job->ground, settings->k);
   if (!lloyd || !lloyd_report(lloyd, start, settings->k, settings->centers != NULL) ||
       !lloyd_iterate(lloyd, (Limits){settings->max_iter, settings->tol}))
     return;
@@ -83,6 +84,9 @@ static Partition best_of_restarts(Run *run, Job *job) {
   size_t at_once = smaller_size(job->restarts, cells <= SMALL_INPUT_CELLS ? RESTARTS_AT_ONCE : 1);
   Outcome best = outcome_new(run, job);
   for (size_t i = 0; i < at_once; i++) job->outcomes[i] = outcome_new(run, job);
+  size_t mark = run_mark(run);
+  bool compares = !job->settings->textbook || job->restarts > 1 || job->settings->tol > 0;
+  ground_new(run, job->space, job->points, compares, &job->ground);
   for (; job->first_restart < job->restarts && run_ok(run); job->first_restart += at_once) {
     size_t count = smaller_size(at_once, job->restarts - job->first_restart);
     parallel_runs(run, count, 20000 + 100 * cells, true, run_restart, job);
@@ -93,6 +97,7 @@ static Partition best_of_restarts(Run *run, Job *job) {
       best = outcome;
     }
   }
+  run_release(run, mark);
   for (size_t i = 0; i < at_once; i++) partition_free(run, &job->outcomes[i].partition);
   return best.partition;
 }

@@ -5,25 +5,26 @@
 
 #include <string.h>
 
-enum { TREE_MAX_FEATURES = 3, FEW_POINTS = 128 };
-
-static Assigner *choose_assigner(Run *run, const Assignment *state, size_t capacity) {
-  const Points *points = state->points;
-  if (points->count <= FEW_POINTS) return direct_assigner_new(run, state, capacity);
+static Assigner *choose_assigner(Run *run, const Lloyd *lloyd) {
+  const Ground *ground = lloyd->ground;
+  const Assignment *state = &lloyd->state;
+  size_t capacity = lloyd->capacity;
   if (state->norm == NORM_MANHATTAN) return bounds_assigner_new(run, state, capacity);
-  if (points->features <= TREE_MAX_FEATURES) return tree_assigner_new(run, state, capacity);
-  if (capacity > SCREEN_MAX_CENTERS) return direct_assigner_new(run, state, capacity);
-  return screen_assigner_new(run, state, capacity);
+  if (ground->tree.nodes) return tree_assigner_new(run, state, &ground->tree, capacity);
+  if (ground->codes.rows && capacity <= SCREEN_MAX_CENTERS)
+    return screen_assigner_new(run, state, &ground->codes, capacity);
+  return direct_assigner_new(run, state, capacity);
 }
 
-Lloyd *lloyd_new(Run *run, const Space *space, const Points *points, size_t capacity) {
+Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
+  const Points *points = ground->points;
   Lloyd *lloyd = RUN_NEW(run, Lloyd, 1);
   if (!lloyd) return NULL;
   *lloyd = (Lloyd){.run = run,
-                   .space = space,
+                   .ground = ground, .space = ground->space,
                    .state = {.kernels = run->resources.kernels,
                              .points = points,
-                             .norm = metric_norm(space->rules.metric),
+                             .norm = ground->norm,
                              .centers = run_alloc(run, capacity, points->features * sizeof(double)),
                              .order = RUN_NEW(run, uint32_t, capacity),
                              .labels = RUN_NEW(run, uint32_t, points->count),
@@ -31,15 +32,14 @@ Lloyd *lloyd_new(Run *run, const Space *space, const Points *points, size_t capa
                    .capacity = capacity,
                    .changed = RUN_ZEROED(run, bool, capacity),
                    .buffers = scratch_new(run, 2 * points->features, sizeof(double)),
-                   .origin = RUN_NEW(run, double, points->features),
-                   .scatter = -1,
+                   
                    .keeps_order = true};
   if (!sums_new(run, &lloyd->sums, capacity, points->features)) return NULL;
   memset(lloyd->state.labels, 0xff, points->count * sizeof(uint32_t));
   for (size_t j = 0; j < capacity; j++) lloyd->state.order[j] = (uint32_t)j;
   if (lloyd->state.norm == NORM_MANHATTAN)
     lloyd->medians = medians_new(run, &lloyd->state, &lloyd->sums, capacity);
-  lloyd->assigner = choose_assigner(run, &lloyd->state, capacity);
+  lloyd->assigner = choose_assigner(run, lloyd);
   return lloyd->assigner ? lloyd : NULL;
 }
 
@@ -65,7 +65,12 @@ typedef struct Tallying {
 } Tallying;
 
 /* Either side may be NO_POINT. */
-static void tally_move(Lloyd *lloyd, Move move, size_t worker) {
+typedef struct Transfer {
+  uint32_t first, end;
+  uint32_t from, to;
+} Transfer;
+
+static void tally_move(Lloyd *lloyd, Transfer move, size_t worker) {
   sums_move(&lloyd->sums, lloyd->state.points, move.first, move.end, move.from, move.to,
             scratch_of(&lloyd->buffers, worker));
   if (move.from != NO_POINT && !lloyd->changed[move.from]) lloyd->changed[move.from] = true;
@@ -80,10 +85,11 @@ static void tally_lane(void *context, Chunk chunk) {
   const Assignment *state = &work->lloyd->state;
   size_t mask = work->lanes - 1;
   for (size_t first = 0; first < work->moves; first += AT_ONCE) {
-    Move own[AT_ONCE];
+    Transfer own[AT_ONCE];
     size_t count = 0;
     for (size_t m = first; m < smaller_size(first + AT_ONCE, work->moves); m++) {
-      Move move = state->moves[m];
+      Move found = state->moves[m];
+      Transfer move = {found.first, found.end, found.from, state->labels[found.first]};
       move.from |= -(uint32_t)((move.from & mask) != chunk.index);
       move.to |= -(uint32_t)((move.to & mask) != chunk.index);
       own[count] = move;
@@ -229,18 +235,13 @@ bool lloyd_iterate(Lloyd *lloyd, Limits limits) {
 static double cost_from_sums(Lloyd *lloyd) {
   const Assignment *state = &lloyd->state;
   size_t features = state->points->features;
-  if (lloyd->scatter < 0) {
-    sums_mean(&lloyd->sums, state->labels[state->points->count / 2], lloyd->origin, NULL);
-    lloyd->scatter =
-        measure_to_centers(lloyd->run, state->points, NULL, lloyd->origin, NORM_SQUARED, NULL);
-  }
   double *mean = scratch_of(&lloyd->buffers, 0);
-  double cost = lloyd->scatter;
+  double cost = lloyd->ground->scatter;
   for (size_t j = 0; j < state->k; j++) {
     sums_mean(&lloyd->sums, j, mean, NULL);
     cost += sums_weight(&lloyd->sums, j) *
             (distance_between(mean, state->centers + j * features, features, NORM_SQUARED) -
-             distance_between(mean, lloyd->origin, features, NORM_SQUARED));
+             distance_between(mean, lloyd->ground->origin, features, NORM_SQUARED));
   }
   return cost;
 }
@@ -248,10 +249,10 @@ static double cost_from_sums(Lloyd *lloyd) {
 double lloyd_cost(Lloyd *lloyd) {
   const Assignment *state = &lloyd->state;
   if (!run_ok(lloyd->run)) return 0;
-  if (state->norm == NORM_SQUARED && state->points->count > 32 * state->k) {
+  if (lloyd->ground->origin && state->points->count > 8 * state->k) {
     double cost = cost_from_sums(lloyd);
     /* Below this, too many digits have cancelled. */
-    if (cost > 1e-6 * lloyd->scatter) return cost;
+    if (cost > 1e-6 * lloyd->ground->scatter) return cost;
   }
   return measure_to_centers(lloyd->run, state->points, state->labels, state->centers, state->norm,
                             NULL);
@@ -260,7 +261,7 @@ double lloyd_cost(Lloyd *lloyd) {
 void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label) {
   const Assignment *state = &lloyd->state;
   uint32_t from = state->labels[point];
-  tally_move(lloyd, (Move){(uint32_t)point, (uint32_t)point + 1, from, label}, 0);
+  tally_move(lloyd, (Transfer){(uint32_t)point, (uint32_t)point + 1, from, label}, 0);
   state->labels[point] = label;
   move_to_middles(lloyd, (Chunk){.first = from, .end = from + 1});
   move_to_middles(lloyd, (Chunk){.first = label, .end = label + 1});

@@ -16,6 +16,7 @@ typedef struct Limits {
 /* After any call that succeeds, no cluster is empty and each label is the nearest centre. */
 typedef struct Lloyd {
   Run *run;
+  const Ground *ground;
   const Space *space;
   Assignment state;
   Assigner *assigner;
@@ -29,16 +30,13 @@ typedef struct Lloyd {
   double *reported;
   bool keeps_order;
 
-  double *origin; /* with `scatter` about it, gives the cost without a pass over the points */
-  double scatter;
-
   bool stale; /* the assigner's memory is out of date */
   size_t iterations;
   bool converged;
 } Lloyd;
 
 /* For up to `capacity` centres; NULL on failure. */
-Lloyd *lloyd_new(Run *run, const Space *space, const Points *points, size_t capacity);
+Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity);
 /* Starts from centres in the space. */
 bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k);
 /* Starts from centres in the data's own units, and keeps `reported` in those units. From here on

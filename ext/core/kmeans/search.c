@@ -1,6 +1,6 @@
 /* Independent chains of breaths each explore a small summary of their own, so that no one sample's
  * noise decides. Their results then settle on ever larger summaries, each of which drops the worse
- * ones, and the best breathes on all the points. Effort is counted in breaths and never by the
+ * ones. Unless they all agree, the best then breathes on all the points. Effort is counted in breaths and never by the
  * clock, so the result is reproducible. */
 #include "core/kmeans/search.h"
 
@@ -28,7 +28,7 @@ enum {
 #define PASS_BUDGET 2e10
 
 typedef struct Search {
-  const Space *space;
+  const Ground *whole;
   const Points *points;
   Norm norm;
   size_t k;
@@ -39,7 +39,8 @@ typedef struct Search {
   bool unanimous; /* independent chains have all reached one solution */
 
   /* The round in progress. */
-  const Points *level;
+  const Ground *level;
+  Odds odds; /* of the chains' own summaries */
   size_t summary_size;
   Effort effort;
   uint64_t seed;
@@ -49,21 +50,23 @@ static void start_chain(void *context, Run *run, size_t chain) {
   Search *search = context;
   Solution *solution = &search->solutions[chain];
   Random random = random_stream(search->seed, chain);
+  size_t mark = run_mark(run);
   Points summary = {0};
-  if (search->importance && !summarize_points(run, search->points, search->importance,
-                                              search->summary_size, &random, &summary))
+  Ground own;
+  if (search->importance && !summarize_points(run, search->points, &search->odds, &random, &summary))
     return;
-  const Points *level = summary.count > search->k ? &summary : search->points;
-  seed_centers(run, level, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k,
+  const Ground *level = summary.count > search->k ? &own : search->whole;
+  if (level == &own && !ground_new(run, search->whole->space, &summary, true, &own)) return;
+  seed_centers(run, level->points, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k,
                solution->centers);
-  breathe(run, search->space, level, search->k, search->effort, &random, solution);
-  points_free(run, &summary);
+  breathe(run, level, search->k, search->effort, &random, solution);
+  run_release(run, mark);
 }
 
 static void continue_chain(void *context, Run *run, size_t chain) {
   Search *search = context;
   Random random = random_stream(search->seed, chain);
-  breathe(run, search->space, search->level, search->k, search->effort, &random,
+  breathe(run, search->level, search->k, search->effort, &random,
           &search->solutions[chain]);
 }
 
@@ -96,10 +99,10 @@ static void keep_best(Search *search, size_t count) {
   search->chains = kept;
 }
 
-static void settle_on(Run *run, Search *search, const Points *level, Effort effort,
+static void settle_on(Run *run, Search *search, const Ground *level, Effort effort,
                       size_t survivors) {
   search->level = level;
-  run_round(run, search, continue_chain, level->count, effort);
+  run_round(run, search, continue_chain, level->points->count, effort);
   if (!run_ok(run)) return;
   size_t agreeing = 0;
   for (size_t i = 0; i < search->chains; i++)
@@ -118,8 +121,7 @@ static size_t affordable(const Search *search, size_t points, size_t wanted) {
 static Effort long_effort(const Search *search, double tol) {
   size_t breaths =
       affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
-  return (Effort){larger_size(breaths, 2),
-                  search->unanimous ? 1 : smaller_size(2 * search->k - 2, 6), tol};
+  return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
 }
 
 /* With many centres good and bad luck even out, and one chain ends much like another. */
@@ -129,29 +131,37 @@ static void search_directly(Run *run, Search *search) {
   run_round(run, search, start_chain, search->points->count, long_effort(search, ROUGH_TOL));
 }
 
+static void settle_on_summary(Run *run, Search *search, size_t size) {
+  size_t mark = run_mark(run);
+  Odds odds;
+  Points summary;
+  Ground level;
+  if (odds_new(run, search->points->count, search->importance, size, &odds) &&
+      summarize_points(run, search->points, &odds, search->random, &summary) &&
+      summary.count > search->k && ground_new(run, search->whole->space, &summary, true, &level))
+    settle_on(run, search, &level, (Effort){.tol = FINE_TOL}, larger_size(2, search->chains / 3));
+  run_release(run, mark);
+}
+
 static void search_by_summaries(Run *run, Search *search) {
-  const Points *points = search->points;
+  size_t count = search->points->count;
   size_t size = search->summary_size;
   Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, ROUGH_TOL};
-  Effort settling = {.tol = FINE_TOL};
-  size_t chains =
-      larger_size(FEWEST_CHAINS, smaller_size(points->count / size / 2 * 2, MOST_CHAINS));
+  size_t chains = smaller_size(count / size / 2 * 2, FEWEST_CHAINS + 2 * search->k);
+  chains = larger_size(FEWEST_CHAINS, smaller_size(chains, MOST_CHAINS));
   search->chains = affordable(search, exploring.breaths * size, chains);
+  if (!odds_new(run, count, search->importance, size, &search->odds)) return;
   run_round(run, search, start_chain, size, exploring);
-  for (size *= SUMMARY_GROWTH; size < points->count / 3 && run_ok(run); size *= SUMMARY_GROWTH) {
-    Points summary;
-    if (summarize_points(run, points, search->importance, size, search->random, &summary) &&
-        summary.count > search->k)
-      settle_on(run, search, &summary, settling, larger_size(2, search->chains / 3));
-    points_free(run, &summary);
-  }
-  if (search->chains > 1) settle_on(run, search, points, settling, 1);
-  settle_on(run, search, points, long_effort(search, FINE_TOL), 1);
+  if (count / 4 > size) size = smaller_size(SUMMARY_GROWTH * size, count / 4);
+  for (; size <= count / 4 && search->chains > 1 && run_ok(run); size *= SUMMARY_GROWTH)
+    settle_on_summary(run, search, size);
+  if (search->chains > 1) settle_on(run, search, search->whole, (Effort){.tol = FINE_TOL}, 1);
+  if (!search->unanimous) settle_on(run, search, search->whole, long_effort(search, FINE_TOL), 1);
 }
 
 /* Lloyd's iterations would stop short of what single transfers still gain in small clusters. */
 static void polish(Run *run, const Search *search, double *centers) {
-  Lloyd *lloyd = lloyd_new(run, search->space, search->points, search->k);
+  Lloyd *lloyd = lloyd_new(run, search->whole, search->k);
   Survey survey;
   if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) ||
       !lloyd_iterate(lloyd, (Limits){100, 0}))
@@ -160,21 +170,20 @@ static void polish(Run *run, const Search *search, double *centers) {
   memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
 }
 
-bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k,
+bool search_centers(Run *run, const Ground *ground, Random *random, size_t k,
                     double *centers) {
+  const Points *points = ground->points;
   size_t mark = run_mark(run);
   size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);
   size = larger_size(size, smaller_size(points->count / 40, 4 * size));
   bool summarizes = points->count > 2 * size;
-  Search search = {.space = space,
+  Search search = {.whole = ground,
                    .points = points,
-                   .norm = metric_norm(space->rules.metric),
+                   .norm = ground->norm,
                    .k = k,
                    .random = random,
                    .summary_size = size};
-  if (summarizes &&
-      seed_centers(run, points, search.norm, SEEDING_KMEANS_PLUS_PLUS, random, k, centers))
-    search.importance = point_importance(run, points, search.norm, centers, k);
+  if (summarizes) search.importance = point_importance(run, points, search.norm, k, size, random);
   if (search.importance)
     search_by_summaries(run, &search);
   else

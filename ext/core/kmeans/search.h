@@ -3,10 +3,10 @@
 #define CLUSTERING_SEARCH_H
 
 #include "core/base/random.h"
-#include "core/space/space.h"
+#include "core/kmeans/ground.h"
 
 /* Writes k centres, in the space, from which Lloyd's iterations should finish the job. */
-bool search_centers(Run *run, const Space *space, const Points *points, Random *random, size_t k,
+bool search_centers(Run *run, const Ground *ground, Random *random, size_t k,
                     double *centers);
 
 #endif

@@ -10,7 +10,7 @@ enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
 
 bool survey_new(Survey *survey, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
-  *survey = (Survey){.lloyd = lloyd,
+  *survey = (Survey){.lloyd = lloyd, .surveys_spare = true,
                      .nearest = RUN_NEW(lloyd->run, double, points->count),
                      .second = RUN_NEW(lloyd->run, double, points->count),
                      .reaches = RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
@@ -30,8 +30,8 @@ static void follow_center(Survey *survey, size_t cluster) {
   survey->reaches[cluster] = 1 / sums_weight(&survey->lloyd->sums, cluster);
 }
 
-/* Returns whether the point moved. `distances` has room for two values for each centre. */
-static bool transfer_point(Survey *survey, size_t point, double *distances) {
+/* Returns whether the point moved. `distances` are to the centres, and `costs` is as long. */
+static bool transfer_point(Survey *survey, size_t point, double *distances, double *costs) {
   Lloyd *lloyd = survey->lloyd;
   const Assignment *state = &lloyd->state;
   size_t from = state->labels[point];
@@ -39,14 +39,9 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
   double size = sums_weight(&lloyd->sums, from);
   if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight || weight < LEAST_MOVED_WEIGHT)
     return false;
-  const double *row =
-      points_row(state->points, point, state->kernels, scratch_of(&lloyd->buffers, 0));
-  state->kernels->distances(&survey->panels, 0, divide_up(state->k, PANEL), row, NORM_SQUARED,
-                            distances);
   /* Joining a cluster costs what it would in Ward's tree. */
   double saving = weight * distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
   size_t width = whole_panels(state->k);
-  double *costs = distances + width;
   distances[from] = INFINITY;
   state->kernels->divide_by_reaches(distances, survey->reaches, 1 / weight, width, costs);
   size_t to = state->kernels->index_of_least(costs, width);
@@ -55,6 +50,29 @@ static bool transfer_point(Survey *survey, size_t point, double *distances) {
   follow_center(survey, from);
   follow_center(survey, to);
   return true;
+}
+
+/* Returns whether any point moved. A move leaves the rest of its tile to be measured again. */
+static bool sweep_points(Survey *survey, PointList list, double *scratch) {
+  const Assignment *state = &survey->lloyd->state;
+  size_t width = whole_panels(state->k);
+  size_t cost = TILE_ROWS * (4 * state->k + nearest_cost(state->k, state->points->features));
+  double *costs = scratch + TILE_ROWS * width;
+  bool any = false;
+  for (size_t i = 0; i < list.count && run_poll(survey->lloyd->run, cost);) {
+    Tile tile = {0};
+    while (!tile_add_point(&tile, state->points, list.points[i + tile.count], state->kernels,
+                           costs + width, 1) &&
+           i + tile.count < list.count)
+      continue;
+    state->kernels->tile_distances(&survey->panels, 0, width / PANEL, &tile, NORM_SQUARED, false,
+                                   scratch, width);
+    bool moved = false;
+    for (size_t r = 0; r < tile.count && !moved; r++)
+      moved = transfer_point(survey, list.points[i++], scratch + r * width, costs);
+    any |= moved;
+  }
+  return any;
 }
 
 /* The points near enough to a border that they, or the moves of others, may make a transfer pay. */
@@ -67,7 +85,7 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
   for (size_t i = 0; i < points->count; i++) {
     double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
     border[count] = (uint32_t)i;
-    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
+    count += !survey->surveys_spare || survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
   }
   return count;
 }
@@ -78,20 +96,21 @@ bool transfer_points(Survey *survey) {
   if (lloyd->state.norm != NORM_SQUARED || metric_is_spherical(lloyd->space->rules.metric))
     return run_ok(run);
   size_t mark = run_mark(run);
-  size_t cost = 4 * lloyd->state.k + nearest_cost(lloyd->state.k, lloyd->space->features);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
-  double *distances = RUN_NEW(run, double, 2 * whole_panels(lloyd->state.k));
+  double *scratch = RUN_NEW(run, double, (TILE_ROWS + 1) * whole_panels(lloyd->state.k) + TILE_ROWS * lloyd->space->features);
   lloyd_center(lloyd);
-  for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++) follow_center(survey, j);
+  for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++)
+    survey->reaches[j] = 1 / sums_weight(&lloyd->sums, j);
+  if (!survey->surveys_spare) panels_fill(&survey->panels, lloyd->state.centers, NULL, lloyd->state.k);
   size_t sweeps = MOST_SWEEPS;
-  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && survey_take(survey); round++) {
-    size_t count = list_border_points(survey, border);
-    bool moved = true;
-    for (sweeps = 0; sweeps < MOST_SWEEPS && moved; sweeps++) {
-      moved = false;
-      for (size_t i = 0; i < count && run_poll(run, cost); i++)
-        moved |= transfer_point(survey, border[i], distances);
-    }
+  size_t count = lloyd->state.points->count;
+  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && run_ok(run); round++) {
+    /* Where most points are on a border, a survey spares nothing. */
+    if (survey->surveys_spare && !survey_take(survey)) break;
+    PointList list = {border, list_border_points(survey, border)};
+    survey->surveys_spare &= 2 * list.count < count;
+    for (sweeps = 1; sweep_points(survey, list, scratch) && sweeps < MOST_SWEEPS;) sweeps++;
+    if (list.count == count && sweeps < MOST_SWEEPS) break;
   }
   run_release(run, mark);
   return run_ok(run);

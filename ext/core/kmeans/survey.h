@@ -9,6 +9,7 @@ typedef struct Survey {
   Panels panels;
   double *nearest, *second;
   double *reaches; /* per cluster: 1 over its weight */
+  bool surveys_spare; /* few enough points have been on a border */
 } Survey;
 
 bool survey_new(Survey *survey, Lloyd *lloyd);

@@ -36,7 +36,7 @@ typedef struct MedoidSearch {
   uint64_t seed;
   size_t sample; /* 0 if each start takes every point */
   bool nests;    /* each sample gets a whole search, not one start */
-  double *importance;
+  Odds odds;
   uint32_t *medoids; /* per start */
   double *costs;
   uint32_t *order;
@@ -147,7 +147,7 @@ static void run_start(void *context, Run *run, size_t index) {
   Draw draw;
   Measure part;
   Rough rough;
-  if (!draw_points(run, &search->measure->points, search->importance, search->sample, &random,
+  if (!draw_points(run, &search->measure->points, &search->odds, &random,
                    &draw) ||
       !measure_of_draw(run, for_scattered(search), &draw, &part))
     return;
@@ -201,12 +201,12 @@ static bool settle_starts(Run *run, MedoidSearch *search, size_t starts) {
 }
 
 /* Half by weight and half evenly, so that heavy rows cannot crowd out the rest. */
-static double *sampling_importance(Run *run, const Points *points) {
+static bool plan_samples(Run *run, const Points *points, size_t size, Odds *odds) {
   double total = points_total_weight(points);
   double *importance = RUN_NEW(run, double, points->count);
   for (size_t i = 0; importance && i < points->count; i++)
     importance[i] = points_weight(points, i) / total + 1 / (double)points->count;
-  return importance;
+  return importance && odds_new(run, points->count, importance, size, odds);
 }
 
 static void find_most_central(Run *run, const Measure *measure, uint32_t *medoid) {
@@ -258,7 +258,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
   search.medoids = run_alloc(run, starts, k * sizeof(uint32_t));
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
-  if (search.sample) search.importance = sampling_importance(run, &measure->points);
+  if (search.sample) plan_samples(run, &measure->points, search.sample, &search.odds);
   if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k, &search.rough)) ||
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;

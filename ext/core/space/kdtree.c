@@ -35,7 +35,8 @@ static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t p
   add_subtree(builder, cut, end, node, depth + 1);
 }
 
-void kdtree_fit_box(const KdTree *tree, size_t index) {
+/* From its children's, or from its rows. */
+static void fit_box(const KdTree *tree, size_t index) {
   size_t features = tree->columns.features;
   KdNode node = tree->nodes[index];
   double *box = tree->boxes + index * 2 * features;
@@ -49,7 +50,6 @@ void kdtree_fit_box(const KdTree *tree, size_t index) {
     double least = INFINITY;
     double greatest = -INFINITY;
     for (size_t i = node.first; i < node.end; i++) {
-      if (tree->columns.values[i] == MISSING) continue;
       least = smaller(least, column[i]);
       greatest = larger(greatest, column[i]);
     }
@@ -61,7 +61,7 @@ void kdtree_fit_box(const KdTree *tree, size_t index) {
 static void fit_leaves(void *context, Chunk chunk) {
   const KdTree *tree = context;
   for (size_t node = chunk.first; node < chunk.end; node++)
-    if (!tree->nodes[node].right) kdtree_fit_box(tree, node);
+    if (!tree->nodes[node].right) fit_box(tree, node);
 }
 
 bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size) {
@@ -74,7 +74,7 @@ bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, siz
   if (!parallel_for(run, tree->node_count, 2 * leaf_size * features, fit_leaves, tree))
     return false;
   for (size_t node = tree->node_count; node-- > 0;)
-    if (tree->nodes[node].right) kdtree_fit_box(tree, node);
+    if (tree->nodes[node].right) fit_box(tree, node);
   return true;
 }
 

@@ -25,9 +25,6 @@ typedef struct KdTree {
 /* Builds or rebuilds the nodes over the first `count` rows of its columns. A tree starts zeroed. */
 bool kdtree_split(Run *run, KdTree *tree, const uint8_t *cuts, size_t count, size_t leaf_size);
 bool kdtree_of_points(Run *run, const Points *points, size_t leaf_size, KdTree *tree);
-/* Sets a node's box from its children's, or from its rows. A row whose first feature is MISSING has
- * been removed. */
-void kdtree_fit_box(const KdTree *tree, size_t node);
 
 static inline void kdtree_set_row(const KdTree *tree, size_t index, const double *row) {
   for (size_t f = 0; f < tree->columns.features; f++)

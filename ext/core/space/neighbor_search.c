@@ -6,12 +6,26 @@ static double sieve_at(const Sieve *sieve, double reach) {
   return sieve->base + sieve->slope * reach;
 }
 
+static bool has_many_bits(uint64_t bits) {
+  for (int i = 0; i < 3; i++) bits &= bits - 1;
+  return bits != 0;
+}
+
 static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *center, size_t first,
                       size_t end) {
   double distances[BLOCK_ROWS];
-  uint64_t bits = neighbors->centers->kernels->sift_columns(
-      &neighbors->tree.columns, first, end - first, center, neighbors->norm, &probe->sieve,
-      neighbors->labels + first, neighbors->reaches + first, distances);
+  const Kernels *kernels = neighbors->centers->kernels;
+  uint64_t bits = kernels->sift_columns(&neighbors->tree.columns, first, end - first, center,
+                                        neighbors->norm, &probe->sieve, neighbors->labels + first,
+                                        neighbors->reaches + first, distances);
+  /* Among many, the nearest tightens the sieve the most. */
+  if (has_many_bits(bits)) {
+    size_t i = kernels->least_of_bits(distances, bits);
+    if (distances[i] == INFINITY) return;
+    probe->visit(probe, neighbors->clusters[first + i], distances[i]);
+    bits &= ~((uint64_t)1 << i) &
+            kernels->sift_distances(distances, end - first, &probe->sieve, neighbors->reaches + first);
+  }
   for (; bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
     if (distances[i] <= sieve_at(&probe->sieve, neighbors->reaches[first + i]) &&
@@ -161,28 +175,49 @@ static uint64_t sift_block(const Neighbors *neighbors, const Scan *scan, size_t 
       neighbors->reaches + first, neighbors->greatest_reaches[block]);
 }
 
+/* Measures up to a panel of those that have bits, and returns the bits of the rest. */
+static uint64_t visit_some(const Neighbors *neighbors, const Scan *scan, size_t first,
+                           uint64_t bits, double *buffer) {
+  size_t features = neighbors->centers->points->features;
+  size_t slots[PANEL];
+  const double *rows[PANEL];
+  const double *partners[PANEL];
+  double distances[PANEL];
+  size_t count = 0;
+  for (; bits && count < PANEL; bits &= bits - 1, count++) {
+    slots[count] = first + (size_t)__builtin_ctzll(bits);
+    rows[count] = centers_get(neighbors->centers, neighbors->clusters[slots[count]],
+                              buffer + count * features);
+  }
+  for (size_t i = 0; i < PANEL; i++) {
+    partners[i] = scan->center;
+    if (i >= count) rows[i] = scan->center;
+  }
+  if (count == 1)
+    distances[0] = distance_between(rows[0], scan->center, features, NORM_SQUARED);
+  else
+    neighbors->centers->kernels->measure_pairs(rows, partners, features, NORM_SQUARED, distances);
+  for (size_t i = 0; i < count; i++)
+    if (distances[i] <= sieve_at(&scan->probe->sieve, neighbors->reaches[slots[i]]))
+      scan->probe->visit(scan->probe, neighbors->clusters[slots[i]], distances[i]);
+  return bits;
+}
+
 static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, double *buffer) {
   Probe *probe = scan->probe;
   size_t first = block * BLOCK_ROWS;
-  size_t features = neighbors->centers->points->features;
   if (neighbors->shared_labels[block] == probe->sieve.label) return;
   if (!neighbors->blocks) {
     scan_rows(neighbors, probe, scan->center, first,
               smaller_size(first + BLOCK_ROWS, neighbors->count));
     return;
   }
-  /* Sifting again costs about one exact distance, and spares many once the sieve has tightened. */
   for (uint64_t bits = sift_block(neighbors, scan, block); bits;) {
-    size_t slot = first + (size_t)__builtin_ctzll(bits);
-    const double *center = centers_get(neighbors->centers, neighbors->clusters[slot], buffer);
-    double distance = distance_between(scan->center, center, features, NORM_SQUARED);
     double before = probe->sieve.base;
-    bits &= bits - 1;
-    if (distance <= sieve_at(&probe->sieve, neighbors->reaches[slot]))
-      probe->visit(probe, neighbors->clusters[slot], distance);
+    bits = visit_some(neighbors, scan, first, bits, buffer);
     if (probe->sieve.base == before) continue;
     loosen_sieve(neighbors, scan);
-    if (__builtin_popcountll(bits) > 3) bits &= sift_block(neighbors, scan, block);
+    if (has_many_bits(bits)) bits &= sift_block(neighbors, scan, block);
   }
 }
 
@@ -194,7 +229,7 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
     Scan *scan = &scans[p];
     *scan = (Scan){
         .probe = probes[p],
-        .center = centers_get(neighbors->centers, probes[p]->cluster, buffer + (p + 1) * features),
+        .center = centers_get(neighbors->centers, probes[p]->cluster, buffer + (PANEL + p) * features),
         .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
     if (neighbors->blocks) {
       Code *code =

@@ -194,7 +194,7 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
                   .cuts = run_copy(run, points->cuts, points->count, 1),
                   .leaves = RUN_NEW(run, uint32_t, points->count),
                   .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
-                  .rows = scratch_new(run, (PROBE_BATCH + 1) * points->features, sizeof(double))};
+                  .rows = scratch_new(run, (PROBE_BATCH + PANEL) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
   bool has_codes = norm == NORM_SQUARED && points->count > FEWEST_CODED;
@@ -206,20 +206,24 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
   return index_regions(neighbors);
 }
 
-static void refit_from(Neighbors *neighbors, size_t index) {
-  if (!neighbors->has_tree) {
-    fit_reach(neighbors, index);
-    return;
-  }
-  size_t size = 2 * features_of(neighbors) * sizeof(double);
-  for (bool changed = true; changed; index = neighbors->tree.nodes[index].parent) {
-    double box[2 * NEIGHBORS_TREE_FEATURES];
-    double reach = neighbors->greatest_reaches[index];
-    memcpy(box, kdtree_box(&neighbors->tree, index), size);
-    kdtree_fit_box(&neighbors->tree, index);
-    fit_reach(neighbors, index);
-    changed = index > 0 && (reach != neighbors->greatest_reaches[index] ||
-                            memcmp(box, kdtree_box(&neighbors->tree, index), size) != 0);
+/* Boxes and reaches only grow between rebuilds, which come often enough to keep them tight. */
+static void make_room_for(Neighbors *neighbors, size_t slot) {
+  const KdTree *tree = &neighbors->tree;
+  size_t features = neighbors->has_tree ? features_of(neighbors) : 0;
+  double reach = neighbors->reaches[slot];
+  bool grew = true;
+  for (size_t index = neighbors->leaves[slot]; grew;) {
+    grew = reach > neighbors->greatest_reaches[index];
+    neighbors->greatest_reaches[index] = larger(neighbors->greatest_reaches[index], reach);
+    for (size_t f = 0; f < features; f++) {
+      double *least = tree->boxes + index * 2 * features + f;
+      double value = tree->columns.values[f * tree->columns.stride + slot];
+      grew |= (value < least[0]) | (value > least[features]);
+      least[0] = smaller(least[0], value);
+      least[features] = larger(least[features], value);
+    }
+    if (!neighbors->has_tree || index == 0) return;
+    index = tree->nodes[index].parent;
   }
 }
 
@@ -236,9 +240,7 @@ void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double
     return;
   }
   store_center(neighbors, slot, 0);
-  refit_from(neighbors, neighbors->leaves[slot]);
-  if (neighbors->leaves[removed] != neighbors->leaves[slot])
-    refit_from(neighbors, neighbors->leaves[removed]);
+  make_room_for(neighbors, slot);
 }
 
 size_t neighbors_cost(const Neighbors *neighbors) {

@@ -33,7 +33,11 @@ void points_free(Run *run, Points *points) {
 }
 
 void points_copy_row(const Points *points, size_t index, double *out) {
-  for (size_t f = 0; f < points->features; f++) out[f] = points_value(points, index, f);
+  size_t offset = points_offset(points, index);
+  if (points->doubles)
+    memcpy(out, points->doubles + offset, points->features * sizeof *out);
+  else
+    for (size_t f = 0; f < points->features; f++) out[f] = points_float_at(points, offset, f);
 }
 
 bool points_widen(Run *run, Points *points) {

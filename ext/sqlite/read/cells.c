@@ -149,40 +149,32 @@ static bool check_elements(const Cell *cell, size_t width) {
     if (missing ? !accept_gap(cell) : !check_number(cell, values[i])) return false;
     if (missing) values[i] = MISSING;
   }
-  cell->reader->columns[cell->column].is_vector = true;
   return true;
 }
 
-/* A BLOB's bytes may be misaligned. */
-static void decode_vector(const char *restrict bytes, VectorType type, size_t width,
-                          double *restrict out) {
-  if (type == VECTOR_FLOAT64) {
-    memcpy(out, bytes, width * sizeof *out);
-  } else if (type == VECTOR_INT8) {
-    for (size_t i = 0; i < width; i++) out[i] = (int8_t)bytes[i];
-  } else {
-    for (size_t i = 0; i < width; i++) {
-      float element;
-      memcpy(&element, bytes + i * sizeof element, sizeof element);
-      out[i] = element;
-    }
-  }
+/* Returns whether the elements need no checking. A BLOB's bytes may be misaligned. */
+static bool decode_vector(const Cell *cell, VectorType type, size_t width) {
+  const char *restrict bytes = cell->value.bytes;
+  double *restrict out = cell->reader->row + cell->place;
+  if (type == VECTOR_FLOAT32)
+    return cell->reader->call->run.resources.kernels->decode_floats(bytes, width, out);
+  if (type == VECTOR_FLOAT64) memcpy(out, bytes, width * sizeof *out);
+  for (size_t i = 0; type == VECTOR_INT8 && i < width; i++) out[i] = (int8_t)bytes[i];
+  return type == VECTOR_INT8;
 }
 
 static bool read_blob(const Cell *cell) {
   CellReader *reader = cell->reader;
   VectorType type = reader->rules.vector;
-  size_t size = type == VECTOR_FLOAT32   ? sizeof(float)
-                : type == VECTOR_FLOAT64 ? sizeof(double)
-                                         : 1;
-  size_t width = cell->value.length / size;
-  if (cell->value.length % size)
+  unsigned size_bits = type == VECTOR_FLOAT32 ? 2 : type == VECTOR_FLOAT64 ? 3 : 0;
+  size_t width = cell->value.length >> size_bits;
+  if (width << size_bits != cell->value.length)
     return refuse_cell(
         cell, "is not a whole number of elements; name their type with the option \"vector\"");
   if (!claim_width(cell, width)) return false;
   reader->has_doubles |= type == VECTOR_FLOAT64;
-  decode_vector(cell->value.bytes, type, width, reader->row + cell->place);
-  return check_elements(cell, width);
+  reader->columns[cell->column].is_vector = true;
+  return decode_vector(cell, type, width) || check_elements(cell, width);
 }
 
 typedef struct Elements {
@@ -204,7 +196,7 @@ static bool take_element(Call *call, const JsonItem *item, void *context) {
 
 static bool read_array(const Cell *cell) {
   Elements elements = {cell, 0};
-  cell->reader->has_doubles = true;
+  cell->reader->has_doubles = cell->reader->columns[cell->column].is_vector = true;
   if (!json_visit(cell->reader->call, cell->value, '[', take_element, &elements))
     return refuse_cell(cell, "is not a flat JSON array of numbers");
   return claim_width(cell, elements.count) && check_elements(cell, elements.count);
@@ -305,16 +297,17 @@ static inline bool is_ordinary(const Column *column, sqlite3_value *cell) {
 
 bool cells_read(CellReader *reader, sqlite3_value **cells) {
   size_t count = reader->column_count;
-  size_t plain = reader->rules.categories ? 0 : count - reader->ends_with_weight;
+  size_t plain = reader->rules.categories ? 0 : count;
+  size_t features = count - reader->ends_with_weight;
   size_t place = 0;
   reader->has_gaps = reader->has_doubts = false;
   for (size_t c = 0; c < count; c++) {
     Column *column = &reader->columns[c];
     if (c < plain && is_ordinary(column, cells[c])) {
       double number = sqlite3_value_double(cells[c]);
-      if (fabs(number) <= LARGEST_VALUE) {
+      if (c < features ? fabs(number) <= LARGEST_VALUE : number >= 0 && number <= LARGEST_WEIGHT) {
         reader->row[place++] = number;
-        reader->has_doubles = true;
+        reader->has_doubles |= c < features;
         column->width = 1;
         continue;
       }
