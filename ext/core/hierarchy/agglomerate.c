@@ -14,6 +14,7 @@ typedef struct Merger {
   uint32_t *list; /* the clusters in order, with some that have ended */
   size_t listed;
   uint32_t *work;
+  bool *wanted;
 } Merger;
 
 static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
@@ -27,7 +28,7 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      count,
                      forest_new(run, count),
                      count,
-                     RUN_NEW(run, uint32_t, count + 1)};
+                     RUN_NEW(run, uint32_t, count + 1), RUN_ZEROED(run, bool, count)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
   return merger->list && run_ok(run);
 }
@@ -53,28 +54,44 @@ static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distan
   return kept;
 }
 
-/* Renews all links in parallel, and merges every reciprocal pair. Returns whether that paid. */
-static bool merge_in_round(Merger *merger) {
+/* Lists the clusters whose links are stale and that are new, or the nearest of another. The rest
+ * can wait: with many features, most links lead to a few hubs, and go stale again and again. */
+static size_t list_wanted(Merger *merger) {
+  Run *run = merger->clusters->run;
   size_t listed = 0;
-  size_t stale = 0;
-  for (size_t i = 0; i < merger->listed && run_goes_on(merger->clusters->run, i); i++) {
+  for (size_t i = 0; i < merger->listed && run_goes_on(run, i); i++) {
     uint32_t cluster = merger->list[i];
     if (merger->births[cluster] == ENDED) continue;
     merger->list[listed++] = cluster;
-    if (!link_holds(merger, cluster)) merger->work[stale++] = cluster;
+    if (link_holds(merger, cluster)) merger->wanted[merger->links[cluster].other] = true;
   }
   merger->listed = listed;
+  size_t count = 0;
+  for (size_t i = 0; i < listed && run_goes_on(run, i); i++) {
+    uint32_t cluster = merger->list[i];
+    bool is_new = merger->births[cluster] > merger->links[cluster].time;
+    if (is_new || ((merger->wanted[cluster] || !merger->clusters->searches_are_dear) && !link_holds(merger, cluster))) merger->work[count++] = cluster;
+    merger->wanted[cluster] = false;
+  }
+  return count;
+}
+
+/* Renews links in parallel, and merges every reciprocal pair. Returns whether that paid. */
+static bool merge_in_round(Merger *merger) {
+  size_t stale = list_wanted(merger);
+  size_t listed = merger->listed;
   if (!run_poll(merger->clusters->run, listed) || !renew_links(merger, merger->work, stale))
     return false;
   for (size_t i = 0; i < listed && run_poll(merger->clusters->run, 50); i++) {
     uint32_t cluster = merger->list[i];
     Link link = merger->links[cluster];
-    if (cluster < link.other && merger->links[link.other].other == cluster)
+    if (cluster < link.other && merger->links[link.other].other == cluster &&
+        link_holds(merger, cluster) && link_holds(merger, link.other))
       merge_pair(merger, cluster, link.other, link.distance, true);
   }
   size_t merges = listed - merger->left;
   if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
-  return 16 * merges > stale && 64 * merges > listed;
+  return 16 * merges > stale && (merger->clusters->searches_are_dear ? 512 : 64) * merges > listed;
 }
 
 /* Follows nearest neighbours until two agree. That takes at most three searches a merge, however

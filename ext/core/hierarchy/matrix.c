@@ -44,12 +44,12 @@ static inline uint32_t replay_by(BlendRule rule, const Joining *log, uint32_t ti
 static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, uint32_t end) {
   double *row = square_row(clusters->matrix, cluster);
   uint32_t *time = &clusters->replayed[cluster];
-  /* A row comes from memory far sooner in order than at random. */
+  /* A row comes from memory far sooner in order than at random. So many prefetches are dropped. */
   for (size_t i = 0; end - *time > 8 && i < clusters->width; i += PANEL)
-    __builtin_prefetch(row + i, 1);
+    (void)((const volatile double *)row)[i];
   return *time = clusters->rule == BLEND_STEP
                      ? replay_by(BLEND_STEP, clusters->log, *time, end, cluster, row)
-                     : replay_by(clusters->rule, clusters->log, *time, end, cluster, row);
+                     : clusters->rule == BLEND_GREATEST ? replay_by(BLEND_GREATEST, clusters->log, *time, end, cluster, row) : replay_by(BLEND_LEAST, clusters->log, *time, end, cluster, row);
 }
 
 /* Both sides of a merge were searched since they last changed, so the other has none of its own to
@@ -117,7 +117,7 @@ bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const do
   size_t count = matrix->count;
   size_t width = whole_panels(count);
   size_t first = tree->count;
-  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, NULL},
+  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, NULL, true},
                              matrix,
                              width,
                              linkage,

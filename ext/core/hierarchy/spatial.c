@@ -149,7 +149,7 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metr
   bool squared = metric_norm(metric) == NORM_SQUARED;
   bool averages = takes_means(linkage);
   SpatialClusters clusters = {
-      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
+      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space, true},
       .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
       .halves = merges_by_halves(linkage),
       .by_pairs = goes_by_pairs(metric, linkage)};
@@ -173,10 +173,12 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
                                   bool reducible, size_t remaining, Tree *tree) {
   Run *run = clusters->base.run;
   size_t mark = run_mark(run);
-  if (centers_new(run, &clusters->centers, points, true) &&
-      neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
-    reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
-              : merge_closest_pairs(&clusters->base, tree);
+  if (!centers_new(run, &clusters->centers, points, true) ||
+      !neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
+    return false;
+  clusters->base.searches_are_dear = !clusters->neighbors.has_tree;
+  reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
+            : merge_closest_pairs(&clusters->base, tree);
   run_release(run, mark);
   return run_ok(run);
 }
