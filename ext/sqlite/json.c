@@ -13,7 +13,7 @@ enum { ITEM_VISITING, ITEM_VALUE, ITEM_TYPE, ITEM_KEY };
 
 const char *json_key(Call *call, const JsonItem *item) {
   Value key = value_of(call, item->key);
-  return key.bytes ? key.bytes : "";
+  return value_has_bytes(key) ? key.bytes : "";
 }
 
 bool json_is_boolean(const JsonItem *item) {

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { FEW_KEYS = 16 };
+
 static bool make_room(Run *run, Keys *keys) {
   if (keys->count < keys->capacity) return true;
   if (keys->count >= MAX_ROWS)
@@ -19,7 +21,7 @@ static bool make_room(Run *run, Keys *keys) {
 }
 
 static bool store_bytes(Run *run, Keys *keys, Value value, int64_t *word) {
-  uint32_t length = (uint32_t)value.length;
+  uint32_t length = value.length;
   size_t end = keys->arena_used + sizeof length + length + 1;
   if (!run_reserve(run, &keys->arena, end, 1)) return false;
   *word = (int64_t)keys->arena_used;
@@ -39,7 +41,7 @@ bool keys_append_any(Run *run, Keys *keys, Value value) {
     keys->has_numbers = keys->count > 0;
   }
   int64_t word = value.integer;
-  if (value.bytes && !store_bytes(run, keys, value, &word)) return false;
+  if (value_has_bytes(value) && !store_bytes(run, keys, value, &word)) return false;
   if (keys->types) keys->types[keys->count] = (uint8_t)value.type;
   keys->has_numbers |= value_is_number(value);
   keys->unordered |= keys->types || (keys->count > 0 && word <= keys->words[keys->count - 1]);
@@ -58,7 +60,7 @@ Value keys_at(const Keys *keys, size_t index) {
     return (Value){.type = SQLITE_INTEGER, .integer = keys->words[0] + (int64_t)index};
   Value value = {.type = keys->types ? keys->types[index] : SQLITE_INTEGER,
                  .integer = keys->words[index]};
-  if (value.type != SQLITE_TEXT && value.type != SQLITE_BLOB) return value;
+  if (!value_has_bytes(value)) return value;
   uint32_t length = 0;
   const char *entry = keys->arena + keys->words[index];
   memcpy(&length, entry, sizeof length);
@@ -150,7 +152,17 @@ static uint32_t equal_in_chain(const Keys *keys, uint32_t key, uint32_t hash, Va
   return key;
 }
 
+/* Without branches, as labels come in no order. */
+static uint32_t find_among_few(const Keys *keys, int64_t integer) {
+  uint32_t found = 0;
+  for (uint32_t key = 0; key < keys->count; key++)
+    found ^= (found ^ (key + 1)) & -(uint32_t)(keys->words[key] == integer);
+  return found - 1;
+}
+
 uint32_t keys_find(Run *run, Keys *keys, Value value) {
+  if (keys->count <= FEW_KEYS && !keys->types && value.type == SQLITE_INTEGER)
+    return find_among_few(keys, value.integer);
   if (!cover_keys(run, NULL, keys, &keys->exact)) return NO_KEY;
   uint32_t hash = key_hash(NULL, value);
   return equal_in_chain(keys, keys->exact.heads[hash & keys->exact.mask], hash, value);

@@ -35,12 +35,12 @@ int value_compare(Value a, Value b) {
 }
 
 bool value_identical(Value a, Value b) {
-  if (a.type != b.type || (a.bytes && a.length != b.length)) return false;
-  return value_compare(a, b) == 0;
+  if (a.type != b.type || a.length != b.length) return false;
+  return a.type == SQLITE_INTEGER ? a.integer == b.integer : value_compare(a, b) == 0;
 }
 
 uint64_t value_hash(Value value) {
-  if (!value.bytes) return scramble((uint64_t)value_simplified(value).integer);
+  if (!value_has_bytes(value)) return scramble((uint64_t)value_simplified(value).integer);
   uint64_t hash = value.length;
   for (size_t at = 0; at < value.length; at += sizeof hash) {
     uint64_t word = 0;

@@ -4,15 +4,20 @@
 
 #include "sqlite/call.h"
 
+/* Small enough to be passed in registers. */
 typedef struct Value {
   int type;
+  uint32_t length;
   union {
     int64_t integer;
     double real;
-    size_t length;
+    const char *bytes; /* of a TEXT or a BLOB; borrowed */
   };
-  const char *bytes; /* of a TEXT or a BLOB; borrowed */
 } Value;
+
+static inline bool value_has_bytes(Value value) {
+  return value.type == SQLITE_TEXT || value.type == SQLITE_BLOB;
+}
 
 /* A missing argument counts as NULL. */
 static inline Value value_of(Call *call, sqlite3_value *source) {
@@ -24,7 +29,7 @@ static inline Value value_of(Call *call, sqlite3_value *source) {
   default:
     value.bytes = value.type == SQLITE_TEXT ? (const char *)sqlite3_value_text(source)
                                             : sqlite3_value_blob(source);
-    value.length = (size_t)sqlite3_value_bytes(source);
+    value.length = (uint32_t)sqlite3_value_bytes(source);
     if (value.bytes) break;
     if (value.type == SQLITE_TEXT || value.length > 0) run_stop(&call->run, STATUS_NO_MEMORY);
     value.bytes = "";
@@ -34,7 +39,7 @@ static inline Value value_of(Call *call, sqlite3_value *source) {
 }
 
 static inline Value value_of_text(const char *text, size_t length) {
-  return (Value){.type = SQLITE_TEXT, .length = length, .bytes = text};
+  return (Value){.type = SQLITE_TEXT, .length = (uint32_t)length, .bytes = text};
 }
 
 static inline bool value_is_number(Value value) {

@@ -5,28 +5,77 @@
 #include <math.h>
 #include <string.h>
 
-enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 150 };
+enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 150, SHORTEST_PART = 32768 };
+
+/* One pass of a radix sort, over parts that each count their own digits. */
+typedef struct Distribution {
+  Entry *from, *to;
+  unsigned shift, bits;
+  uint32_t *starts; /* per part and digit */
+} Distribution;
+
+static Distribution first_distribution(Entry *entries, Entry *spare, unsigned bits, uint32_t *starts) {
+  unsigned digit_bits = (unsigned)divide_up(bits, divide_up(bits, MAX_DIGIT_BITS));
+  return (Distribution){entries, spare, 32, digit_bits, starts};
+}
+
+static Distribution next_distribution(Distribution pass) {
+  return (Distribution){pass.to, pass.from, pass.shift + pass.bits, pass.bits, pass.starts};
+}
+
+static void count_keys(void *context, Chunk part) {
+  const Distribution pass = *(const Distribution *)context;
+  size_t mask = ((size_t)1 << pass.bits) - 1;
+  uint32_t *counts = memset(pass.starts + (part.index << pass.bits), 0, (mask + 1) * sizeof *counts);
+  for (size_t i = part.first; i < part.end; i++) counts[pass.from[i] >> pass.shift & mask]++;
+}
+
+static inline void place_parts(const Distribution *pass, size_t parts) {
+  uint32_t start = 0;
+  for (size_t digit = 0; digit < (size_t)1 << pass->bits; digit++) {
+    for (size_t part = 0; part < parts; part++) {
+      uint32_t *place = &pass->starts[(part << pass->bits) + digit];
+      uint32_t count = *place;
+      *place = start;
+      start += count;
+    }
+  }
+}
+
+static void distribute_keys(void *context, Chunk part) {
+  const Distribution pass = *(const Distribution *)context;
+  size_t mask = ((size_t)1 << pass.bits) - 1;
+  uint32_t *starts = pass.starts + (part.index << pass.bits);
+  for (size_t i = part.first; i < part.end && chunk_goes_on(part, i - part.first); i++)
+    pass.to[starts[pass.from[i] >> pass.shift & mask]++] = pass.from[i];
+}
 
 void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits) {
-  unsigned passes = (unsigned)divide_up(bits, MAX_DIGIT_BITS);
-  unsigned digit_bits = (unsigned)divide_up(bits, passes);
-  size_t mask = ((size_t)1 << digit_bits) - 1;
-  Entry *from = entries;
-  Entry *to = spare;
-  for (unsigned shift = 32; shift < 32 + bits; shift += digit_bits) {
-    uint32_t starts[(1 << MAX_DIGIT_BITS) + 1];
-    memset(starts, 0, (mask + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) starts[(from[i] >> shift & mask) + 1]++;
-    for (size_t digit = 0; digit < mask; digit++) starts[digit + 1] += starts[digit];
-    size_t i = 0;
-    for (; i < count && chunk_goes_on(chunk, i); i++)
-      to[starts[from[i] >> shift & mask]++] = from[i];
-    if (i < count) break;
-    Entry *filled = to;
-    to = from;
-    from = filled;
+  uint32_t starts[1 << MAX_DIGIT_BITS];
+  Chunk whole = {0, 0, count, chunk.worker, chunk.run};
+  Distribution pass = first_distribution(entries, spare, bits, starts);
+  for (; pass.shift < 32 + bits; pass = next_distribution(pass)) {
+    count_keys(&pass, whole);
+    place_parts(&pass, 1);
+    distribute_keys(&pass, whole);
+    if (count >= ITEMS_BETWEEN_POLLS && !chunk_poll(whole, count)) break;
   }
-  if (from != entries) memcpy(entries, from, count * sizeof *entries);
+  if (pass.from != entries) memcpy(entries, pass.from, count * sizeof *entries);
+}
+
+bool sort_by_key_in_parts(Run *run, Entry *entries, Entry *spare, size_t count, unsigned bits) {
+  size_t grain = larger_size(divide_up(count, 2 * run->resources.threads), SHORTEST_PART);
+  size_t parts = divide_up(count, grain);
+  Distribution pass =
+      first_distribution(entries, spare, bits, RUN_NEW(run, uint32_t, parts << MAX_DIGIT_BITS));
+  for (; pass.shift < 32 + bits; pass = next_distribution(pass)) {
+    if (!parallel_chunks(run, count, grain, 2, count_keys, &pass)) break;
+    place_parts(&pass, parts);
+    if (!parallel_chunks(run, count, grain, 6, distribute_keys, &pass)) break;
+  }
+  if (pass.from != entries) memcpy(entries, pass.from, count * sizeof *entries);
+  run_free(run, pass.starts);
+  return run_ok(run);
 }
 
 typedef struct SortRule {
@@ -104,7 +153,7 @@ bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values
   Entry *entries = RUN_ZEROED(run, Entry, 2 * count);
   if (!entries) return false;
   for (size_t i = 0; i < count; i++) entries[i] = entry_of(leading_key(values[i]), i);
-  sort_by_key(whole_chunk(run), entries, entries + count, count, 32);
+  sort_by_key_in_parts(run, entries, entries + count, count, 32);
   for (size_t first = 0, end = 0; first < count && run_ok(run); first = end) {
     while (end < count && entry_key(entries[end]) == entry_key(entries[first])) end++;
     if (run_poll(run, 100 * (end - first)) && end - first > 1)

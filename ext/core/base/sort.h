@@ -30,6 +30,9 @@ void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsign
 void sort_by_rule(Chunk chunk, Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context);
 
+/* The same as the first, on all the run's threads. */
+bool sort_by_key_in_parts(Run *run, Entry *entries, Entry *spare, size_t count, unsigned bits);
+
 /* Fills `order` with the indexes below `count`, sorted. */
 bool sort_indexes(Run *run, uint32_t *order, size_t count, Precedes *precedes, const void *context);
 /* The same, by rising value. */

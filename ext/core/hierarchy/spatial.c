@@ -193,7 +193,7 @@ size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, 
   if (!goes_by_pairs(metric, linkage)) {
     size_t most = larger_size(2 * features,
                               smaller_size((linkage == LINKAGE_SINGLE ? 12 : 60) * features, 700));
-    return features > 4 && count <= smaller_size(most, room) ? count : 1;
+    return count <= (features > 4 ? smaller_size(most, room) : SMALLEST_MATRIX) ? count : 1;
   }
   size_t size = count;
   if (count > 400 + 200 * smaller_size(features, BOUNDED_FEATURES) && metric != METRIC_GOWER)

@@ -288,7 +288,7 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   size_t pairs = divide_up(features, 2);
   assigner->slot_centers = RUN_NEW(run, uint32_t, slots);
   assigner->ranks = RUN_NEW(run, uint32_t, slots);
-  assigner->previous_centers = run_alloc(run, slots, features * sizeof(double));
+  assigner->previous_centers = run_alloc(run, slots - SCREEN_PADDING, features * sizeof(double));
   assigner->center_code = run_alloc(run, 1, assigner->codes.size);
   Screen *screen = &assigner->screen;
   screen->pairs = pairs;

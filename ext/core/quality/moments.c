@@ -2,6 +2,8 @@
 
 #include "core/base/wide.h"
 
+#include <math.h>
+
 bool moments_new(Run *run, Moments *moments, size_t features) {
   size_t width = whole_panels(3 * features);
   *moments = (Moments){run->resources.kernels, features, 0, width,
@@ -42,14 +44,17 @@ typedef struct Terms {
 static Wide distill(Terms *terms) {
   for (int pass = 0; pass < SUM_LEVELS && terms->count > 0; pass++) {
     size_t kept = 0;
+    double rest = 0;
     double total = terms->values[0];
     for (size_t i = 1; i < terms->count; i++) {
       Wide sum = exact_sum(total, terms->values[i]);
       if (sum.low != 0) terms->values[kept++] = sum.low;
+      rest += fabs(sum.low);
       total = sum.high;
     }
     terms->values[kept] = total;
     terms->count = kept + 1;
+    if (rest <= 0x1p-50 * fabs(total)) break;
   }
   Wide total = {0};
   for (size_t i = 0; i < terms->count; i++) total = wide_add_double(total, terms->values[i]);

@@ -196,8 +196,9 @@ static bool order_all(Run *run, Ordering *ordering) {
   for (size_t worker = 1; worker < run->resources.threads; worker++)
     box_merge(box, scratch_of(&ordering->boxes, worker), features);
   if (plan_grid(&ordering->grid, box, features, count)) {
-    if (!parallel_for(run, count, cost, key_chunk, ordering)) return false;
-    sort_by_key(whole_chunk(run), ordering->entries, ordering->spare, count, ordering->grid.bits);
+    if (!parallel_for(run, count, cost, key_chunk, ordering) ||
+        !sort_by_key_in_parts(run, ordering->entries, ordering->spare, count, ordering->grid.bits))
+      return false;
   }
   align_chunks(ordering, grain, chunks);
   return parallel_chunks(run, count, grain, cost, refine_chunk, ordering);

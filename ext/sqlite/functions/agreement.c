@@ -19,9 +19,11 @@ typedef struct Agreement {
 static uint32_t tally_row(Run *run, PairTally *tally, Value key, int change) {
   size_t known = tally->keys.count;
   uint32_t index = keys_intern(run, &tally->keys, value_simplified(key));
-  if (index == NO_KEY || !run_reserve(run, &tally->counts, tally->keys.count, sizeof(int64_t)))
-    return NO_KEY;
-  if (index == known) tally->counts[index] = 0;
+  if (index == NO_KEY) return NO_KEY;
+  if (index == known) {
+    if (!run_reserve(run, &tally->counts, tally->keys.capacity, sizeof(int64_t))) return NO_KEY;
+    tally->counts[index] = 0;
+  }
   tally->pairs += change > 0 ? tally->counts[index] : 1 - tally->counts[index];
   tally->counts[index] += change;
   return index;

@@ -21,7 +21,7 @@ typedef struct FitState {
 
 static Value spec_digest(Call *call, sqlite3_value *spec) {
   Value value = value_of(call, spec);
-  if (value.bytes) value.length = smaller_size(value.length, SPEC_BYTES_COMPARED);
+  value.length = (uint32_t)smaller_size(value.length, SPEC_BYTES_COMPARED);
   return value;
 }
 
@@ -42,7 +42,7 @@ static bool start_fit(FitState *state, const Function *function, size_t count,
                     is_object ? values[0] : NULL, function->options, options))
     return false;
   state->spec = spec_digest(call, values[0]);
-  if (state->spec.bytes)
+  if (value_has_bytes(state->spec))
     state->spec.bytes = run_copy_text(run, state->spec.bytes, state->spec.length);
   size_t columns = state->columns = count - 1;
   char **names =

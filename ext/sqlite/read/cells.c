@@ -187,7 +187,7 @@ static bool take_element(Call *call, const JsonItem *item, void *context) {
   Elements *elements = context;
   CellReader *reader = elements->cell->reader;
   size_t place = elements->cell->place + elements->count++;
-  if (item->value.bytes || json_is_boolean(item)) return false;
+  if (value_has_bytes(item->value) || json_is_boolean(item)) return false;
   if (elements->count > MAX_FEATURES) return true;
   if (place >= reader->width && !reserve_row(reader, place + 1)) return false;
   reader->row[place] = item->value.type == SQLITE_NULL ? NAN : value_double(item->value);
@@ -269,6 +269,17 @@ static bool read_mixed(const Cell *cell) {
                  : read_number(cell, value_double(cell->value));
 }
 
+static bool defer_array(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  const Column *column = &reader->columns[cell->column];
+  if (!reader->backlog || !column->is_vector ||
+      !backlog_take(reader->call, reader->backlog, cell->column, column->width, cell->value))
+    return false;
+  memset(reader->row + cell->place, 0, column->width * sizeof(double));
+  reader->has_doubles = true;
+  return true;
+}
+
 static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place,
                                                 sqlite3_value *origin) {
   Cell cell = {reader, column, place, origin, value_of(reader->call, origin)};
@@ -277,6 +288,7 @@ static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t colum
   switch (cell.value.type) {
   case SQLITE_NULL: return read_gap(&cell);
   case SQLITE_TEXT:
+    if (defer_array(&cell)) return true;
     return take_numeral(&cell,
                         read_numeral(reader->call, cell.value, origin, reader->rules.decimal)) &&
            run_ok(&reader->call->run);

@@ -5,6 +5,7 @@
 #define CLUSTERING_CELLS_H
 
 #include "core/space/points.h"
+#include "sqlite/read/backlog.h"
 #include "sqlite/read/categories.h"
 #include "sqlite/read/numeral.h"
 
@@ -40,6 +41,7 @@ typedef struct CellReader {
   size_t column_count;
   char *const *names;    /* NULL for the arguments of a function ... */
   size_t first_argument; /* ... of which the first column is this one, counting from 1 */
+  Backlog *backlog;      /* NULL, or where vectors may wait; they are then read as zeros */
   bool ends_with_weight;
 
   Column *columns;

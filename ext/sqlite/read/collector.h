@@ -20,6 +20,7 @@ typedef struct Collector {
   sqlite3_value **arranged; /* the cells, with the weight moved to the end */
   size_t label_column;
   Keys labels;
+  Backlog backlog;
   Table table;
   size_t capacity; /* in rows */
   size_t *places;  /* that each column has in the stored rows */

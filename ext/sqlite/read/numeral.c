@@ -52,6 +52,17 @@ bool is_plain_fraction(const char *text, size_t length) {
   return count_digits(at, end) == (size_t)(end - at);
 }
 
+const char *after_json_number(const char *at, const char *end) {
+  enum { MOST_DIGITS = 40 };
+  at += at < end && *at == '-';
+  size_t digits = count_digits(at, end);
+  if (digits == 0 || digits > MOST_DIGITS || (digits > 1 && *at == '0')) return NULL;
+  at += digits;
+  if (at == end || *at != '.') return at;
+  digits = count_digits(at + 1, end);
+  return digits > 0 ? at + 1 + digits : NULL;
+}
+
 /* The marks in a text that has the form of a number under either convention. */
 typedef struct Form {
   bool valid;

@@ -29,6 +29,9 @@ Numeral read_numeral(Call *call, Value text, sqlite3_value *origin, Mark decimal
 /* A quick test for the commonest certain numeral, such as -1.25, which SQLite reads as it is. */
 bool is_plain_fraction(const char *text, size_t length);
 
+/* The end of a JSON number of ordinary size, without an exponent; NULL if none starts there. */
+const char *after_json_number(const char *at, const char *end);
+
 /* A doubtful number, once the decimal mark is known. */
 double settle_doubt(double number, Mark doubt, Mark decimal);
 
