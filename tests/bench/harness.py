@@ -16,7 +16,9 @@ BUILD = Path(os.environ.get("BUILD", "build"))
 WORK = BUILD / "bench"
 SEED = int(os.environ.get("SEED") or 1)
 RUNS = 5
-PEER_SECONDS = 4
+# Quick jobs get more runs, on both sides, since one of theirs is mostly noise.
+LEAST_SECONDS = 0.25
+MOST_SECONDS = 4
 # Either side of a race between heuristics can be lucky. Only the main rows allow no higher cost.
 LUCK = 0.005
 # OpenBLAS keeps its threads spinning after a call, on the cores that we are about to use.
@@ -115,7 +117,7 @@ class Input:
         setup = f"SELECT sum(rowid) FROM t; {os.environ.get('SETUP', '')}; {setup};"
         setup += f"SELECT cluster_config('threads', {NOW.threads})"
         setup += f", cluster_config('instruction_set', {NOW.instruction_set})"
-        command += [setup, between, sql, str(RUNS), output]
+        command += [setup, between, sql, str(RUNS), str(LEAST_SECONDS), str(MOST_SECONDS), output]
         time.sleep(BLAS_SPIN_SECONDS)
         *seconds, gap, memory = subprocess.check_output(command, text=True).split()
         rows = np.fromfile(output).reshape(-1, columns)
@@ -149,7 +151,7 @@ class Input:
 def time_peer(fit):
     """The median of as many runs as fit in a few seconds, and the last result."""
     seconds = []
-    while len(seconds) < RUNS and sum(seconds) < PEER_SECONDS:
+    while sum(seconds) < (MOST_SECONDS if len(seconds) < RUNS else LEAST_SECONDS):
         start = time.perf_counter()
         result = fit()
         seconds.append(time.perf_counter() - start)

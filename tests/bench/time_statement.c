@@ -1,7 +1,7 @@
 /* Times one SQL statement as a host would run it: prepare, step, and fetch every column.
  *
- * Usage: time_statement EXTENSION DATABASE SETUP BETWEEN SQL RUNS OUTPUT
- * Prints the seconds of each run, of which slow statements get fewer. One more run, not timed,
+ * Usage: time_statement EXTENSION DATABASE SETUP BETWEEN SQL RUNS LEAST MOST OUTPUT
+ * Prints the seconds of each run. They go on for between LEAST and MOST seconds. One more run, not timed,
  * writes the result to OUTPUT as doubles. Then come the most seconds in it between two chances to
  * cancel, and the peak growth of memory in bytes. */
 #include <sqlite3.h>
@@ -57,7 +57,7 @@ static void run_statement(sqlite3 *db, const char *sql, FILE *output) {
 }
 
 int main(int count, char **arguments) {
-  if (count != 8) return 2;
+  if (count != 10) return 2;
   sqlite3 *db = NULL;
   sqlite3_open(arguments[2], &db);
   sqlite3_enable_load_extension(db, 1);
@@ -65,15 +65,16 @@ int main(int count, char **arguments) {
   check(db, sqlite3_exec(db, arguments[3], NULL, NULL, NULL) == SQLITE_OK);
   long before = peak_bytes();
   long peak = 0;
-  double deadline = seconds() + 4;
-  for (long run = strtol(arguments[6], NULL, 10); run > 0 && seconds() < deadline; run--) {
+  long runs = strtol(arguments[6], NULL, 10);
+  double first = seconds();
+  for (long run = 0; seconds() - first < strtod(arguments[run < runs ? 8 : 7], NULL); run++) {
     check(db, sqlite3_exec(db, arguments[4], NULL, NULL, NULL) == SQLITE_OK);
     double start = seconds();
     run_statement(db, arguments[5], NULL);
     printf("%.6f ", seconds() - start);
     if (!peak) peak = peak_bytes();
   }
-  FILE *output = fopen(arguments[7], "wb");
+  FILE *output = fopen(arguments[9], "wb");
   check(db, output != NULL);
   sqlite3_progress_handler(db, 5, note_poll, NULL);
   last_poll = seconds();
