@@ -96,7 +96,7 @@ static bool take_matrix_row(Call *call, const JsonItem *item, void *context) {
   size_t before = *builder->count;
   MatrixBuilder inner = {builder->values, builder->count, 0, 0};
   if (!(value_has_bytes(item->value) ? json_visit(call, item->value, '[', take_matrix_row, &inner)
-                          : take_number(call, item, builder)))
+                                     : take_number(call, item, builder)))
     return false;
   if (builder->rows++ == 0) builder->columns = *builder->count - before;
   return builder->columns > 0 && *builder->count - before == builder->columns;

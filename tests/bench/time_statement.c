@@ -1,9 +1,9 @@
 /* Times one SQL statement as a host would run it: prepare, step, and fetch every column.
  *
  * Usage: time_statement EXTENSION DATABASE SETUP BETWEEN SQL RUNS LEAST MOST OUTPUT
- * Prints the seconds of each run. They go on for between LEAST and MOST seconds. One more run, not timed,
- * writes the result to OUTPUT as doubles. Then come the most seconds in it between two chances to
- * cancel, and the peak growth of memory in bytes. */
+ * Prints the seconds of each run. They go on for between LEAST and MOST seconds. One more run, not
+ * timed, writes the result to OUTPUT as doubles. Then come the most seconds in it between two
+ * chances to cancel, and the peak growth of memory in bytes. */
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -14,7 +14,8 @@ typedef struct Distribution {
   uint32_t *starts; /* per part and digit */
 } Distribution;
 
-static Distribution first_distribution(Entry *entries, Entry *spare, unsigned bits, uint32_t *starts) {
+static Distribution first_distribution(Entry *entries, Entry *spare, unsigned bits,
+                                       uint32_t *starts) {
   unsigned digit_bits = (unsigned)divide_up(bits, divide_up(bits, MAX_DIGIT_BITS));
   return (Distribution){entries, spare, 32, digit_bits, starts};
 }
@@ -26,7 +27,8 @@ static Distribution next_distribution(Distribution pass) {
 static void count_keys(void *context, Chunk part) {
   const Distribution pass = *(const Distribution *)context;
   size_t mask = ((size_t)1 << pass.bits) - 1;
-  uint32_t *counts = memset(pass.starts + (part.index << pass.bits), 0, (mask + 1) * sizeof *counts);
+  uint32_t *counts =
+      memset(pass.starts + (part.index << pass.bits), 0, (mask + 1) * sizeof *counts);
   for (size_t i = part.first; i < part.end; i++) counts[pass.from[i] >> pass.shift & mask]++;
 }
 

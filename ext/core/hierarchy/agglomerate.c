@@ -28,7 +28,8 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      count,
                      forest_new(run, count),
                      count,
-                     RUN_NEW(run, uint32_t, count + 1), RUN_ZEROED(run, bool, count)};
+                     RUN_NEW(run, uint32_t, count + 1),
+                     RUN_ZEROED(run, bool, count)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
   return merger->list && run_ok(run);
 }
@@ -70,7 +71,9 @@ static size_t list_wanted(Merger *merger) {
   for (size_t i = 0; i < listed && run_goes_on(run, i); i++) {
     uint32_t cluster = merger->list[i];
     bool is_new = merger->births[cluster] > merger->links[cluster].time;
-    if (is_new || ((merger->wanted[cluster] || !merger->clusters->searches_are_dear) && !link_holds(merger, cluster))) merger->work[count++] = cluster;
+    if (is_new || ((merger->wanted[cluster] || !merger->clusters->searches_are_dear) &&
+                   !link_holds(merger, cluster)))
+      merger->work[count++] = cluster;
     merger->wanted[cluster] = false;
   }
   return count;

@@ -49,7 +49,9 @@ static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, 
     (void)((const volatile double *)row)[i];
   return *time = clusters->rule == BLEND_STEP
                      ? replay_by(BLEND_STEP, clusters->log, *time, end, cluster, row)
-                     : clusters->rule == BLEND_GREATEST ? replay_by(BLEND_GREATEST, clusters->log, *time, end, cluster, row) : replay_by(BLEND_LEAST, clusters->log, *time, end, cluster, row);
+                 : clusters->rule == BLEND_GREATEST
+                     ? replay_by(BLEND_GREATEST, clusters->log, *time, end, cluster, row)
+                     : replay_by(BLEND_LEAST, clusters->log, *time, end, cluster, row);
 }
 
 /* Both sides of a merge were searched since they last changed, so the other has none of its own to

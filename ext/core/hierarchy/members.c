@@ -23,7 +23,8 @@ bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, 
                          RUN_NEW(run, uint32_t, count),
                          RUN_NEW(run, double, count),
                          {0}};
-  lists->scratch = scratch_new(run, (strip_length(lists) + TILE_ROWS) * points->features, sizeof(double));
+  lists->scratch =
+      scratch_new(run, (strip_length(lists) + TILE_ROWS) * points->features, sizeof(double));
   for (size_t i = 0; i < count && run_ok(run); i++) {
     lists->next[i] = NO_POINT;
     lists->sizes[i] = 1;

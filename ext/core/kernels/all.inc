@@ -22,6 +22,13 @@
     .accumulate = accumulate_block, .score_row = score_row, .exponentiate_row = exponentiate_row,  \
     .add_gains = add_gains, .encode = encode_row, .screen_by_groups = screen_by_groups,            \
     .screen_by_centers = screen_by_centers, .index_of_least = index_of_least,                      \
-    .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches, .decode_floats = decode_floats, .least_of_bits = least_of_bits, .sift_distances = sift_distances, .narrow = narrow_row, .rank_rows = rank_rows, .cost_of_swap = cost_of_swap, .add_capped = add_capped, .add_up_rows = add_up_rows, .least_offer = least_offer,        \
-    .search_handful = search_handful, .tile_distances = tile_distances, .nearest_to_tile = nearest_to_tile, .measure_pairs = measure_pairs, .bound_rows = bound_rows, .key_rows = key_rows, .sum_rows = sum_rows, .add_sums = add_sums, .divide_sums = divide_sums                                                               \
+    .blend_rows = blend_rows, .divide_by_reaches = divide_by_reaches,                              \
+    .decode_floats = decode_floats, .least_of_bits = least_of_bits,                                \
+    .sift_distances = sift_distances, .add_scaled = add_scaled,                                    \
+    .appraise_cluster = appraise_cluster, .least_of_rows = least_of_rows, .narrow = narrow_row,    \
+    .rank_rows = rank_rows, .cost_of_swap = cost_of_swap, .add_capped = add_capped,                \
+    .add_up_rows = add_up_rows, .least_offer = least_offer, .search_handful = search_handful,      \
+    .tile_distances = tile_distances, .nearest_to_tile = nearest_to_tile,                          \
+    .measure_pairs = measure_pairs, .bound_rows = bound_rows, .key_rows = key_rows,                \
+    .sum_rows = sum_rows, .add_sums = add_sums, .divide_sums = divide_sums                         \
   }

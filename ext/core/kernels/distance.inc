@@ -60,8 +60,8 @@ INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const 
                         Fold fold, double weight, double *totals, Norm norm) {
   Doubles sums[2 * PANEL_VECTORS];
   measure_panels(panels, first, count, row, norm, sums);
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES)
-      store_doubles(totals, fold == FOLD_NONE ? sums[v] : folded(fold, load_doubles(totals), sums[v], weight));
+  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES) store_doubles(
+      totals, fold == FOLD_NONE ? sums[v] : folded(fold, load_doubles(totals), sums[v], weight));
 }
 
 INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row,

@@ -104,6 +104,28 @@ static inline float offer_of(const float *totals, const float *costs, size_t wid
   return totals[point] - costs[point] + costs[width + point];
 }
 
+/* A cluster known by the squared distances between its points. */
+typedef struct PairedCluster {
+  double weight;
+  double pairs; /* their weighted sum, over ordered pairs */
+  double cost;  /* about the mean, or about its direction if the points are unit vectors */
+  size_t members;
+  size_t version; /* changes with the members */
+} PairedCluster;
+
+/* With one more point, whose own weighted sum to the members is given. A negative weight takes it
+ * out. */
+static inline PairedCluster paired_with(PairedCluster cluster, double weight, double sum,
+                                        bool spherical) {
+  cluster.weight += weight;
+  cluster.pairs = larger(cluster.pairs + 2 * weight * sum, 0);
+  double length =
+      spherical ? __builtin_sqrt(larger(cluster.weight * cluster.weight - cluster.pairs / 2, 0))
+                : cluster.weight;
+  cluster.cost = cluster.pairs / larger(cluster.weight + length, 1e-30 * __builtin_fabs(weight));
+  return cluster;
+}
+
 /* Rows stored feature by feature. PANEL values past the last row may be read. */
 typedef struct Columns {
   double *values;
@@ -259,7 +281,8 @@ typedef struct Kernels {
    * values past the ends. */
   void (*sum_rows)(const double *rows, const double *weights, size_t count, size_t features,
                    double *high, double *low);
-  /* `sums` and `terms` each have the high parts and then the low parts, `stride` apart in `terms`. */
+  /* `sums` and `terms` each have the high parts and then the low parts, `stride` apart in `terms`.
+   */
   void (*add_sums)(double *sums, const double *terms, size_t stride, size_t features, double sign);
   void (*divide_sums)(const double *sums, size_t features, Wide divisor, double *quotients);
   /* Adds `count` terms, a multiple of PANEL, to as many exact sums: [level][count]. */
@@ -313,9 +336,16 @@ typedef struct Kernels {
 
   /* These take whole panels of a matrix's row. The first of the least values wins. */
   size_t (*index_of_least)(const double *values, size_t count);
+  void (*least_of_rows)(const double *rows, size_t k, size_t width, double *least);
   void (*blend_rows)(Blend blend, double *row, const double *other, size_t count, bool row_is_near);
   void (*divide_by_reaches)(const double *row, const double *reaches, double reach, size_t count,
                             double *out);
+
+  /* These take any count. */
+  void (*add_scaled)(double *totals, const double *row, size_t count, double factor);
+  /* What the cluster's cost would rise by with each point. */
+  void (*appraise_cluster)(PairedCluster cluster, bool spherical, const double *sums,
+                           const double *weights, size_t count, double *losses);
 
   /* Ranks `k` rows of `width` distances, column by column. */
   void (*rank_rows)(const double *rows, size_t k, size_t width, const Ranking *ranking);
@@ -323,7 +353,8 @@ typedef struct Kernels {
   double (*cost_of_swap)(const Ranking *ranking, size_t index, const double *row,
                          const double *weights, size_t count);
   /* These take rows of floats whose width is a multiple of MOST_LANES. */
-  /* Adds the rows under their first caps to one row of costs, and under their second to the next. */
+  /* Adds the rows under their first caps to one row of costs, and under their second to the next.
+   */
   void (*add_capped)(const CappedRows *rows, size_t width, float *costs);
   void (*add_up_rows)(const float *rows, size_t count, size_t stride, size_t width, float *totals);
   float (*least_offer)(const float *totals, const float *costs, size_t width);

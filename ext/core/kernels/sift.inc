@@ -54,8 +54,8 @@ static TARGET size_t least_of_bits(const double *distances, uint64_t bits) {
   size_t count = 64 - (size_t)__builtin_clzll(bits);
   for (size_t i = 0; i < count; i += DOUBLE_LANES) {
     Longs absent = (Longs)((lane_bits & (int64_t)(bits >> i)) == 0);
-    least = min_doubles(
-        least, select_doubles(absent, all_doubles(INFINITY), load_doubles(distances + i)));
+    least = min_doubles(least,
+                        select_doubles(absent, all_doubles(INFINITY), load_doubles(distances + i)));
   }
   double value = least[0];
   UNROLLED for (size_t lane = 1; lane < DOUBLE_LANES; lane++) value = smaller(value, least[lane]);
@@ -69,9 +69,10 @@ static TARGET uint64_t sift_distances(const double *distances, size_t count, con
                                       const double *reaches) {
   uint64_t bits = 0;
   for (size_t i = 0; i < count; i += DOUBLE_LANES)
-    bits |= (uint64_t)long_mask_bits((Longs)(load_doubles(distances + i) <=
-                                             sieve->base + sieve->slope * load_doubles(reaches + i)))
-            << i;
+    bits |=
+        (uint64_t)long_mask_bits((Longs)(load_doubles(distances + i) <=
+                                         sieve->base + sieve->slope * load_doubles(reaches + i)))
+        << i;
   return bits;
 }
 

@@ -23,17 +23,18 @@ static TARGET double cost_of_swap(const Ranking *ranking, size_t index, const do
       size_t at = i + v * DOUBLE_LANES;
       HalfInts indexes;
       memcpy(&indexes, ranking->indexes + at, sizeof indexes);
-      Doubles left = select_doubles(__builtin_convertvector(indexes == (int32_t)index, Longs),
-                                    load_doubles(ranking->second + at),
-                                    load_doubles(ranking->nearest + at));
+      Doubles left =
+          select_doubles(__builtin_convertvector(indexes == (int32_t)index, Longs),
+                         load_doubles(ranking->second + at), load_doubles(ranking->nearest + at));
       Doubles distances = min_doubles(left, load_doubles(row + at));
       sums[v] += weights ? load_doubles(weights + at) * distances : distances;
     }
   }
   double cost = panel_total(sums);
   for (; i < count; i++)
-    cost += (weights ? weights[i] : 1) *
-            smaller(ranking->indexes[i] == index ? ranking->second[i] : ranking->nearest[i], row[i]);
+    cost +=
+        (weights ? weights[i] : 1) *
+        smaller(ranking->indexes[i] == index ? ranking->second[i] : ranking->nearest[i], row[i]);
   return cost;
 }
 

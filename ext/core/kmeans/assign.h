@@ -49,8 +49,10 @@ struct Assigner {
  * second Manhattan, and the others the squared one. */
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
-Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree, size_t capacity);
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes, size_t capacity);
+Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree,
+                            size_t capacity);
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes,
+                              size_t capacity);
 enum { SCREEN_MAX_CENTERS = 65536 };
 
 static inline size_t direct_batch_rows(const Assignment *assignment, size_t capacity) {
@@ -70,8 +72,8 @@ static inline void relabel(const Assignment *assignment, Batch *batch, size_t po
   if (from == label) return;
   assignment->labels[point] = label;
   Move *next = assignment->moves + batch->first + batch->moves;
-  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from && assignment->labels[point - 1] == label &&
-      point % LONGEST_STRETCH != 0) {
+  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from &&
+      assignment->labels[point - 1] == label && point % LONGEST_STRETCH != 0) {
     next[-1].end++;
     return;
   }

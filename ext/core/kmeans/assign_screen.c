@@ -95,7 +95,8 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   Screen *screen = &assigner->screen;
   size_t features = assignment->points->features;
   size_t k = screen->k = assignment->k;
-  screen->group_shift = assigner->bound_per_center ? 0 : group_shift_for(k, features, assigner->crowded);
+  screen->group_shift =
+      assigner->bound_per_center ? 0 : group_shift_for(k, features, assigner->crowded);
   size_t group_size = (size_t)1 << screen->group_shift;
   screen->groups = divide_up(k, group_size);
   screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)(k - 1) | (PANEL - 1)));
@@ -214,9 +215,8 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
   }
   size_t group = best.index >> screen->group_shift;
   *lower_bound_of(assigner, block, row, group) = lower_bound_at(assigner, group, best.second);
-  block->upper[row] =
-      (float)(sqrt(best.distance) * assigner->codes.frame.unit * (1 + BOUND_SLACK) + 1e-30 -
-              screen->center_drift[best.index]);
+  block->upper[row] = (float)(sqrt(best.distance) * assigner->codes.frame.unit * (1 + BOUND_SLACK) +
+                              1e-30 - screen->center_drift[best.index]);
   return (int32_t)best.index;
 }
 
@@ -277,7 +277,8 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
   size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
   parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
   assigner->stale = !assigner->crowded && assignment->k > SMALLEST_GROUP &&
-                    !assigner->bound_per_center && assigner->unsure > assignment->points->count / 32;
+                    !assigner->bound_per_center &&
+                    assigner->unsure > assignment->points->count / 32;
   assigner->crowded |= assigner->stale;
   assigner->unsure = 0;
   return run_ok(run);
@@ -301,7 +302,8 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   screen->group_drift = assigner->group_drift = RUN_NEW(run, float, slots);
 }
 
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes, size_t capacity) {
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes,
+                              size_t capacity) {
   size_t features = assignment->points->features;
   ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
   if (!assigner) return NULL;

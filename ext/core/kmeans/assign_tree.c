@@ -144,7 +144,8 @@ static size_t list_subtrees(TreeAssigner *assigner, size_t size) {
   return count;
 }
 
-Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree, size_t capacity) {
+Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree,
+                            size_t capacity) {
   const Points *points = assignment->points;
   TreeAssigner *assigner = RUN_ZEROED(run, TreeAssigner, 1);
   if (!assigner) return NULL;

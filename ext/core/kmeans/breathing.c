@@ -154,8 +154,8 @@ static void take_breaths(Breather *breather, Effort effort, size_t depth) {
   }
 }
 
-bool breathe(Run *run, const Ground *ground, size_t k, Effort effort,
-             Random *random, Solution *best) {
+bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *random,
+             Solution *best) {
   const Points *points = ground->points;
   size_t mark = run_mark(run);
   size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);

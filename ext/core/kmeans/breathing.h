@@ -19,7 +19,7 @@ typedef struct Effort {
 } Effort;
 
 /* Improves the k centres of `best`, and sets their cost. */
-bool breathe(Run *run, const Ground *ground, size_t k, Effort effort,
-             Random *random, Solution *best);
+bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *random,
+             Solution *best);
 
 #endif

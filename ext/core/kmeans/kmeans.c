@@ -3,6 +3,7 @@
 #include "core/kmeans/few.h"
 #include "core/kmeans/lloyd.h"
 #include "core/kmeans/optimum.h"
+#include "core/kmeans/pairwise.h"
 #include "core/kmeans/search.h"
 
 #include <string.h>
@@ -43,6 +44,8 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
     optimal_centers(run, job->points, norm, settings->k, centers);
   else if (suits_few(job->space, job->points, settings->k))
     search_few(run->resources.kernels, job->points, &random, settings->k, centers);
+  else if (suits_pairwise(&job->ground, settings->k))
+    search_pairwise(run, &job->ground, &random, settings->k, centers);
   else
     search_centers(run, &job->ground, &random, settings->k, centers);
   if (!run_ok(run)) return NULL;

@@ -21,7 +21,8 @@ Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
   Lloyd *lloyd = RUN_NEW(run, Lloyd, 1);
   if (!lloyd) return NULL;
   *lloyd = (Lloyd){.run = run,
-                   .ground = ground, .space = ground->space,
+                   .ground = ground,
+                   .space = ground->space,
                    .state = {.kernels = run->resources.kernels,
                              .points = points,
                              .norm = ground->norm,
@@ -32,7 +33,7 @@ Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
                    .capacity = capacity,
                    .changed = RUN_ZEROED(run, bool, capacity),
                    .buffers = scratch_new(run, 2 * points->features, sizeof(double)),
-                   
+
                    .keeps_order = true};
   if (!sums_new(run, &lloyd->sums, capacity, points->features)) return NULL;
   memset(lloyd->state.labels, 0xff, points->count * sizeof(uint32_t));

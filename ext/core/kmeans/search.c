@@ -1,7 +1,7 @@
 /* Independent chains of breaths each explore a small summary of their own, so that no one sample's
  * noise decides. Their results then settle on ever larger summaries, each of which drops the worse
- * ones. Unless they all agree, the best then breathes on all the points. Effort is counted in breaths and never by the
- * clock, so the result is reproducible. */
+ * ones. Unless they all agree, the best then breathes on all the points. Effort is counted in
+ * breaths and never by the clock, so the result is reproducible. */
 #include "core/kmeans/search.h"
 
 #include "core/kmeans/breathing.h"
@@ -53,7 +53,8 @@ static void start_chain(void *context, Run *run, size_t chain) {
   size_t mark = run_mark(run);
   Points summary = {0};
   Ground own;
-  if (search->importance && !summarize_points(run, search->points, &search->odds, &random, &summary))
+  if (search->importance &&
+      !summarize_points(run, search->points, &search->odds, &random, &summary))
     return;
   const Ground *level = summary.count > search->k ? &own : search->whole;
   if (level == &own && !ground_new(run, search->whole->space, &summary, true, &own)) return;
@@ -66,8 +67,7 @@ static void start_chain(void *context, Run *run, size_t chain) {
 static void continue_chain(void *context, Run *run, size_t chain) {
   Search *search = context;
   Random random = random_stream(search->seed, chain);
-  breathe(run, search->level, search->k, search->effort, &random,
-          &search->solutions[chain]);
+  breathe(run, search->level, search->k, search->effort, &random, &search->solutions[chain]);
 }
 
 static void run_round(Run *run, Search *search, RunTask *task, size_t points, Effort effort) {
@@ -170,8 +170,7 @@ static void polish(Run *run, const Search *search, double *centers) {
   memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
 }
 
-bool search_centers(Run *run, const Ground *ground, Random *random, size_t k,
-                    double *centers) {
+bool search_centers(Run *run, const Ground *ground, Random *random, size_t k, double *centers) {
   const Points *points = ground->points;
   size_t mark = run_mark(run);
   size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);

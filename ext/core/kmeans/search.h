@@ -6,7 +6,6 @@
 #include "core/kmeans/ground.h"
 
 /* Writes k centres, in the space, from which Lloyd's iterations should finish the job. */
-bool search_centers(Run *run, const Ground *ground, Random *random, size_t k,
-                    double *centers);
+bool search_centers(Run *run, const Ground *ground, Random *random, size_t k, double *centers);
 
 #endif

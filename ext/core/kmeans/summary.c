@@ -43,7 +43,8 @@ double *point_importance(Run *run, const Points *points, Norm norm, size_t k, si
   return importance;
 }
 
-bool summarize_points(Run *run, const Points *points, const Odds *odds, Random *random, Points *summary) {
+bool summarize_points(Run *run, const Points *points, const Odds *odds, Random *random,
+                      Points *summary) {
   Draw draw;
   *summary = (Points){0};
   if (!draw_points(run, points, odds, random, &draw) ||

@@ -10,7 +10,8 @@ enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
 
 bool survey_new(Survey *survey, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
-  *survey = (Survey){.lloyd = lloyd, .surveys_spare = true,
+  *survey = (Survey){.lloyd = lloyd,
+                     .surveys_spare = true,
                      .nearest = RUN_NEW(lloyd->run, double, points->count),
                      .second = RUN_NEW(lloyd->run, double, points->count),
                      .reaches = RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
@@ -85,7 +86,8 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
   for (size_t i = 0; i < points->count; i++) {
     double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
     border[count] = (uint32_t)i;
-    count += !survey->surveys_spare || survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
+    count +=
+        !survey->surveys_spare || survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
   }
   return count;
 }
@@ -97,11 +99,14 @@ bool transfer_points(Survey *survey) {
     return run_ok(run);
   size_t mark = run_mark(run);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
-  double *scratch = RUN_NEW(run, double, (TILE_ROWS + 1) * whole_panels(lloyd->state.k) + TILE_ROWS * lloyd->space->features);
+  double *scratch =
+      RUN_NEW(run, double,
+              (TILE_ROWS + 1) * whole_panels(lloyd->state.k) + TILE_ROWS * lloyd->space->features);
   lloyd_center(lloyd);
   for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++)
     survey->reaches[j] = 1 / sums_weight(&lloyd->sums, j);
-  if (!survey->surveys_spare) panels_fill(&survey->panels, lloyd->state.centers, NULL, lloyd->state.k);
+  if (!survey->surveys_spare)
+    panels_fill(&survey->panels, lloyd->state.centers, NULL, lloyd->state.k);
   size_t sweeps = MOST_SWEEPS;
   size_t count = lloyd->state.points->count;
   for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && run_ok(run); round++) {

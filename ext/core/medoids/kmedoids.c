@@ -54,8 +54,10 @@ static bool prepare_for_swaps(Run *run, Measure *measure, size_t k, Rough *rough
   size_t count = measure->points.count;
   size_t features = measure->points.features;
   bool by_table = suits_pam(count, k);
-  bool caches = by_table ? features > 32
-                         : features > 8 && count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED);
+  bool caches =
+      by_table ? features > 32
+               : features > 8 &&
+                     count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED);
   *rough = (Rough){.measure = measure};
   return (caches ? measure_cache : measure_lay_out)(run, measure) &&
          (!by_table || rough_new(run, measure, rough));
@@ -85,33 +87,15 @@ static double label_by_medoids(Run *run, const Measure *measure, size_t k, const
 /* For scattered pairs. Those take longer to fetch from a large matrix than to work out, unless the
  * rows are long. */
 static const Measure *for_scattered(const MedoidSearch *search) {
-  return search->measure->points.features > GATHERED_FEATURES ? &search->for_swaps : search->measure;
-}
-
-/* By distances as the user sees them, which tie alike with and without a cache. */
-static uint32_t *nearest_medoids(Run *run, const Measure *measure, size_t k,
-                                 const uint32_t *medoids) {
-  size_t count = measure->points.count;
-  uint32_t *labels = RUN_ZEROED(run, uint32_t, count);
-  double *least = RUN_NEW(run, double, count);
-  double *buffer = RUN_NEW(run, double, measure_row_room(measure));
-  for (uint32_t j = 0; j < k && run_poll(run, count * (4 + measure->points.features)); j++) {
-    const double *row = measure_row(measure, medoids[j], buffer);
-    if (j == 0) memcpy(least, row, count * sizeof *row);
-    for (size_t i = 0; i < count; i++) {
-      labels[i] ^= (labels[i] ^ j) & -(uint32_t)(row[i] < least[i]);
-      least[i] = smaller(least[i], row[i]);
-    }
-    labels[medoids[j]] = j;
-  }
-  return labels;
+  return search->measure->points.features > GATHERED_FEATURES ? &search->for_swaps
+                                                              : search->measure;
 }
 
 /* Adds each cluster's most central members to the pool, as some of its members judge them. */
 static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   size_t points = search->measure->points.count;
   size_t mark = run_mark(run);
-  const uint32_t *labels = nearest_medoids(run, &search->for_swaps, search->k, medoids);
+  const uint32_t *labels = nearest_targets(run, &search->for_swaps, search->k, medoids);
   double *totals = RUN_NEW(run, double, points);
   if (!run_ok(run)) return;
   Members members = list_members(run, labels, points, search->k);
@@ -139,16 +123,14 @@ static void run_start(void *context, Run *run, size_t index) {
   Random random = random_stream(search->seed, index);
   uint32_t *medoids = search->medoids + index * search->k;
   if (!search->sample) {
-    search->costs[index] =
-        start_on(run, &search->rough, search->k, index == 0, &random, medoids);
+    search->costs[index] = start_on(run, &search->rough, search->k, index == 0, &random, medoids);
     return;
   }
   size_t mark = run_mark(run);
   Draw draw;
   Measure part;
   Rough rough;
-  if (!draw_points(run, &search->measure->points, &search->odds, &random,
-                   &draw) ||
+  if (!draw_points(run, &search->measure->points, &search->odds, &random, &draw) ||
       !measure_of_draw(run, for_scattered(search), &draw, &part))
     return;
   if (draw.count < search->k)

@@ -94,7 +94,8 @@ static void plan_account(Offers *offers, size_t index, bool is_new, double cost)
   account->afresh = is_new;
   if (!is_new && account->changes == 0) return;
   account->greatest += account->turnover;
-  account->error += sum_rounding(account->changes) * account->greatest + sum_rounding(account->summed) * account->turnover;
+  account->error += sum_rounding(account->changes) * account->greatest +
+                    sum_rounding(account->summed) * account->turnover;
   account->afresh |= account->changes >= account->members ||
                      !(account->error <= MOST_ERROR * rough_cost(offers, cost) / (double)offers->k);
   if (!account->afresh) return;

@@ -17,7 +17,8 @@ static void work_out_rows(const Rough *rough, PointList list, double *scratch, f
                    scratch + TILE_ROWS * rough->width, metric_distance(measure->metric, 1));
   if (tile.count)
     measure->kernels->tile_distances(&rough->panels, 0, divide_up(count, PANEL), &tile,
-                                     metric_norm(measure->metric), metric_takes_root(measure->metric), scratch, rough->width);
+                                     metric_norm(measure->metric),
+                                     metric_takes_root(measure->metric), scratch, rough->width);
   for (size_t r = 0; r < list.count; r++, out += rough->width) {
     measure->kernels->narrow(tile.count ? scratch + r * rough->width
                                         : square_row(&measure->given, list.points[r]),
@@ -69,9 +70,8 @@ bool rough_new(Run *run, const Measure *measure, Rough *rough) {
   const Points *points = &measure->points;
   /* At the top of a float's range, so that an outlier leaves the others their digits. */
   double unit = ROUGH_CEILING / 8 / larger(typical_extent(run, measure), 1e-270);
-  *rough = (Rough){.measure = measure,
-                   .width = divide_up(points->count, MOST_LANES) * MOST_LANES,
-                   .unit = unit};
+  *rough = (Rough){
+      .measure = measure, .width = divide_up(points->count, MOST_LANES) * MOST_LANES, .unit = unit};
   if (!measure->given.values) panels_of_points(run, points, NULL, points->count, &rough->panels);
   if (points->count > square_room(run, 0.5)) return run_ok(run);
   rough->values = run_alloc(run, points->count, rough->width * sizeof(float));

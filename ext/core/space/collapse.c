@@ -19,6 +19,23 @@ static void mark_near_duplicates(Run *run, const Points *points, RowOrder *order
   }
 }
 
+typedef struct Numbering {
+  const Points *from;
+  const Points *to;
+  const Entry *entries;
+  uint32_t *map;
+} Numbering;
+
+static void number_unrepeated(void *context, Chunk chunk) {
+  const Numbering *work = context;
+  for (size_t i = chunk.first; i < chunk.end; i++) {
+    uint32_t row = entry_index(work->entries[i]);
+    if (work->to->weights) work->to->weights[i] = work->from->weights[row];
+    if (work->to->groups) work->to->groups[i] = work->from->groups[row];
+    work->map[row] = (uint32_t)i;
+  }
+}
+
 /* Numbers the distinct rows. Afterwards `entries` starts with one row of each, and `cuts` with
  * their cuts. */
 static void merge_duplicates(Run *run, const Points *points, RowOrder *ordering, Points *distinct,
@@ -30,6 +47,11 @@ static void merge_duplicates(Run *run, const Points *points, RowOrder *ordering,
     distinct->weights = RUN_ZEROED(run, double, distinct->count);
   if (points->groups) distinct->groups = RUN_NEW(run, uint32_t, distinct->count);
   if (!run_ok(run)) return;
+  if (distinct->count == ordering->count) {
+    parallel_for(run, distinct->count, 15, number_unrepeated,
+                 &(Numbering){points, distinct, ordering->entries, map});
+    return;
+  }
   size_t count = 0;
   for (size_t i = 0; i < ordering->count && run_goes_on(run, i); i++) {
     uint32_t row = entry_index(ordering->entries[i]);
@@ -58,8 +80,8 @@ static void gather_chunk(void *context, Chunk chunk) {
   size_t size = from->features * (from->doubles ? sizeof(double) : sizeof(float));
   for (size_t i = chunk.first; i < chunk.end; i++) {
     if (i + LOOK_AHEAD < chunk.end)
-      __builtin_prefetch(source + gathering->entries[i + LOOK_AHEAD] * size);
-    memcpy(target + i * size, source + gathering->entries[i] * size, size);
+      __builtin_prefetch(source + entry_index(gathering->entries[i + LOOK_AHEAD]) * size);
+    memcpy(target + i * size, source + entry_index(gathering->entries[i]) * size, size);
   }
 }
 
@@ -73,7 +95,8 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
     points->floats = NULL;
     distinct->places = RUN_NEW(run, uint32_t, distinct->count);
     for (size_t i = 0; distinct->places && i < distinct->count; i++)
-      distinct->places[i] = points->places ? points->places[entries[i]] : (uint32_t)entries[i];
+      distinct->places[i] =
+          points->places ? points->places[entry_index(entries[i])] : entry_index(entries[i]);
     return;
   }
   size_t cells = distinct->count * points->features;

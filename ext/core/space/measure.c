@@ -12,7 +12,8 @@ Measure measure_of(const Run *run, const Dataset *dataset) {
 }
 
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part) {
-  *part = (Measure){.kernels = measure->kernels, .metric = measure->metric, .is_metric = measure->is_metric};
+  *part = (Measure){
+      .kernels = measure->kernels, .metric = measure->metric, .is_metric = measure->is_metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
     return run_ok(run);
   if (!square_new(run, &part->given, draw->count)) return false;
@@ -91,6 +92,25 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
     distances[i] = square_row(&measure->given, targets->points[i])[origin.point];
 }
 
+uint32_t *nearest_targets(Run *run, const Measure *measure, size_t k, const uint32_t *targets) {
+  size_t count = measure->points.count;
+  uint32_t *labels = RUN_ZEROED(run, uint32_t, count);
+  double *least = RUN_NEW(run, double, count);
+  double *buffer = RUN_NEW(run, double, measure_row_room(measure));
+  for (uint32_t j = 0; j < k && run_poll(run, count * (4 + measure->points.features)); j++) {
+    const double *row = measure_row(measure, targets[j], buffer);
+    if (j == 0) memcpy(least, row, count * sizeof *row);
+    for (size_t i = 0; i < count; i++) {
+      labels[i] ^= (labels[i] ^ j) & -(uint32_t)(row[i] < least[i]);
+      least[i] = smaller(least[i], row[i]);
+    }
+  }
+  for (uint32_t j = 0; j < k && run_ok(run); j++) labels[targets[j]] = j;
+  run_free(run, least);
+  run_free(run, buffer);
+  return labels;
+}
+
 typedef struct Totalling {
   const Measure *measure;
   const uint32_t *from;
@@ -145,12 +165,14 @@ bool total_distances(Run *run, const Measure *measure, PointList from, PointList
                     .to = to,
                     .stride = stride,
                     .totals = totals,
-                    .buffers = scratch_new(run, TILE_ROWS * measure->points.features, sizeof(double))};
+                    .buffers =
+                        scratch_new(run, TILE_ROWS * measure->points.features, sizeof(double))};
   if (!measure->given.values)
     panels_of_points(run, &measure->points, from.points, from.count, &work.panels);
   size_t strip = smaller_size(TOTALS_STRIP, 2 * cached_rows(measure->points.features));
   parallel_chunks(run, from.count, strip,
-                  (1 + to.count / stride) * (2 + measure->points.features / 4), measure->given.values ? add_up_given : add_up_measured, &work);
+                  (1 + to.count / stride) * (2 + measure->points.features / 4),
+                  measure->given.values ? add_up_given : add_up_measured, &work);
   run_release(run, mark);
   return run_ok(run);
 }

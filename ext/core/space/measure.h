@@ -61,6 +61,10 @@ void targets_renew(const Measure *measure, Targets *targets, size_t index);
 /* Raw distances. `distances` has room for PANEL more than the targets. */
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances);
 
+/* Labels each point with the nearest of k, by distances as the user sees them, which tie alike with
+ * and without a cache. The measure must be laid out. */
+uint32_t *nearest_targets(Run *run, const Measure *measure, size_t k, const uint32_t *targets);
+
 /* For each point of `from`, the weighted sum of its distances to every `stride`th of `to`. */
 bool total_distances(Run *run, const Measure *measure, PointList from, PointList to, size_t stride,
                      double *totals);

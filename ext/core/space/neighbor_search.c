@@ -23,8 +23,8 @@ static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *ce
     size_t i = kernels->least_of_bits(distances, bits);
     if (distances[i] == INFINITY) return;
     probe->visit(probe, neighbors->clusters[first + i], distances[i]);
-    bits &= ~((uint64_t)1 << i) &
-            kernels->sift_distances(distances, end - first, &probe->sieve, neighbors->reaches + first);
+    bits &= ~((uint64_t)1 << i) & kernels->sift_distances(distances, end - first, &probe->sieve,
+                                                          neighbors->reaches + first);
   }
   for (; bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
@@ -227,10 +227,10 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
   Scan scans[PROBE_BATCH];
   for (size_t p = 0; p < count; p++) {
     Scan *scan = &scans[p];
-    *scan = (Scan){
-        .probe = probes[p],
-        .center = centers_get(neighbors->centers, probes[p]->cluster, buffer + (PANEL + p) * features),
-        .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
+    *scan = (Scan){.probe = probes[p],
+                   .center = centers_get(neighbors->centers, probes[p]->cluster,
+                                         buffer + (PANEL + p) * features),
+                   .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
     if (neighbors->blocks) {
       Code *code =
           (Code *)((char *)scratch_of(&neighbors->codes, chunk.worker) + p * code_size(features));

@@ -181,20 +181,20 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
                    const double *reaches) {
   const Points *points = centers->points;
   size_t padded = points->count + BLOCK_ROWS;
-  *neighbors =
-      (Neighbors){.run = run,
-                  .centers = centers,
-                  .norm = norm,
-                  .count = points->count,
-                  .alive = points->count,
-                  .slots = forest_new(run, points->count),
-                  .clusters = forest_new(run, padded),
-                  .labels = forest_new(run, padded),
-                  .reaches = RUN_ZEROED(run, double, padded),
-                  .cuts = run_copy(run, points->cuts, points->count, 1),
-                  .leaves = RUN_NEW(run, uint32_t, points->count),
-                  .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
-                  .rows = scratch_new(run, (PROBE_BATCH + PANEL) * points->features, sizeof(double))};
+  *neighbors = (Neighbors){
+      .run = run,
+      .centers = centers,
+      .norm = norm,
+      .count = points->count,
+      .alive = points->count,
+      .slots = forest_new(run, points->count),
+      .clusters = forest_new(run, padded),
+      .labels = forest_new(run, padded),
+      .reaches = RUN_ZEROED(run, double, padded),
+      .cuts = run_copy(run, points->cuts, points->count, 1),
+      .leaves = RUN_NEW(run, uint32_t, points->count),
+      .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
+      .rows = scratch_new(run, (PROBE_BATCH + PANEL) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
   if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
   bool has_codes = norm == NORM_SQUARED && points->count > FEWEST_CODED;

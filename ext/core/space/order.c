@@ -77,11 +77,13 @@ static void load_batch(const Ordering *ordering, size_t first, size_t end, KeyBa
   const Points points = *ordering->points;
   const Entry *entries = ordering->entries;
   size_t features = ordering->key_features;
-  for (size_t i = first + KEY_BATCH; features > PANEL && i < smaller_size(first + 2 * KEY_BATCH, end); i++)
+  for (size_t i = first + KEY_BATCH;
+       features > PANEL && i < smaller_size(first + 2 * KEY_BATCH, end); i++)
     points_prefetch_start(&points, entry_index(entries[i]), features);
   for (size_t i = 0; i < KEY_BATCH; i++)
-    batch->rows[i] = points_row_start(&points, entry_index(entries[smaller_size(first + i, end - 1)]),
-                                      features, ordering->kernels, batch->widened[i]);
+    batch->rows[i] =
+        points_row_start(&points, entry_index(entries[smaller_size(first + i, end - 1)]), features,
+                         ordering->kernels, batch->widened[i]);
 }
 
 static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t end) {
@@ -206,7 +208,8 @@ static bool order_all(Run *run, Ordering *ordering) {
 
 bool order_rows(Run *run, const Points *points, RowOrder *order) {
   progress_note(&run->progress, "ordering rows", points->count, 0);
-  Ordering ordering = {.kernels = run->resources.kernels, .points = points,
+  Ordering ordering = {.kernels = run->resources.kernels,
+                       .points = points,
                        .key_features = smaller_size(points->features, KEY_FEATURES)};
   ordering.entries = RUN_NEW(run, Entry, points->count);
   ordering.cuts = RUN_ZEROED(run, uint8_t, points->count);

@@ -15,27 +15,33 @@ void partition_free(Run *run, Partition *partition) {
 }
 
 /* Directions that cancel out have no mean direction, so the first of them stands for it. */
-bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points) {
+bool cluster_means(Run *run, const Space *space, const Points *points, const uint32_t *labels,
+                   size_t k, double *means) {
   size_t features = points->features;
-  partition->centers = run_alloc(run, partition->k, features * sizeof(double));
   size_t mark = run_mark(run);
-  bool *done = RUN_ZEROED(run, bool, partition->k);
+  bool *done = RUN_ZEROED(run, bool, k);
   Sums sums;
-  if (!sums_new(run, &sums, partition->k, features) ||
-      !sums_add_points(run, &sums, points, partition->labels))
+  if (!sums_new(run, &sums, k, features) || !sums_add_points(run, &sums, points, labels))
     return false;
   for (size_t i = 0; i < points->count; i++) {
-    size_t label = partition->labels[i];
-    double *center = partition->centers + label * features;
-    if (done[label]) continue;
-    done[label] = true;
-    sums_mean(&sums, label, center, NULL);
-    if (metric_is_spherical(space->rules.metric) &&
-        direction_of(center, features).largest < SHAPE_NOISE)
-      points_copy_row(points, i, center);
-    space_report_mean(space, center);
+    double *mean = means + labels[i] * features;
+    if (done[labels[i]]) continue;
+    done[labels[i]] = true;
+    sums_mean(&sums, labels[i], mean, NULL);
+    if (!metric_is_spherical(space->rules.metric)) continue;
+    if (direction_of(mean, features).largest < SHAPE_NOISE) points_copy_row(points, i, mean);
+    make_unit_length(mean, features);
   }
   run_release(run, mark);
+  return true;
+}
+
+bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points) {
+  partition->centers = run_alloc(run, partition->k, points->features * sizeof(double));
+  if (!cluster_means(run, space, points, partition->labels, partition->k, partition->centers))
+    return false;
+  for (size_t j = 0; j < partition->k; j++)
+    space_restore(space, partition->centers + j * points->features);
   return true;
 }
 
@@ -107,9 +113,11 @@ static void find_in_chunk(void *context, Chunk chunk) {
 
 bool find_nearest(Run *run, const Points *points, const Panels *centers, Norm norm,
                   NearestLists lists) {
-  Finding work = {points, centers, norm, lists, scratch_new(run, TILE_ROWS * points->features, sizeof(double))};
+  Finding work = {points, centers, norm, lists,
+                  scratch_new(run, TILE_ROWS * points->features, sizeof(double))};
   size_t cost = nearest_cost(centers->count, points->features);
-  parallel_chunks(run, points->count, whole_panels(parallel_grain(cost)), cost, find_in_chunk, &work);
+  parallel_chunks(run, points->count, whole_panels(parallel_grain(cost)), cost, find_in_chunk,
+                  &work);
   run_free(run, work.buffers.memory);
   return run_ok(run);
 }

@@ -28,7 +28,10 @@ typedef struct Partition {
 
 void partition_free(Run *run, Partition *partition);
 
-/* Sets the centres to the clusters' means, or their directions. */
+/* The means of k clusters that are not empty, or their directions, in the space. */
+bool cluster_means(Run *run, const Space *space, const Points *points, const uint32_t *labels,
+                   size_t k, double *means);
+/* Sets the centres to those. */
 bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points);
 /* Lists the centres by their first feature, then their second, and so on. */
 bool order_centers(Run *run, const double *centers, size_t k, size_t features, uint32_t *order);

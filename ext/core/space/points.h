@@ -84,7 +84,8 @@ static inline const double *points_row(const Points *points, size_t index, const
   return points_row_start(points, index, points->features, kernels, buffer);
 }
 
-/* Adds a point to the tile, with room for TILE_ROWS rows in `buffer`. Returns whether it is full. */
+/* Adds a point to the tile, with room for TILE_ROWS rows in `buffer`. Returns whether it is full.
+ */
 static inline bool tile_add_point(Tile *tile, const Points *points, size_t index,
                                   const Kernels *kernels, double *buffer, double weight) {
   return tile_add(tile, points_row(points, index, kernels, buffer + tile->count * points->features),

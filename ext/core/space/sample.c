@@ -26,7 +26,8 @@ bool odds_new(Run *run, size_t count, const double *importance, size_t size, Odd
   double total = 0;
   for (size_t first = 0; first < count && run_poll(run, ODDS_STEP); first += ODDS_STEP) {
     double sum = 0;
-    for (size_t i = first; i < smaller_size(first + ODDS_STEP, count); i++) sum += chance_of(odds, i);
+    for (size_t i = first; i < smaller_size(first + ODDS_STEP, count); i++)
+      sum += chance_of(odds, i);
     odds->totals[first / ODDS_STEP] = total += sum;
   }
   return run_ok(run);

@@ -60,11 +60,11 @@ static void measure_band(void *context, Chunk band) {
   for (size_t first = band.first / PANEL;
        first < panels && chunk_poll(band, BAND_ROWS * strip * features); first += strip)
     for (size_t t = 0; t < count; t++)
-      work->kernels->tile_distances(
-          &work->panels, first, smaller_size(strip, panels - first), &tiles[t], work->norm,
-          work->fold == FOLD_SUM_OF_ROOTS,
-          square_row(work->square, band.first + t * TILE_ROWS) + first * PANEL,
-          work->square->stride);
+      work->kernels->tile_distances(&work->panels, first, smaller_size(strip, panels - first),
+                                    &tiles[t], work->norm, work->fold == FOLD_SUM_OF_ROOTS,
+                                    square_row(work->square, band.first + t * TILE_ROWS) +
+                                        first * PANEL,
+                                    work->square->stride);
   mirror_band(work->square, band);
 }
 

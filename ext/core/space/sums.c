@@ -30,7 +30,8 @@ static void move_point(const Sums *sums, const Points *points, size_t point, con
   const double *row = points_row(points, point, sums->kernels, buffer);
   for (size_t side = 0; side < 2; side++) {
     double weight = side ? points_weight(points, point) : -points_weight(points, point);
-    if (sides[side] == NO_POINT || !count_members(sums, sides[side], 1, (Wide){weight, 0})) continue;
+    if (sides[side] == NO_POINT || !count_members(sums, sides[side], 1, (Wide){weight, 0}))
+      continue;
     double *high = high_parts(sums, sides[side]);
     sums->kernels->add_row(high, high + sums->features, row, sums->features, weight);
   }

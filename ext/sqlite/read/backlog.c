@@ -18,8 +18,8 @@ static bool holds_plain_numbers(Value text, size_t width) {
 bool backlog_take(Call *call, Backlog *backlog, size_t column, size_t width, Value text) {
   Run *run = &call->run;
   size_t room = (size_t)sqlite3_limit(call->connection->db, SQLITE_LIMIT_LENGTH, -1);
-  if (width == 0 || text.length > LONGEST_WAITING || backlog->text.length + text.length >= room || (backlog->count > 0 && column != backlog->column) ||
-      !holds_plain_numbers(text, width) ||
+  if (width == 0 || text.length > LONGEST_WAITING || backlog->text.length + text.length >= room ||
+      (backlog->count > 0 && column != backlog->column) || !holds_plain_numbers(text, width) ||
       !run_reserve(run, &backlog->rows, backlog->count + 1, sizeof *backlog->rows))
     return false;
   backlog->column = column;

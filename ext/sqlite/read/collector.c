@@ -176,7 +176,8 @@ bool collector_add(Collector *collector, sqlite3_value **values) {
     double *restrict out = rows->doubles + rows->count * features;
     for (size_t f = 0; f < features; f++) out[f] = row[f];
   } else if (rows->floats) {
-    cells->call->run.resources.kernels->narrow(row, features, 1, rows->floats + rows->count * features);
+    cells->call->run.resources.kernels->narrow(row, features, 1,
+                                               rows->floats + rows->count * features);
   }
   if (rows->weights || collector->doubts) store_extras(collector);
   collector->table.has_gaps |= cells->has_gaps;

@@ -41,8 +41,7 @@ void results_free(Results *results) {
 
 static size_t result_size(const Result *result) {
   size_t size = sizeof *result + result->call.run.memory_used;
-  for (size_t i = 0; i < MAX_HIDDEN; i++)
-    size += result->values[i].length;
+  for (size_t i = 0; i < MAX_HIDDEN; i++) size += result->values[i].length;
   return size;
 }
 
