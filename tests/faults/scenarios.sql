@@ -7,6 +7,7 @@ SELECT * FROM kmeans('xy', 3, '{"metric":"cosine","init":"ward","normalize":"max
 SELECT * FROM kmeans('SELECT id, x FROM small WHERE label <> ?', 3, NULL, 'a')
 SELECT * FROM kmeans('cells', 3, '{"layout":"long","init":"extreme"}')
 SELECT * FROM kmeans('SELECT id, iif(id % 2, x''0000803f00000040'', x''000040400000803f'') FROM small', 2)
+SELECT * FROM kmeans('SELECT id, json_array(x, w) FROM small', 5, '{"metric":"cosine"}')
 SELECT s.id, cluster FROM small AS s LEFT JOIN kmeans('SELECT id || '''', x FROM small WHERE label = ?', 2, NULL, s.label) AS k ON k.id = s.id
 SELECT (SELECT cluster FROM ward('xy', 2) AS k WHERE k.id = small.id) FROM small
 SELECT * FROM hclust('pairs', 'complete', NULL, '{"metric":"precomputed","height":5}')
@@ -64,3 +65,5 @@ SELECT cluster_config('threads', 3); SELECT * FROM hclust('large_2', 'single', 3
 SELECT * FROM dynamic_clouds('SELECT * FROM large_2 LIMIT 300', 2, '{"restarts":1}')
 SELECT * FROM hclust('large_40', 'ward', 3)
 SELECT * FROM kmedoids('large_40', 2, '{"restarts":2}')
+SELECT * FROM kmeans('large_40', 6)
+SELECT * FROM kmedoids('SELECT * FROM large_2 LIMIT 500', 4)

@@ -36,6 +36,49 @@ static void numbers_as_text(void **state) {
               "1|1");
 }
 
+static void a_column_of_fractions_still_checks_each_cell(void **state) {
+  (void)state;
+  assert_mean("('0.5'), ('-12345678901.25'), ('12345678901.75'), ('2.5e1'), ('.25'), ('-1.25 ')",
+              "[4.16666666666667]");
+  const char *strays[] = {"1.23456789:", "1.2345/6789", "1.23456789x", "1.5.5", ".", "-", "1.2 5"};
+  for (size_t i = 0; i < COUNT_OF(strays); i++)
+    assert_refused(format("('0.5'), ('1.25'), (%Q)", strays[i]), "is not a number");
+}
+
+/* Most of these wait to be parsed together; nulls and exponents do not. */
+static void many_short_json_vectors(void **state) {
+  (void)state;
+  make_sample(SHAPE_GROUPS, 1500, 5, 1, false);
+  run_sql("UPDATE t SET x0 = round(x0 * 1024) / 1024, x1 = round(x1), x2 = round(x2 * 8) / -8, "
+          "x3 = iif(id % 97, round(x3 * 4) / 4, NULL), x4 = iif(id % 89, round(x4), 1e20)");
+  run_sql("UPDATE t SET x0 = NULL, x1 = NULL WHERE id < 40");
+  const char *vectors = "iif(x0 ISNULL, NULL, json_array(x0, CAST(x1 AS INT))), x2, "
+                        "replace(json_array(x3, x4), ',', ', ')";
+  const char *plain = "x0, x1, x2, x3, x4";
+  const char *forms[] = {
+      "SELECT id, value FROM standardize('SELECT id, %q FROM t')",
+      "SELECT * FROM cluster_assign('SELECT id, %q FROM t', cluster_model('t', 'kmeans', 3))",
+      "SELECT json_extract(kmeans_fit(1, %s), '$.centers') FROM t GROUP BY id %% 3",
+      "SELECT json_extract(kmeans_fit(1, %s) OVER (ORDER BY id ROWS 2 PRECEDING), '$.centers') "
+      "FROM t WHERE id BETWEEN 40 AND 120"};
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    assert_same_rows(format(forms[i], vectors), format(forms[i], plain));
+  const char *sum = format("SELECT sum(distance) FROM kmeans('SELECT id, %q FROM t', 1)", vectors);
+  const char *wanted = rows_of(sum);
+  sqlite3_limit(db, SQLITE_LIMIT_LENGTH, 1000);
+  assert_rows(sum, wanted);
+}
+
+static void a_bad_vector_among_short_ones_is_named(void **state) {
+  (void)state;
+  const char *strays[] = {"[1,,2]", "[1,2",    "[1,2]]", "[1,-]",
+                          "[1 2]",  "[1,2,3]", "[1]",    "[1,1e999]"};
+  for (size_t i = 0; i < COUNT_OF(strays); i++) {
+    fill_column(format("('[1,2]'), ('[3,4]'), (%Q), ('[5,6]')", strays[i]));
+    assert_error("SELECT * FROM kmeans('t', 1)", "column \"x\", id 3: ");
+  }
+}
+
 static void missing_cells(void **state) {
   (void)state;
   assert_mean("(NULL), (''), ('  '), ('NA'), ('n/a'), (' nan '), ('Null'), (3)", "[3]");
@@ -154,6 +197,9 @@ static void weights(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(numbers_as_text),
+      SQL_TEST(a_column_of_fractions_still_checks_each_cell),
+      SQL_TEST(many_short_json_vectors),
+      SQL_TEST(a_bad_vector_among_short_ones_is_named),
       SQL_TEST(missing_cells),
       SQL_TEST(other_cells_settle_the_mark),
       SQL_TEST(ambiguous_cells_name_the_option),

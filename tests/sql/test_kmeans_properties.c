@@ -264,6 +264,69 @@ static void a_handful_of_rows_gets_the_optimum(void **state) {
                 "1 2 3 2");
 }
 
+/* Hartigan's test, on the means of the labels. */
+static void assert_no_move_gains(const Sample *sample, const double *labels, size_t k) {
+  size_t features = sample->features;
+  double *means = test_memory(k * features * sizeof *means);
+  double *sizes = test_memory(k * sizeof *sizes);
+  for (size_t i = 0; i < sample->rows; i++) sizes[(size_t)labels[i]]++;
+  for (size_t i = 0; i < sample->rows * features; i++)
+    means[(size_t)labels[i / features] * features + i % features] +=
+        sample->values[i] / sizes[(size_t)labels[i / features]];
+  for (size_t i = 0; i < sample->rows; i++) {
+    double saving = 0;
+    double least = INFINITY;
+    for (size_t j = 0; j < k; j++) {
+      double square = 0;
+      for (size_t f = 0; f < features; f++)
+        square += pow(sample->values[i * features + f] - means[j * features + f], 2);
+      if (j != (size_t)labels[i])
+        least = fmin(least, square * sizes[j] / (sizes[j] + 1));
+      else if (sizes[j] > 1)
+        saving = square * sizes[j] / (sizes[j] - 1);
+    }
+    assert_true(saving <= least * (1 + 1e-6));
+  }
+}
+
+static void few_long_rows_leave_no_move_and_need_no_matrix(void **state) {
+  (void)state;
+  for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+    Sample sample = make_sample(shape, 203, 30, shape, false);
+    size_t k = 5 + 2 * shape;
+    const char *fit = format("SELECT cluster - 1 FROM kmeans('t', %d)", (int)k);
+    double *labels = test_memory(sample.rows * sizeof *labels);
+    run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 1)");
+    fetch_numbers(fit, labels, sample.rows);
+    assert_no_move_gains(&sample, labels, k);
+    const char *cached = rows_of(fit);
+    run_sql("SELECT cluster_config('memory_limit', 300000)");
+    assert_string_equal(rows_of(fit), cached);
+  }
+}
+
+static void few_long_rows_of_any_weight_make_k_clusters(void **state) {
+  (void)state;
+  for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
+    make_sample(shape, 90, 20, shape, false);
+    for (int cosine = 0; cosine < 2; cosine++)
+      assert_rows(format("SELECT count(DISTINCT cluster) FROM kmeans('SELECT *, CAST(''1e'' || (30 "
+                         "- id * 7 %% %d) AS REAL) AS w FROM t', 9, '{\"weight\":\"w\",%s}')",
+                         shape % 2 ? 330 : 40, spaces[3 * cosine]),
+                  "9");
+  }
+}
+
+/* Codes cannot tell these centres apart, so exact distances decide and set the bounds. */
+static void many_centres_in_tight_groups_give_the_naive_labels(void **state) {
+  (void)state;
+  const size_t sizes[][3] = {{4000, 6, 12}, {4000, 6, 40}, {1500, 100, 30}};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    Sample sample = make_sample(SHAPE_OUTLIERS, sizes[i][0], sizes[i][1], i, false);
+    assert_lloyd_is_naive(&sample, false, sizes[i][2], 40);
+  }
+}
+
 static void heavy_rows_far_from_the_origin(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < 40; seed++) {
@@ -299,6 +362,9 @@ int main(void) {
       SQL_TEST(predicting_the_training_rows_gives_their_labels),
       SQL_TEST(clusters_are_numbered_by_centre_and_none_is_empty),
       SQL_TEST(a_handful_of_rows_gets_the_optimum),
+      SQL_TEST(few_long_rows_leave_no_move_and_need_no_matrix),
+      SQL_TEST(few_long_rows_of_any_weight_make_k_clusters),
+      SQL_TEST(many_centres_in_tight_groups_give_the_naive_labels),
       SQL_TEST(heavy_rows_far_from_the_origin),
       SQL_TEST(equal_fractional_weights_leave_the_median),
   };

@@ -78,6 +78,59 @@ static void remote_rows_hide_no_swap(void **state) {
                             sample.rows);
 }
 
+/* The total with `in` beside the first `count` medoids, in place of the one at `out`. */
+static double cost_with(const double *matrix, size_t n, const size_t *medoids, size_t count,
+                        size_t out, size_t in) {
+  double cost = 0;
+  for (size_t i = 0; i < n; i++) {
+    double least = matrix[in * n + i];
+    for (size_t j = 0; j < count; j++)
+      if (j != out && matrix[medoids[j] * n + i] < least) least = matrix[medoids[j] * n + i];
+    cost += weight_of(i) * least;
+  }
+  return cost;
+}
+
+static double naive_pam(const double *matrix, size_t n, size_t k) {
+  size_t *medoids = test_memory(k * sizeof *medoids);
+  double cost = INFINITY;
+  for (size_t count = 0;; count += count < k) {
+    double before = cost;
+    size_t best[2] = {0};
+    for (size_t out = count < k ? count : 0; out < k && out <= count; out++) {
+      for (size_t in = 0; in < n; in++) {
+        double swapped = cost_with(matrix, n, medoids, count, out, in);
+        if (!(swapped < cost * (1 - 1e-13))) continue;
+        cost = swapped;
+        best[0] = out;
+        best[1] = in;
+      }
+    }
+    if (cost == before) return cost;
+    medoids[best[0]] = best[1];
+  }
+}
+
+/* Had the table of floats once ruled out the best swap, the path would have gone elsewhere. */
+static void one_start_is_naive_pam_at_any_scale(void **state) {
+  (void)state;
+  const Shape shapes[] = {SHAPE_GROUPS, SHAPE_UNIFORM, SHAPE_OUTLIERS, SHAPE_OFFSET};
+  const char *scales[] = {"1", "1e-70", "1e70"};
+  for (size_t i = 0; i < 12; i++) {
+    size_t k = 8 + i % 5;
+    const char *metric = metrics[i / 3];
+    Sample sample = make_sample(shapes[i % 4], 230, i % 2 ? 3 : 36, i, false);
+    double wanted = naive_pam(naive_distances(&sample, metric), sample.rows, k);
+    for (size_t f = 0; f < sample.features; f++)
+      run_sql(format("UPDATE t SET x%d = x%d * %s", (int)f, (int)f, scales[i % 3]));
+    double found = number_of(format(
+        "SELECT sum(distance * (1 + id %% 3 / 2.0)) / %s / %s FROM kmedoids('SELECT *, 1 + id %% 3 "
+        "/ 2.0 AS w FROM t', %d, '{\"metric\":\"%s\",\"weight\":\"w\",\"restarts\":1}')",
+        scales[i % 3], i / 3 == 1 ? scales[i % 3] : "1", (int)k, metric));
+    assert_near(found, wanted);
+  }
+}
+
 static double mean_to_kernel(const double *distances, const Row *rows, size_t n, double cluster) {
   double total = 0;
   double count = 0;
@@ -201,12 +254,12 @@ static void the_cache_of_distances_changes_nothing(void **state) {
   (void)state;
   const char *metrics[] = {"euclidean", "chebyshev", "cosine", "gower"};
   for (size_t i = 0; i < COUNT_OF(metrics); i++) {
-    make_sample(SHAPE_GROUPS, i % 2 ? 403 : 1250, 12, 1, false);
+    make_sample(SHAPE_GROUPS, i % 2 ? 403 : 1250, i % 3 ? 12 : 50, 1, false);
     const char *fit =
         format("SELECT * FROM kmedoids('t', 5, '{\"metric\":\"%s\",\"restarts\":2}')", metrics[i]);
     run_sql("SELECT cluster_config('memory_limit', NULL)");
     const char *cached = rows_of(fit);
-    run_sql("SELECT cluster_config('memory_limit', 1000000)");
+    run_sql(format("SELECT cluster_config('memory_limit', %d)", i % 3 ? 1000000 : 3000000));
     assert_string_equal(rows_of(fit), cached);
   }
 }
@@ -215,6 +268,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
       SQL_TEST(remote_rows_hide_no_swap),
+      SQL_TEST(one_start_is_naive_pam_at_any_scale),
       SQL_TEST(clouds_are_a_fixed_point),
       SQL_TEST(strong_forms_stay_together_in_every_restart),
       SQL_TEST(same_rows_same_answer_and_models_agree),

@@ -183,25 +183,36 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   return run_ok(run);
 }
 
-/* Few points are quicker in a matrix than in any search, the more so the longer their rows. Where
- * pairs count, the bounds are good with few features, and the matrix is then linear in the points.
- * With many they are not, but codes still find the first merges cheaply. */
-size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage) {
+/* Few points are quicker in a matrix than in any search, the more so the longer their rows. */
+static size_t most_in_matrix(size_t features, Linkage linkage) {
+  enum { SHORT_ROW = 4, SINGLE_PER_FEATURE = 12, OTHERS_PER_FEATURE = 60, MOST_FOR_SPEED = 700 };
+  if (features <= SHORT_ROW) return SMALLEST_MATRIX;
+  size_t per_feature = linkage == LINKAGE_SINGLE ? SINGLE_PER_FEATURE : OTHERS_PER_FEATURE;
+  return larger_size(2 * features, smaller_size(per_feature * features, MOST_FOR_SPEED));
+}
+
+/* Where pairs count, the bounds are good with few features, and the matrix is then linear in the
+ * points. With many they are not, but codes still find the first merges cheaply. */
+static size_t matrix_size_by_pairs(const Points *points, Metric metric, Linkage linkage) {
+  enum { FEWEST_SEARCHED = 400, MORE_PER_FEATURE = 200 };
+  enum { CODED_FOR_MEANS = 24, CODED_FOR_COMPLETE = 100 };
   size_t count = points->count;
   size_t features = points->features;
+  if (metric == METRIC_GOWER ||
+      count <= FEWEST_SEARCHED + MORE_PER_FEATURE * smaller_size(features, BOUNDED_FEATURES))
+    return count;
+  if (features <= BOUNDED_FEATURES) return (size_t)sqrt(MATRIX_CELLS_PER_POINT * (double)count);
+  size_t most_coded = takes_means(linkage) ? CODED_FOR_MEANS : CODED_FOR_COMPLETE;
+  return metric_norm(metric) == NORM_SQUARED && features <= most_coded ? count / 2 : count;
+}
+
+size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage) {
   size_t room = larger_size(square_room(run, 0.5), SMALLEST_MATRIX);
-  if (!goes_by_pairs(metric, linkage)) {
-    size_t most = larger_size(2 * features,
-                              smaller_size((linkage == LINKAGE_SINGLE ? 12 : 60) * features, 700));
-    return count <= (features > 4 ? smaller_size(most, room) : SMALLEST_MATRIX) ? count : 1;
-  }
-  size_t size = count;
-  if (count > 400 + 200 * smaller_size(features, BOUNDED_FEATURES) && metric != METRIC_GOWER)
-    size = features <= BOUNDED_FEATURES ? (size_t)sqrt(MATRIX_CELLS_PER_POINT * (double)count)
-           : metric_norm(metric) == NORM_SQUARED && features <= (takes_means(linkage) ? 24 : 100)
-               ? count / 2
-               : count;
-  return smaller_size(size, room);
+  if (goes_by_pairs(metric, linkage))
+    return smaller_size(matrix_size_by_pairs(points, metric, linkage), room);
+  return points->count <= smaller_size(most_in_matrix(points->features, linkage), room)
+             ? points->count
+             : 1;
 }
 
 static void find_among_all(void *context, Chunk chunk) {
