@@ -70,12 +70,10 @@ static bool fit_representatives(Run *run, const Dataset *dataset, const Request 
 }
 
 unsigned method_metrics(Method method) {
-  Linkage linkage = (Linkage)method;
   if (method == METHOD_GMM) return 1U << METRIC_EUCLIDEAN;
   if (method == METHOD_KMEANS) return KMEANS_METRICS;
-  return linkage == LINKAGE_WARD || linkage == LINKAGE_CENTROID || linkage == LINKAGE_MEDIAN
-             ? EUCLIDEAN_METRICS
-             : ALL_METRICS;
+  return method_is_linkage(method) && goes_by_centers((Linkage)method) ? EUCLIDEAN_METRICS
+                                                                       : ALL_METRICS;
 }
 
 bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {

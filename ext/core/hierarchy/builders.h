@@ -5,16 +5,6 @@
 
 #include "core/hierarchy/tree.h"
 
-/* Whether no merge ever brings a cluster nearer to a third, so that heights never fall. */
-static inline bool is_reducible(Linkage linkage) {
-  return linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN;
-}
-
-/* Whether a cluster is its centre, so that only Euclidean distances will do. */
-static inline bool goes_by_centers(Linkage linkage) {
-  return linkage == LINKAGE_WARD || !is_reducible(linkage);
-}
-
 /* Whether the two sides of a merge count the same, whatever their weights. */
 static inline bool merges_by_halves(Linkage linkage) {
   return linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN;

@@ -15,6 +15,16 @@ typedef enum Linkage {
   LINKAGE_DIVISIVE
 } Linkage;
 
+/* Whether no merge ever brings a cluster nearer to a third, so that heights never fall. */
+static inline bool is_reducible(Linkage linkage) {
+  return linkage != LINKAGE_CENTROID && linkage != LINKAGE_MEDIAN;
+}
+
+/* Whether a cluster is its centre, so that only Euclidean distances will do. */
+static inline bool goes_by_centers(Linkage linkage) {
+  return linkage == LINKAGE_WARD || !is_reducible(linkage);
+}
+
 /* Joins the clusters that hold these two points. */
 typedef struct Merge {
   uint32_t a, b;

@@ -72,7 +72,7 @@ static void weigh_candidates(void *context, Chunk chunk) {
   Seeder *seeder = context;
   double *buffer = scratch_of(&seeder->buffers, chunk.worker);
   double gains[PANEL] = {0};
-  uint32_t open[SEEDING_CHUNK];
+  uint32_t open[SEEDING_CHUNK] = {0};
   size_t count = 0;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     seeder->takers[i] = 0;
@@ -99,7 +99,7 @@ static void adopt_winner(void *context, Chunk chunk) {
   if (seeder->chunks[chunk.index].gains[seeder->winner] == 0) return;
   size_t features = seeder->points->features;
   double *buffer = scratch_of(&seeder->buffers, chunk.worker);
-  uint32_t taken[SEEDING_CHUNK];
+  uint32_t taken[SEEDING_CHUNK] = {0};
   size_t count = 0;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     taken[count] = (uint32_t)i;

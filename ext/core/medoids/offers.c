@@ -29,7 +29,7 @@ bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers) {
                      .totals = RUN_NEW(run, float, rough->width),
                      .least = RUN_NEW(run, float, k),
                      .accounts = RUN_ZEROED(run, Account, k),
-                     .scratch = rough_scratch(run, rough)};
+                     .buffer = rough_buffer(run, rough)};
   return run_ok(run);
 }
 
@@ -58,7 +58,7 @@ static void post_waiting(Offers *offers, size_t index) {
   const Rough *rough = offers->rough;
   Account *account = &offers->accounts[index];
   if (account->rows.count == 0) return;
-  rough_rows(rough, (PointList){account->waiting, account->rows.count}, offers->scratch.memory,
+  rough_rows(rough, (PointList){account->waiting, account->rows.count}, offers->buffer,
              account->rows.rows);
   rough->measure->kernels->add_capped(&account->rows, rough->width, costs_of(offers, index));
   account->rows.count = 0;

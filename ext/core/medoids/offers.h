@@ -17,7 +17,7 @@ typedef struct Offers {
   float *totals; /* per candidate: the first of those, over all medoids */
   float *least;  /* per medoid: its best offer */
   struct Account *accounts;
-  Scratch scratch;
+  double *buffer;
 } Offers;
 
 bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers);

@@ -1,53 +1,57 @@
 #include "core/medoids/rough.h"
 
-static size_t scratch_doubles(const Rough *rough) {
-  return TILE_ROWS * (rough->width + rough->measure->points.features);
+#include "core/base/parallel.h"
+
+static void narrow_distances(const Rough *rough, const double *distances, float *row) {
+  size_t count = rough->measure->points.count;
+  rough->measure->kernels->narrow(distances, count, rough->unit, row);
+  for (size_t i = count; i < rough->width; i++) row[i] = ROUGH_CEILING;
 }
 
-Scratch rough_scratch(Run *run, const Rough *rough) {
-  return scratch_new(run, scratch_doubles(rough) + TILE_ROWS * rough->width / 2, sizeof(double));
+double *rough_buffer(Run *run, const Rough *rough) {
+  return RUN_NEW(run, double,
+                 rough->values ? 0
+                               : measure_row_room(rough->measure) + TILE_ROWS * rough->width / 2);
 }
 
-static void work_out_rows(const Rough *rough, PointList list, double *scratch, float *out) {
-  const Measure *measure = rough->measure;
-  size_t count = measure->points.count;
-  Tile tile = {0};
-  for (size_t r = 0; r < list.count && !measure->given.values; r++)
-    tile_add_point(&tile, &measure->points, list.points[r], measure->kernels,
-                   scratch + TILE_ROWS * rough->width, metric_distance(measure->metric, 1));
-  if (tile.count)
-    measure->kernels->tile_distances(&rough->panels, 0, divide_up(count, PANEL), &tile,
-                                     metric_norm(measure->metric),
-                                     metric_takes_root(measure->metric), scratch, rough->width);
-  for (size_t r = 0; r < list.count; r++, out += rough->width) {
-    measure->kernels->narrow(tile.count ? scratch + r * rough->width
-                                        : square_row(&measure->given, list.points[r]),
-                             count, rough->unit, out);
-    for (size_t i = count; i < rough->width; i++) out[i] = ROUGH_CEILING;
+void rough_rows(const Rough *rough, PointList list, double *buffer, const float **rows) {
+  for (size_t r = 0; r < list.count && rough->values; r++)
+    rows[r] = rough->values + list.points[r] * rough->width;
+  for (size_t r = 0; r < list.count && !rough->values; r++) {
+    float *row = (float *)(buffer + measure_row_room(rough->measure)) + r * rough->width;
+    narrow_distances(rough, measure_row(rough->measure, list.points[r], buffer), row);
+    rows[r] = row;
   }
-}
-
-void rough_rows(const Rough *rough, PointList list, void *scratch, const float **rows) {
-  float *spare = (float *)((double *)scratch + scratch_doubles(rough));
-  if (!rough->values) work_out_rows(rough, list, scratch, spare);
-  for (size_t r = 0; r < list.count; r++)
-    rows[r] =
-        rough->values ? rough->values + list.points[r] * rough->width : spare + r * rough->width;
 }
 
 typedef struct Roughing {
   const Rough *rough;
+  Panels panels;
   Scratch scratch;
 } Roughing;
 
-static void store_rows(void *context, Chunk chunk) {
+static void store_given(void *context, Chunk chunk) {
+  const Rough *rough = ((const Roughing *)context)->rough;
+  for (size_t i = chunk.first; i < chunk.end; i++)
+    narrow_distances(rough, square_row(&rough->measure->given, i),
+                     rough->values + i * rough->width);
+}
+
+static void store_measured(void *context, Chunk chunk) {
   const Roughing *work = context;
+  const Rough *rough = work->rough;
+  const Measure *measure = rough->measure;
+  double *distances = scratch_of(&work->scratch, chunk.worker);
   for (size_t first = chunk.first; first < chunk.end; first += TILE_ROWS) {
-    uint32_t points[TILE_ROWS];
-    for (size_t r = 0; r < TILE_ROWS; r++) points[r] = (uint32_t)(first + r);
-    work_out_rows(work->rough, (PointList){points, smaller_size(TILE_ROWS, chunk.end - first)},
-                  scratch_of(&work->scratch, chunk.worker),
-                  work->rough->values + first * work->rough->width);
+    Tile tile =
+        tile_of_points(&measure->points, first, chunk.end, measure->kernels,
+                       distances + TILE_ROWS * rough->width, metric_distance(measure->metric, 1));
+    measure->kernels->tile_distances(&work->panels, 0, divide_up(work->panels.count, PANEL), &tile,
+                                     metric_norm(measure->metric),
+                                     metric_takes_root(measure->metric), distances, rough->width);
+    for (size_t r = 0; r < tile.count; r++)
+      narrow_distances(rough, distances + r * rough->width,
+                       rough->values + (first + r) * rough->width);
   }
 }
 
@@ -72,12 +76,15 @@ bool rough_new(Run *run, const Measure *measure, Rough *rough) {
   double unit = ROUGH_CEILING / 8 / larger(typical_extent(run, measure), 1e-270);
   *rough = (Rough){
       .measure = measure, .width = divide_up(points->count, MOST_LANES) * MOST_LANES, .unit = unit};
-  if (!measure->given.values) panels_of_points(run, points, NULL, points->count, &rough->panels);
-  if (points->count > square_room(run, 0.5)) return run_ok(run);
+  if (points->count + points->features > square_room(run, 0.5)) return run_ok(run);
   rough->values = run_alloc(run, points->count, rough->width * sizeof(float));
-  Roughing work = {rough, rough_scratch(run, rough)};
+  size_t mark = run_mark(run);
+  Roughing work = {rough, .scratch = scratch_new(run, TILE_ROWS * (rough->width + points->features),
+                                                 sizeof(double))};
+  if (!measure->given.values) panels_of_points(run, points, NULL, points->count, &work.panels);
   size_t cost = points->count * (4 + points->features) / 4;
-  parallel_chunks(run, points->count, whole_panels(parallel_grain(cost)), cost, store_rows, &work);
-  run_free(run, work.scratch.memory);
+  parallel_chunks(run, points->count, whole_panels(parallel_grain(cost)), cost,
+                  measure->given.values ? store_given : store_measured, &work);
+  run_release(run, mark);
   return run_ok(run);
 }

@@ -2,7 +2,6 @@
 #ifndef CLUSTERING_ROUGH_H
 #define CLUSTERING_ROUGH_H
 
-#include "core/base/parallel.h"
 #include "core/space/measure.h"
 
 /* Above every rough distance. Rows are padded with it. */
@@ -13,7 +12,6 @@ typedef struct Rough {
   const Measure *measure;
   size_t width; /* of a row, in whole vectors */
   double unit;
-  Panels panels;
   float *values; /* NULL if there was no room, so that rows are worked out when wanted */
 } Rough;
 
@@ -22,9 +20,8 @@ typedef struct Rough {
 /* The measure must be laid out, and outlive them. */
 bool rough_new(Run *run, const Measure *measure, Rough *rough);
 
-/* Memory in which each worker can work out TILE_ROWS rows. */
-Scratch rough_scratch(Run *run, const Rough *rough);
+double *rough_buffer(Run *run, const Rough *rough);
 /* Points `rows` at those of at most TILE_ROWS points. */
-void rough_rows(const Rough *rough, PointList list, void *scratch, const float **rows);
+void rough_rows(const Rough *rough, PointList list, double *buffer, const float **rows);
 
 #endif
