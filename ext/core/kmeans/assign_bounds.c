@@ -32,7 +32,7 @@ static void label_unsettled(void *context, Chunk chunk) {
   double *buffer = scratch_of(&assigner->base.rows, chunk.worker);
   Batch batch = assigner->base.batches[chunk.index];
   Tile tile = {0};
-  size_t points[TILE_ROWS];
+  size_t points[TILE_ROWS] = {0};
   batch.moves = 0;
   for (size_t i = batch.first; i < batch.end; i++) {
     if (!assigner->fresh && (assigner->gaps[i] -= assigner->closings[assignment->labels[i]]) > 0)
