@@ -66,16 +66,17 @@ static void no_single_swap_improves_the_medoids(void **state) {
 /* Taking such distances out of PAM's table would leave nothing of the others. */
 static void remote_rows_hide_no_swap(void **state) {
   (void)state;
-  Sample sample = make_sample(SHAPE_UNIFORM, 200, 2, 1, false);
-  run_sql("UPDATE t SET x0 = x0 * 1e15 * id WHERE id % 50 = 0");
-  fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
-  for (int k = 5; k < 30; k += 6)
-    assert_no_swap_improves(naive_distances(&sample, "euclidean"),
-                            rows_from(format("kmedoids('SELECT *, 1 + id %% 3 / 2.0 AS w FROM t', "
-                                             "%d, '{\"weight\":\"w\",\"restarts\":1}')",
-                                             k),
-                                      sample.rows),
+  const char *factors[] = {"1e15", "1e36", "1e90"};
+  for (size_t i = 0; i < 5 * COUNT_OF(factors); i++) {
+    Sample sample = make_sample(SHAPE_UNIFORM, 200, 2, 1, false);
+    run_sql(format("UPDATE t SET x0 = x0 * %s * id WHERE id %% 50 = 0", factors[i / 5]));
+    fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
+    const char *fit = format("kmedoids('SELECT *, 1 + id %% 3 / 2.0 AS w FROM t', %d, "
+                             "'{\"weight\":\"w\",\"restarts\":1}')",
+                             (int)(3 + 6 * (i % 5)));
+    assert_no_swap_improves(naive_distances(&sample, "euclidean"), rows_from(fit, sample.rows),
                             sample.rows);
+  }
 }
 
 /* The total with `in` beside the first `count` medoids, in place of the one at `out`. */

@@ -26,7 +26,7 @@
     .decode_floats = decode_floats, .least_of_bits = least_of_bits,                                \
     .sift_distances = sift_distances, .add_scaled = add_scaled,                                    \
     .appraise_cluster = appraise_cluster, .least_of_rows = least_of_rows, .narrow = narrow_row,    \
-    .rank_rows = rank_rows, .cost_of_swap = cost_of_swap, .add_capped = add_capped,                \
+    .rank_rows = rank_rows, .total_of_least = total_of_least, .add_capped = add_capped,            \
     .add_up_rows = add_up_rows, .least_offer = least_offer, .search_handful = search_handful,      \
     .tile_distances = tile_distances, .nearest_to_tile = nearest_to_tile,                          \
     .measure_pairs = measure_pairs, .bound_rows = bound_rows, .key_rows = key_rows,                \

@@ -100,10 +100,6 @@ typedef struct CappedRows {
   float weights[TILE_ROWS], first_caps[TILE_ROWS], second_caps[TILE_ROWS];
 } CappedRows;
 
-static inline float offer_of(const float *totals, const float *costs, size_t width, size_t point) {
-  return totals[point] - costs[point] + costs[width + point];
-}
-
 /* A cluster known by the squared distances between its points. */
 typedef struct PairedCluster {
   double weight;
@@ -349,9 +345,9 @@ typedef struct Kernels {
 
   /* Ranks `k` rows of `width` distances, column by column. */
   void (*rank_rows)(const double *rows, size_t k, size_t width, const Ranking *ranking);
-  /* The weighted total distance with `row` in place of the one at `index`, which may be none. */
-  double (*cost_of_swap)(const Ranking *ranking, size_t index, const double *row,
-                         const double *weights, size_t count);
+  /* The weighted sum of the lesser of each two values; `weights` may be NULL. */
+  double (*total_of_least)(const double *row, const double *other, const double *weights,
+                           size_t count);
   /* These take rows of floats whose width is a multiple of MOST_LANES. */
   /* Adds the rows under their first caps to one row of costs, and under their second to the next.
    */

@@ -66,17 +66,6 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   halves[1] = (Ints)vuzp2q_s32((int32x4_t)a, (int32x4_t)b);
 }
 
-INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
-  (void)ones;
-  return a - b;
-}
-
-INLINE void transpose_doubles(Doubles *vectors) {
-  Doubles first = {vectors[0][0], vectors[1][0]};
-  vectors[1] = (Doubles){vectors[0][1], vectors[1][1]};
-  vectors[0] = first;
-}
-
 #include "core/kernels/all.inc"
 
 const Kernels kernels_neon = KERNEL_TABLE("neon");

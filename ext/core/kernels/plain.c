@@ -69,20 +69,6 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   halves[1] = (Ints){a[1], a[3], b[1], b[3]};
 }
 
-/* a · ones − b, which is exactly a − b. Where multipliers and adders are separate units, that
- * spreads the work. */
-INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
-  (void)ones;
-  return a - b;
-}
-
-/* Of DOUBLE_LANES vectors. */
-INLINE void transpose_doubles(Doubles *vectors) {
-  Doubles first = {vectors[0][0], vectors[1][0]};
-  vectors[1] = (Doubles){vectors[0][1], vectors[1][1]};
-  vectors[0] = first;
-}
-
 #include "core/kernels/all.inc"
 
 const Kernels kernels_plain = KERNEL_TABLE("plain");

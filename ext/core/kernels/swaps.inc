@@ -14,28 +14,20 @@ static TARGET void rank_rows(const double *rows, size_t k, size_t width, const R
   }
 }
 
-static TARGET double cost_of_swap(const Ranking *ranking, size_t index, const double *row,
-                                  const double *weights, size_t count) {
+static TARGET double total_of_least(const double *row, const double *other, const double *weights,
+                                    size_t count) {
   Doubles sums[PANEL_VECTORS] = {{0}};
   size_t i = 0;
   for (; i + PANEL <= count; i += PANEL) {
     UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
       size_t at = i + v * DOUBLE_LANES;
-      HalfInts indexes;
-      memcpy(&indexes, ranking->indexes + at, sizeof indexes);
-      Doubles left =
-          select_doubles(__builtin_convertvector(indexes == (int32_t)index, Longs),
-                         load_doubles(ranking->second + at), load_doubles(ranking->nearest + at));
-      Doubles distances = min_doubles(left, load_doubles(row + at));
-      sums[v] += weights ? load_doubles(weights + at) * distances : distances;
+      Doubles least = min_doubles(load_doubles(row + at), load_doubles(other + at));
+      sums[v] += weights ? load_doubles(weights + at) * least : least;
     }
   }
-  double cost = panel_total(sums);
-  for (; i < count; i++)
-    cost +=
-        (weights ? weights[i] : 1) *
-        smaller(ranking->indexes[i] == index ? ranking->second[i] : ranking->nearest[i], row[i]);
-  return cost;
+  double total = panel_total(sums);
+  for (; i < count; i++) total += (weights ? weights[i] : 1) * smaller(row[i], other[i]);
+  return total;
 }
 
 /* Floats that are not negative compare as integers do, and more units can compare those. */

@@ -76,3 +76,20 @@ INLINE Doubles select_doubles(Longs mask, Doubles yes, Doubles no) {
 INLINE Doubles absolute(Doubles vector) {
   return (Doubles)((Longs)vector & INT64_MAX);
 }
+
+/* Wider instruction sets have these in their shims. */
+#if VECTOR_BYTES == 16
+/* a · ones − b, which is exactly a − b. Where multipliers and adders are separate units, that
+ * spreads the work. */
+INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
+  (void)ones;
+  return a - b;
+}
+
+/* Of DOUBLE_LANES vectors. */
+INLINE void transpose_doubles(Doubles *vectors) {
+  Doubles first = {vectors[0][0], vectors[1][0]};
+  vectors[1] = (Doubles){vectors[0][1], vectors[1][1]};
+  vectors[0] = first;
+}
+#endif

@@ -33,7 +33,6 @@ Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
                    .capacity = capacity,
                    .changed = RUN_ZEROED(run, bool, capacity),
                    .buffers = scratch_new(run, 2 * points->features, sizeof(double)),
-
                    .keeps_order = true};
   if (!sums_new(run, &lloyd->sums, capacity, points->features)) return NULL;
   memset(lloyd->state.labels, 0xff, points->count * sizeof(uint32_t));

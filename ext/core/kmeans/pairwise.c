@@ -11,7 +11,9 @@
 
 #include <string.h>
 
-enum { MOST_PAIRED = 1500, PAIRED_PER_FEATURE = 12, PAIRED_CHAINS = 4, MOST_PAIRED_SWEEPS = 50 };
+/* Beyond these, the matrix costs more than the passes over the points that it spares. */
+enum { MOST_PAIRED = 1500, MOST_PAIRED_K = 100, PAIRED_PER_FEATURE = 12, PAIRED_PER_CLUSTER = 50 };
+enum { PAIRED_CHAINS = 4, MOST_PAIRED_SWEEPS = 50 };
 /* A move must gain more than this share of the cost, which rounding cannot. */
 #define LEAST_PAIRED_GAIN 1e-12
 
@@ -42,13 +44,17 @@ typedef struct Chain {
   double *joinings;         /* per cluster and point: the second, or infinite for a member */
   size_t *versions, moves;  /* per cluster: the one that those are for */
   double *scores;           /* per cluster */
-  double *buffer;
 } Chain;
 
-bool suits_pairwise(const Ground *ground, size_t k) {
+/* The memory is that of the matrix, the points and their panels, and the chains. */
+bool suits_pairwise(const Run *run, const Ground *ground, size_t k) {
   size_t count = ground->points->count;
-  return ground->norm == NORM_SQUARED && k <= 100 && count <= 50 * (k + 2) &&
-         count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * ground->points->features);
+  size_t features = ground->points->features;
+  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
+         count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features) &&
+         count <= PAIRED_PER_CLUSTER * (k + 2) &&
+         count * (count + 3 * features + 4 * PAIRED_CHAINS * (k + 8)) <
+             run->resources.memory_limit / 2 / sizeof(double);
 }
 
 static Grouping grouping_new(Run *run, size_t capacity, size_t count) {
@@ -88,7 +94,7 @@ static inline PairedCluster changed_cluster(const Chain *chain, size_t index, si
 /* `from` may be NO_POINT. */
 static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
   const Measure *measure = &chain->pairing->measure;
-  const double *row = measure_row(measure, point, chain->buffer);
+  const double *row = square_row(&measure->given, point);
   const size_t sides[] = {to, from};
   for (size_t side = 0; side < 2 && sides[side] != NO_POINT; side++) {
     double sign = side ? -1 : 1;
@@ -98,7 +104,7 @@ static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
                                  sign * chain->pairing->weights[point]);
   }
   chain->now.labels[point] = (uint32_t)to;
-  run_poll(chain->run, chain->count * (1 + measure->points.features));
+  run_poll(chain->run, chain->count);
 }
 
 /* What it leaves behind must weigh more than rounding. */
@@ -269,8 +275,7 @@ static void run_chain(void *context, Run *run, size_t index) {
                  .losses = RUN_NEW(run, double, whole_panels(count)),
                  .joinings = run_alloc_zeroed(run, capacity, whole_panels(count) * sizeof(double)),
                  .versions = RUN_ZEROED(run, size_t, capacity),
-                 .scores = RUN_NEW(run, double, capacity),
-                 .buffer = RUN_NEW(run, double, measure_row_room(&pairing->measure))};
+                 .scores = RUN_NEW(run, double, capacity)};
   if (!run_ok(run) || !start_paired(&chain)) return;
   pairing->costs[index] = take_paired_breaths(&chain);
   memcpy(pairing->labels + index * count, chain.best.labels, count * sizeof(uint32_t));
@@ -282,16 +287,17 @@ bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, d
   Points weighted = *ground->points;
   size_t count = weighted.count;
   points_add_weights(run, &weighted);
-  Pairing pairing = {
-      {.kernels = run->resources.kernels, .points = weighted, .metric = METRIC_SQEUCLIDEAN},
-      metric_is_spherical(ground->space->rules.metric),
-      weighted.weights,
-      k,
-      .depth = smaller_size(2 + k / 10, k),
-      .breaths = 8 + k / 2,
-      .seed = random_bits(random),
-      .labels = RUN_NEW(run, uint32_t, PAIRED_CHAINS * count)};
-  if (!run_ok(run) || !measure_cache(run, &pairing.measure) ||
+  Pairing pairing = {{run->resources.kernels,
+                      {.count = count, .weights = weighted.weights},
+                      .metric = METRIC_PRECOMPUTED},
+                     metric_is_spherical(ground->space->rules.metric),
+                     weighted.weights,
+                     k,
+                     .depth = smaller_size(2 + k / 10, 2 + (count - k) / 16),
+                     .breaths = 8 + smaller_size(k, count - k) / 2,
+                     .seed = random_bits(random),
+                     .labels = RUN_NEW(run, uint32_t, PAIRED_CHAINS * count)};
+  if (!square_of_points(run, ground->points, NORM_SQUARED, FOLD_SUM, 1, &pairing.measure.given) ||
       !parallel_runs(run, PAIRED_CHAINS, pairing.breaths * count * (count / 4 + 20 * k), true,
                      run_chain, &pairing))
     return false;

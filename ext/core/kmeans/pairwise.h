@@ -6,7 +6,7 @@
 #include "core/base/random.h"
 #include "core/kmeans/ground.h"
 
-bool suits_pairwise(const Ground *ground, size_t k);
+bool suits_pairwise(const Run *run, const Ground *ground, size_t k);
 /* Writes k centres, in the space. k must be at least 2, and below the number of points. */
 bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, double *centers);
 

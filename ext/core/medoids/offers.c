@@ -28,6 +28,7 @@ bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers) {
                      .costs = run_alloc(run, 2 * k, rough->width * sizeof(float)),
                      .totals = RUN_NEW(run, float, rough->width),
                      .least = RUN_NEW(run, float, k),
+                     .listed = RUN_NEW(run, uint8_t, rough->width),
                      .accounts = RUN_ZEROED(run, Account, k),
                      .buffer = rough_buffer(run, rough)};
   return run_ok(run);
@@ -111,7 +112,13 @@ void offers_follow(Offers *offers, const Ranking *before, const Ranking *now, do
     accounts[j].members = accounts[j].changes = 0;
     accounts[j].turnover = 0;
   }
+  offers->trusted = INFINITY;
+  offers->noise = ROUGH_NOISE;
   for (size_t i = 0; i < count; i++) {
+    double cap = rough_cap(offers, now->second[i]);
+    double weight = rough_weight(offers, i);
+    if (cap == ROUGH_CEILING) offers->trusted = smaller(offers->trusted, weight * cap / 2);
+    if (weight < FLT_MIN) offers->noise += FLT_MIN * cap;
     accounts[now->indexes[i]].members++;
     if (!before || !has_changed(before, now, i)) continue;
     count_change(offers, before, i);
@@ -133,7 +140,7 @@ void offers_follow(Offers *offers, const Ranking *before, const Ranking *now, do
 
 /* By how much an offer may be wrong if it, and each total, is at most `size`. */
 static double offer_error(const Offers *offers, double size) {
-  double error = ROUGH_NOISE;
+  double error = offers->noise;
   size_t longest = 0;
   for (size_t j = 0; j < offers->k; j++) {
     error += offers->accounts[j].error;
@@ -142,16 +149,26 @@ static double offer_error(const Offers *offers, double size) {
   return error + 1.01 * sum_rounding(longest + offers->k) * size;
 }
 
-void offers_list_additions(Offers *offers, SwapJudge *judge, void *context) {
+/* Whether offers above the limit are sure to lose. */
+static bool rules_out(const Offers *offers, double limit) {
+  return limit < offers->trusted;
+}
+
+void offers_list_additions(Offers *offers, Judge *judge, void *context) {
   size_t count = offers->rough->measure->points.count;
   double least = INFINITY;
   for (size_t i = 0; i < count; i++) least = smaller(least, offers->totals[i]);
   double limit = least + 2 * offer_error(offers, fabs(least));
   for (size_t i = 0; i < count && run_ok(offers->run); i++)
-    if (offers->totals[i] <= limit) judge(context, (Swap){offers->k, i});
+    if (offers->totals[i] <= limit || !rules_out(offers, limit)) judge(context, i);
 }
 
-void offers_list_swaps(Offers *offers, double cost, SwapJudge *judge, void *context) {
+static void mark_offers(const float *totals, const float *costs, size_t width, float limit,
+                        uint8_t *restrict listed) {
+  for (size_t i = 0; i < width; i++) listed[i] |= totals[i] - costs[i] + costs[width + i] <= limit;
+}
+
+void offers_list_swaps(Offers *offers, double cost, Judge *judge, void *context) {
   const Rough *rough = offers->rough;
   double error = offer_error(offers, rough_cost(offers, cost));
   double limit = rough_cost(offers, cost) + error;
@@ -160,10 +177,11 @@ void offers_list_swaps(Offers *offers, double cost, SwapJudge *judge, void *cont
         rough->measure->kernels->least_offer(offers->totals, costs_of(offers, j), rough->width);
     limit = smaller(limit, offers->least[j] + 2 * error);
   }
-  for (size_t j = 0; j < offers->k; j++) {
-    const float *costs = costs_of(offers, j);
-    for (size_t i = 0; offers->least[j] <= limit && i < rough->measure->points.count; i++)
-      if (offer_of(offers->totals, costs, rough->width, i) <= limit && run_ok(offers->run))
-        judge(context, (Swap){j, i});
-  }
+  memset(offers->listed, !rules_out(offers, limit), rough->width);
+  for (size_t j = 0; j < offers->k; j++)
+    if (offers->least[j] <= limit)
+      mark_offers(offers->totals, costs_of(offers, j), rough->width, (float)smaller(limit, FLT_MAX),
+                  offers->listed);
+  for (size_t i = 0; i < rough->measure->points.count; i++)
+    if (offers->listed[i] && run_ok(offers->run)) judge(context, i);
 }

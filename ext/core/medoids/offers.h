@@ -14,8 +14,11 @@ typedef struct Offers {
   /* Per medoid and candidate: what the medoid's points would cost with the candidate as one more
    * medoid, and then with the candidate in its place. */
   float *costs;
-  float *totals; /* per candidate: the first of those, over all medoids */
-  float *least;  /* per medoid: its best offer */
+  float *totals;   /* per candidate: the first of those, over all medoids */
+  float *least;    /* per medoid: its best offer */
+  double noise;    /* from values too small for a float */
+  double trusted;  /* an offer above this may have met the ceiling, and be too low */
+  uint8_t *listed; /* per candidate */
   struct Account *accounts;
   double *buffer;
 } Offers;
@@ -24,15 +27,11 @@ bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers);
 /* `before` is what the table holds; NULL at first. `cost` is that of `now`. */
 void offers_follow(Offers *offers, const Ranking *before, const Ranking *now, double cost);
 
-/* A medoid's index, or k for no medoid, and the point that would take its place. */
-typedef struct Swap {
-  size_t index, point;
-} Swap;
+typedef void Judge(void *context, size_t point);
 
-typedef void SwapJudge(void *context, Swap swap);
-
-/* Each calls the judge, in order, with all that could be best. Swaps must also beat `cost`. */
-void offers_list_additions(Offers *offers, SwapJudge *judge, void *context);
-void offers_list_swaps(Offers *offers, double cost, SwapJudge *judge, void *context);
+/* Each calls the judge, in order, with every point that could be the best: as one more medoid, or
+ * in place of some medoid, where it must also beat `cost`. */
+void offers_list_additions(Offers *offers, Judge *judge, void *context);
+void offers_list_swaps(Offers *offers, double cost, Judge *judge, void *context);
 
 #endif

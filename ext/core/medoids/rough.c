@@ -1,6 +1,6 @@
 #include "core/medoids/rough.h"
 
-#include "core/base/parallel.h"
+#include "core/base/sort.h"
 
 static void narrow_distances(const Rough *rough, const double *distances, float *row) {
   size_t count = rough->measure->points.count;
@@ -55,27 +55,26 @@ static void store_measured(void *context, Chunk chunk) {
   }
 }
 
-/* At least a quarter of the greatest distance. Given ones need not obey the triangle
- * inequality, and Gower's do not with gaps. */
-static double typical_extent(Run *run, const Measure *measure) {
+/* A median, so that outliers leave the others their digits. */
+static double typical_distance(Run *run, const Measure *measure) {
+  enum { SAMPLE = 31 };
   size_t count = measure->points.count;
-  if (measure->metric == METRIC_GOWER) return 1;
   double *buffer = RUN_NEW(run, double, measure_row_room(measure));
-  double extent = 0;
-  for (size_t point = 0; buffer && point < (measure->is_metric ? 1 : count); point++) {
-    const double *row = measure_row(measure, point, buffer);
-    for (size_t i = 0; i < count; i++) extent = larger(extent, row[i]);
-  }
+  if (!buffer) return 1;
+  const double *row = measure_row(measure, count / 2, buffer);
+  Weighted sample[SAMPLE];
+  size_t size = smaller_size(count, SAMPLE);
+  for (size_t i = 0; i < size; i++) sample[i] = (Weighted){row[i * count / size], 1};
   run_free(run, buffer);
-  return extent;
+  double median = weighted_median(UNPOLLED, sample, size);
+  return median > 1e-300 ? median : 1;
 }
 
 bool rough_new(Run *run, const Measure *measure, Rough *rough) {
   const Points *points = &measure->points;
-  /* At the top of a float's range, so that an outlier leaves the others their digits. */
-  double unit = ROUGH_CEILING / 8 / larger(typical_extent(run, measure), 1e-270);
-  *rough = (Rough){
-      .measure = measure, .width = divide_up(points->count, MOST_LANES) * MOST_LANES, .unit = unit};
+  *rough = (Rough){.measure = measure,
+                   .width = divide_up(points->count, MOST_LANES) * MOST_LANES,
+                   .unit = 1 / typical_distance(run, measure)};
   if (points->count + points->features > square_room(run, 0.5)) return run_ok(run);
   rough->values = run_alloc(run, points->count, rough->width * sizeof(float));
   size_t mark = run_mark(run);

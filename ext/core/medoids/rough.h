@@ -4,7 +4,7 @@
 
 #include "core/space/measure.h"
 
-/* Above every rough distance. Rows are padded with it. */
+/* Rough distances say nothing beyond this. Rows are padded with it. */
 #define ROUGH_CEILING 8e36F
 
 /* Each is `unit` times the distance, to a few roundings of a float or within ROUGH_NOISE. */

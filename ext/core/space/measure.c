@@ -8,12 +8,11 @@ enum { TOTALS_STRIP = 128 };
 
 Measure measure_of(const Run *run, const Dataset *dataset) {
   return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
-                   dataset->distances, .is_metric = metric_has_means(dataset->space.rules.metric)};
+                   dataset->distances, .columns = {0}};
 }
 
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part) {
-  *part = (Measure){
-      .kernels = measure->kernels, .metric = measure->metric, .is_metric = measure->is_metric};
+  *part = (Measure){.kernels = measure->kernels, .metric = measure->metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
     return run_ok(run);
   if (!square_new(run, &part->given, draw->count)) return false;

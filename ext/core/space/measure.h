@@ -13,7 +13,7 @@ typedef struct Measure {
   Metric metric;
   Square given;    /* no values if there are coordinates */
   Columns columns; /* set by `measure_lay_out` */
-  bool is_metric;  /* the distances, or their roots, obey the triangle inequality */
+
 } Measure;
 
 Measure measure_of(const Run *run, const Dataset *dataset);
