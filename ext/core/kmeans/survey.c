@@ -11,7 +11,7 @@ enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
 bool survey_new(Survey *survey, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
   *survey = (Survey){.lloyd = lloyd,
-                     .surveys_spare = true,
+
                      .nearest = RUN_NEW(lloyd->run, double, points->count),
                      .second = RUN_NEW(lloyd->run, double, points->count),
                      .reaches = RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
@@ -86,8 +86,7 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
   for (size_t i = 0; i < points->count; i++) {
     double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
     border[count] = (uint32_t)i;
-    count +=
-        !survey->surveys_spare || survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
+    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
   }
   return count;
 }
@@ -105,17 +104,10 @@ bool transfer_points(Survey *survey) {
   lloyd_center(lloyd);
   for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++)
     survey->reaches[j] = 1 / sums_weight(&lloyd->sums, j);
-  if (!survey->surveys_spare)
-    panels_fill(&survey->panels, lloyd->state.centers, NULL, lloyd->state.k);
   size_t sweeps = MOST_SWEEPS;
-  size_t count = lloyd->state.points->count;
-  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && run_ok(run); round++) {
-    /* Where most points are on a border, a survey spares nothing. */
-    if (survey->surveys_spare && !survey_take(survey)) break;
+  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && survey_take(survey); round++) {
     PointList list = {border, list_border_points(survey, border)};
-    survey->surveys_spare &= 2 * list.count < count;
     for (sweeps = 1; sweep_points(survey, list, scratch) && sweeps < MOST_SWEEPS;) sweeps++;
-    if (list.count == count && sweeps < MOST_SWEEPS) break;
   }
   run_release(run, mark);
   return run_ok(run);

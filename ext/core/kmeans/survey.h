@@ -8,8 +8,7 @@ typedef struct Survey {
   Lloyd *lloyd;
   Panels panels;
   double *nearest, *second;
-  double *reaches;    /* per cluster: 1 over its weight */
-  bool surveys_spare; /* few enough points have been on a border */
+  double *reaches; /* per cluster: 1 over its weight */
 } Survey;
 
 bool survey_new(Survey *survey, Lloyd *lloyd);
