@@ -56,7 +56,7 @@ static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distan
 }
 
 /* Lists the clusters whose links are stale and that are new, or the nearest of another. The rest
- * can wait: with many features, most links lead to a few hubs, and go stale again and again. */
+ * may wait: with many features, most links lead to a few hubs, and go stale again and again. */
 static size_t list_wanted(Merger *merger) {
   Run *run = merger->clusters->run;
   size_t listed = 0;
@@ -71,7 +71,7 @@ static size_t list_wanted(Merger *merger) {
   for (size_t i = 0; i < listed && run_goes_on(run, i); i++) {
     uint32_t cluster = merger->list[i];
     bool is_new = merger->births[cluster] > merger->links[cluster].time;
-    if (is_new || ((merger->wanted[cluster] || !merger->clusters->searches_are_dear) &&
+    if (is_new || ((merger->wanted[cluster] || !merger->clusters->links_may_wait) &&
                    !link_holds(merger, cluster)))
       merger->work[count++] = cluster;
     merger->wanted[cluster] = false;
@@ -94,7 +94,7 @@ static bool merge_in_round(Merger *merger) {
   }
   size_t merges = listed - merger->left;
   if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
-  return 16 * merges > stale && (merger->clusters->searches_are_dear ? 512 : 64) * merges > listed;
+  return 16 * merges > stale && (merger->clusters->links_may_wait ? 512 : 64) * merges > listed;
 }
 
 /* Follows nearest neighbours until two agree. That takes at most three searches a merge, however

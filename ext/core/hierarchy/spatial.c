@@ -149,7 +149,7 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metr
   bool squared = metric_norm(metric) == NORM_SQUARED;
   bool averages = takes_means(linkage);
   SpatialClusters clusters = {
-      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space, true},
+      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space, false},
       .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
       .halves = merges_by_halves(linkage),
       .by_pairs = goes_by_pairs(metric, linkage)};
@@ -176,7 +176,8 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   if (!centers_new(run, &clusters->centers, points, true) ||
       !neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
     return false;
-  clusters->base.searches_are_dear = !clusters->neighbors.has_tree;
+  /* Clusters that wait let others grow large, and those are dear to compare point by point. */
+  clusters->base.links_may_wait = !clusters->neighbors.has_tree && !clusters->by_pairs;
   reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
             : merge_closest_pairs(&clusters->base, tree);
   run_release(run, mark);
