@@ -44,7 +44,8 @@ static inline uint32_t replay_by(BlendRule rule, const Joining *log, uint32_t ti
 static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, uint32_t end) {
   double *row = square_row(clusters->matrix, cluster);
   uint32_t *time = &clusters->replayed[cluster];
-  /* A row comes from memory far sooner in order than at random. So many prefetches are dropped. */
+  /* A row comes from memory far sooner in order than at random. These are real loads, since the
+   * processor drops prefetches that come in such numbers. */
   for (size_t i = 0; end - *time > 8 && i < clusters->width; i += PANEL)
     (void)((const volatile double *)row)[i];
   return *time = clusters->rule == BLEND_STEP

@@ -49,13 +49,6 @@ typedef struct Tile {
   double weights[TILE_ROWS];
 } Tile;
 
-/* Returns whether the tile is now full. */
-static inline bool tile_add(Tile *tile, const double *row, double weight) {
-  tile->rows[tile->count] = row;
-  tile->weights[tile->count++] = weight;
-  return tile->count == TILE_ROWS;
-}
-
 /* Ties go to the lowest index. `second` is infinite if there is only one candidate. */
 typedef struct Nearest {
   double distance, second;

@@ -6,7 +6,7 @@
 #include "core/quality/inertia.h"
 #include "core/space/partition.h"
 
-#define BOUND_SLACK (1 + 1e-9)
+#define CEILING_MARGIN (1 + 1e-9)
 
 typedef struct Widths {
   Run *run;
@@ -50,7 +50,7 @@ static size_t total_to_cluster(const Widths *work, size_t cluster) {
   size_t count = 0;
   for (uint32_t i = 0; i < measure->points.count && run_goes_on(work->run, i); i++)
     if (!has_means || work->labels[i] == cluster ||
-        work->squares[i] <= BOUND_SLACK * work->ceilings[i])
+        work->squares[i] <= CEILING_MARGIN * work->ceilings[i])
       work->asking[count++] = i;
 
   if (by_pairs)

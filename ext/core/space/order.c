@@ -52,11 +52,12 @@ static bool plan_grid(Grid *grid, const double *box, size_t features, size_t row
   }
   for (unsigned bit = 0; bit < grid->bits; bit++) {
     size_t widest = 0;
-    double bar = 1.0000313 * sides[0];
+    const double margin = 1.0000313;
+    double bar = margin * sides[0];
     for (size_t f = 1; f < features; f++) {
       if (!(sides[f] > bar)) continue;
       widest = f;
-      bar = 1.0000313 * sides[f];
+      bar = margin * sides[f];
     }
     if (sides[widest] == 0) return false;
     sides[widest] /= 2;

@@ -88,8 +88,10 @@ static inline const double *points_row(const Points *points, size_t index, const
  */
 static inline bool tile_add_point(Tile *tile, const Points *points, size_t index,
                                   const Kernels *kernels, double *buffer, double weight) {
-  return tile_add(tile, points_row(points, index, kernels, buffer + tile->count * points->features),
-                  weight);
+  double *room = buffer + tile->count * points->features;
+  tile->rows[tile->count] = points_row(points, index, kernels, room);
+  tile->weights[tile->count++] = weight;
+  return tile->count == TILE_ROWS;
 }
 
 /* The next few points before `end`. */
