@@ -162,11 +162,10 @@ static bool worth_sharing(Run *run, size_t chunks, double work) {
   return run->pool != NULL;
 }
 
-bool chunk_poll(Chunk chunk, size_t work) {
-  if (!chunk.run) return true;
-  ThreadPool *pool = chunk.run->pool;
-  if (chunk.worker != 0) return !pool->abandoned;
-  if (run_poll(chunk.run, work)) return true;
+bool worker_poll(Run *run, size_t worker, size_t work) {
+  ThreadPool *pool = run->pool;
+  if (worker != 0) return !pool->abandoned;
+  if (run_poll(run, work)) return true;
   if (pool) pool->abandoned = true;
   return false;
 }

@@ -17,8 +17,13 @@ typedef struct Chunk {
   Run *run;      /* for `chunk_poll` and its resources only */
 } Chunk;
 
-/* Whether a task that may run long should go on. */
-bool chunk_poll(Chunk chunk, size_t work);
+bool worker_poll(Run *run, size_t worker, size_t work);
+
+/* Whether a task that may run long should go on. Passing the whole chunk on would copy it through
+ * memory, which stalls the loop that asks. */
+static inline bool chunk_poll(Chunk chunk, size_t work) {
+  return !chunk.run || worker_poll(chunk.run, chunk.worker, work);
+}
 
 /* As `run_goes_on`. */
 static inline bool chunk_goes_on(Chunk chunk, size_t item) {

@@ -24,7 +24,7 @@ static bool child_cancelled(void *host) {
   Family *family = child->family;
   if (child->worker == 0)
     progress_note(&family->parent->progress, "runs", family->finished, family->count);
-  return !chunk_poll((Chunk){.worker = child->worker, .run = family->parent}, SIZE_MAX);
+  return !worker_poll(family->parent, child->worker, SIZE_MAX);
 }
 
 static void run_child(void *context, Chunk chunk) {
