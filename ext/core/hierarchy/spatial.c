@@ -131,7 +131,7 @@ static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_b
 }
 
 static bool refresh_space(Clusters *base) {
-  return neighbors_rebuild(&((SpatialClusters *)base)->neighbors);
+  return neighbors_refresh(&((SpatialClusters *)base)->neighbors);
 }
 
 static bool takes_means(Linkage linkage) {

@@ -204,6 +204,20 @@ typedef struct Sieve {
 /* Codes of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
 enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
 
+typedef struct CodeBlock {
+  const int32_t *words;
+  size_t pairs;
+  const uint32_t *labels;
+  const double *reaches;
+  double greatest_reach;
+} CodeBlock;
+
+/* A bit for each row that passes a sieve, and which of those seems nearest. */
+typedef struct Sifted {
+  uint64_t bits;
+  size_t nearest;
+} Sifted;
+
 enum { HANDFUL_ROWS = 64, HANDFUL_FEATURES = 8, HANDFUL_K = 4 };
 
 /* A k-means problem that fits on the stack. */
@@ -320,8 +334,7 @@ typedef struct Kernels {
   uint64_t (*sift_distances)(const double *distances, size_t count, const Sieve *sieve,
                              const double *reaches);
   /* Sifts a whole block of codes, by their squared distances. */
-  uint64_t (*sift_codes)(const int32_t *block, size_t pairs, const Code *code, const Sieve *sieve,
-                         const uint32_t *labels, const double *reaches, double greatest_reach);
+  Sifted (*sift_codes)(const CodeBlock *block, const Code *code, const Sieve *sieve);
 
   /* These take whole panels of a matrix's row. The first of the least values wins. */
   size_t (*index_of_least)(const double *values, size_t count);

@@ -96,8 +96,7 @@ INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) 
   const Screen *screen = work->screen;
   const Code *code = staged_code(work, index);
   float *lower = work->block->lower + work->rows[index] * screen->k;
-  Ints lanes = {0};
-  UNROLLED for (size_t lane = 0; lane < LANES; lane++) lanes[lane] = (int32_t)lane;
+  Ints lanes = lane_numbers();
   Leaders leaders = no_leaders();
   for (size_t at = first, end = first + work->lengths[index]; at < end; at += TILE) {
     const uint32_t *slots = work->slots + at;

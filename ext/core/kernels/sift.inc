@@ -11,30 +11,51 @@ INLINE uint64_t other_labels(const uint32_t *labels, size_t count, uint32_t labe
   return first_bits(bits, count);
 }
 
-INLINE uint64_t sift_columns_of(const Columns *columns, size_t first, size_t count,
-                                const double *row, const Sieve *sieve, const double *reaches,
-                                double *distances, Norm norm) {
-  uint64_t bits = 0;
-  Doubles base = all_doubles(sieve->base);
-  Doubles slope = all_doubles(sieve->slope);
-  size_t stride = columns->stride;
-  size_t features = columns->features;
+INLINE uint64_t sift_vector(Doubles distances, const Sieve *sieve, const double *reaches) {
+  return long_mask_bits((Longs)(distances <= sieve->base + sieve->slope * load_doubles(reaches)));
+}
+
+enum { SIFT_VECTORS = 8 };
+
+INLINE uint64_t sift_vectors(const Columns *columns, size_t first, size_t vectors,
+                             const double *row, const Sieve *sieve, const double *reaches,
+                             double *distances, Norm norm) {
   const double *values = columns->values + first;
-  for (size_t i = 0; i < count; i += PANEL) {
-    Partial partials[PANEL_VECTORS] = {{{0}, {0}}};
-    for (size_t f = 0; f < features; f++) {
-      UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) partials[v] = add_feature_to(
-          partials[v], load_doubles(values + f * stride + i + v * DOUBLE_LANES) - row[f], norm);
-    }
-    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-      size_t at = i + v * DOUBLE_LANES;
-      Doubles distance = finish_distance(partials[v], norm);
-      store_doubles(distances + at, distance);
-      bits |=
-          (uint64_t)long_mask_bits((Longs)(distance <= base + slope * load_doubles(reaches + at)))
-          << at;
+  Doubles ones = vectors == SIFT_VECTORS ? opaque_ones() : all_doubles(1);
+  Partial partials[SIFT_VECTORS];
+  UNROLLED for (size_t v = 0; v < vectors; v++) partials[v] = (Partial){{0}, {0}};
+  for (size_t f = 0; f < columns->features; f++, values += columns->stride) {
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
+      Doubles column = load_doubles(values + v * DOUBLE_LANES);
+      Doubles difference = v % 2 && vectors == SIFT_VECTORS
+                               ? subtract_by_product(column, ones, all_doubles(row[f]))
+                               : column - row[f];
+      partials[v] = add_feature_to(partials[v], difference, norm);
     }
   }
+  uint64_t bits = 0;
+  UNROLLED for (size_t v = 0; v < vectors; v++) {
+    size_t at = v * DOUBLE_LANES;
+    Doubles distance = finish_distance(partials[v], norm);
+    store_doubles(distances + at, distance);
+    bits |= sift_vector(distance, sieve, reaches + at) << at;
+  }
+  return bits;
+}
+
+INLINE uint64_t sift_columns_of(Columns columns, size_t first, size_t count, const double *row,
+                                Sieve sieve, const double *reaches, double *distances, Norm norm) {
+  enum { STEP = SIFT_VECTORS * DOUBLE_LANES };
+  uint64_t bits = 0;
+  size_t i = 0;
+  for (; norm != NORM_GOWER && i + STEP <= whole_panels(count); i += STEP)
+    bits |= sift_vectors(&columns, first + i, SIFT_VECTORS, row, &sieve, reaches + i, distances + i,
+                         norm)
+            << i;
+  for (; i < count; i += PANEL)
+    bits |= sift_vectors(&columns, first + i, PANEL_VECTORS, row, &sieve, reaches + i,
+                         distances + i, norm)
+            << i;
   return bits;
 }
 
@@ -43,7 +64,7 @@ static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t
                                     const uint32_t *labels, const double *reaches,
                                     double *distances) {
   uint64_t bits =
-      WITH_NORM(norm, sift_columns_of, columns, first, count, row, sieve, reaches, distances);
+      WITH_NORM(norm, sift_columns_of, *columns, first, count, row, *sieve, reaches, distances);
   return labels ? bits & other_labels(labels, count, sieve->label) : first_bits(bits, count);
 }
 
@@ -69,43 +90,54 @@ static TARGET uint64_t sift_distances(const double *distances, size_t count, con
                                       const double *reaches) {
   uint64_t bits = 0;
   for (size_t i = 0; i < count; i += DOUBLE_LANES)
-    bits |=
-        (uint64_t)long_mask_bits((Longs)(load_doubles(distances + i) <=
-                                         sieve->base + sieve->slope * load_doubles(reaches + i)))
-        << i;
+    bits |= sift_vector(load_doubles(distances + i), sieve, reaches + i) << i;
   return bits;
 }
 
-INLINE float sieve_limit(const Sieve *sieve, double reach) {
-  return (float)larger(smaller(sieve->base + sieve->slope * reach, 1e38), -1e38);
+/* Removed rows lie beyond this. */
+#define GREATEST_CODED 1e38F
+
+/* Floats that are not negative compare as integers do. The others are rounding noise around 0. */
+INLINE int32_t least_lane(Ints values) {
+  int32_t least = values[0];
+  UNROLLED for (size_t lane = 1; lane < LANES; lane++) least =
+      values[lane] < least ? values[lane] : least;
+  return least;
 }
 
-static TARGET uint64_t sift_codes(const int32_t *block, size_t pairs, const Code *code,
-                                  const Sieve *sieve, const uint32_t *labels, const double *reaches,
-                                  double greatest_reach) {
+static TARGET Sifted sift_codes(const CodeBlock *block, const Code *code, const Sieve *sieve) {
   enum { VECTORS = BLOCK_ROWS / LANES };
   Ints dots[VECTORS] = {{0}};
-  for (size_t pair = 0; pair < pairs; pair++) {
+  for (size_t pair = 0; pair < block->pairs; pair++) {
     int32_t values;
     memcpy(&values, code->values + 2 * pair, sizeof values);
-    const int32_t *words = block + (CODE_HEADER_WORDS + pair) * BLOCK_ROWS;
+    const int32_t *words = block->words + (CODE_HEADER_WORDS + pair) * BLOCK_ROWS;
     UNROLLED for (size_t v = 0; v < VECTORS; v++) dots[v] +=
         multiply_pairs(load_ints(words + v * LANES), all_ints(values));
   }
   Floats distances[VECTORS];
   Ints least = all_ints(INT32_MAX);
   UNROLLED for (size_t v = 0; v < VECTORS; v++) {
-    distances[v] = multiply_add(__builtin_convertvector(dots[v], Floats),
-                                (Floats)load_ints(block + v * LANES) * (-2 * code->step),
-                                (Floats)load_ints(block + BLOCK_ROWS + v * LANES) + code->square);
+    distances[v] =
+        multiply_add(__builtin_convertvector(dots[v], Floats),
+                     (Floats)load_ints(block->words + v * LANES) * (-2 * code->step),
+                     (Floats)load_ints(block->words + BLOCK_ROWS + v * LANES) + code->square);
     least = min_ints(least, (Ints)distances[v]);
   }
-  /* Integers order negative floats backwards, so those always go on to the full test. */
-  if (!mask_bits(((Floats)least <= sieve_limit(sieve, greatest_reach)) | (least < 0))) return 0;
+  float widest = (float)(sieve->base + sieve->slope * block->greatest_reach);
+  if (!mask_bits(~((Floats)least > widest) | (least < 0))) return (Sifted){0, 0};
   float limits[BLOCK_ROWS];
-  for (size_t i = 0; i < BLOCK_ROWS; i++) limits[i] = sieve_limit(sieve, reaches[i]);
+  for (size_t i = 0; i < BLOCK_ROWS && sieve->slope != 0; i++)
+    limits[i] = (float)(sieve->base + sieve->slope * block->reaches[i]);
   uint64_t bits = 0;
-  UNROLLED for (size_t v = 0; v < VECTORS; v++) bits |=
-      (uint64_t)mask_bits(distances[v] <= load_floats(limits + v * LANES)) << v * LANES;
-  return bits & other_labels(labels, BLOCK_ROWS, sieve->label);
+  least = all_ints(INT32_MAX);
+  UNROLLED for (size_t v = 0; v < VECTORS; v++) {
+    Floats limit = sieve->slope != 0 ? load_floats(limits + v * LANES) : all_floats(widest);
+    Ints passes = ~(distances[v] > limit) & (distances[v] < GREATEST_CODED) &
+                  (load_ints(block->labels + v * LANES) != (int32_t)sieve->label);
+    Ints keys = ((Ints)distances[v] & -BLOCK_ROWS) | (lane_numbers() + (int32_t)(v * LANES));
+    least = min_ints(least, select_ints(passes, keys, all_ints(INT32_MAX)));
+    bits |= (uint64_t)mask_bits(passes) << v * LANES;
+  }
+  return (Sifted){bits, (size_t)(least_lane(least) & (BLOCK_ROWS - 1))};
 }

@@ -71,7 +71,5 @@ static TARGET float least_offer(const float *totals, const float *costs, size_t 
   for (size_t i = 0; i < width; i += LANES)
     least = min_ints(least, (Ints)(load_floats(totals + i) - load_floats(costs + i) +
                                    load_floats(costs + width + i)));
-  UNROLLED for (size_t lane = 1; lane < LANES; lane++) least[0] =
-      least[lane] < least[0] ? least[lane] : least[0];
-  return positive_part((Floats)least)[0];
+  return positive_part((Floats)all_ints(least_lane(least)))[0];
 }

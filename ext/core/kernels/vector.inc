@@ -47,6 +47,12 @@ INLINE Ints all_ints(int32_t value) {
   return value - (Ints){0};
 }
 
+INLINE Ints lane_numbers(void) {
+  Ints numbers = {0};
+  UNROLLED for (size_t lane = 0; lane < LANES; lane++) numbers[lane] = (int32_t)lane;
+  return numbers;
+}
+
 INLINE Floats all_floats(float value) {
   return value - (Floats){0};
 }

@@ -2,6 +2,10 @@
 #include "core/space/codes.h"
 #include "core/space/neighbors.h"
 
+#include <string.h>
+
+enum { BLOCKS_BETWEEN_POLLS = 4 };
+
 static double sieve_at(const Sieve *sieve, double reach) {
   return sieve->base + sieve->slope * reach;
 }
@@ -167,12 +171,11 @@ static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
       (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
 }
 
-static uint64_t sift_block(const Neighbors *neighbors, const Scan *scan, size_t block) {
+static CodeBlock code_block(const Neighbors *neighbors, size_t block) {
   size_t first = block * BLOCK_ROWS;
-  return neighbors->centers->kernels->sift_codes(
-      neighbors->blocks + block * neighbors_block_words(neighbors),
-      divide_up(neighbors->frame.features, 2), scan->code, &scan->sieve, neighbors->labels + first,
-      neighbors->reaches + first, neighbors->greatest_reaches[block]);
+  return (CodeBlock){neighbors->blocks + block * neighbors_block_words(neighbors),
+                     divide_up(neighbors->frame.features, 2), neighbors->labels + first,
+                     neighbors->reaches + first, neighbors->greatest_reaches[block]};
 }
 
 /* Measures up to a panel of those that have bits, and returns the bits of the rest. */
@@ -203,22 +206,41 @@ static uint64_t visit_some(const Neighbors *neighbors, const Scan *scan, size_t 
   return bits;
 }
 
-static void scan_block(const Neighbors *neighbors, Scan *scan, size_t block, double *buffer) {
-  Probe *probe = scan->probe;
+/* Among many, the nearest tightens the sieve the most. */
+static void visit_sifted(const Neighbors *neighbors, Scan *scan, size_t block, Sifted sifted,
+                         double *buffer) {
+  uint64_t bits = sifted.bits;
+  uint64_t next = has_many_bits(bits) ? (uint64_t)1 << sifted.nearest : bits;
+  for (; bits; next = bits) {
+    double before = scan->probe->sieve.base;
+    bits ^= next ^ visit_some(neighbors, scan, block * BLOCK_ROWS, next, buffer);
+    if (scan->probe->sieve.base == before) continue;
+    loosen_sieve(neighbors, scan);
+    if (!has_many_bits(bits)) continue;
+    CodeBlock codes = code_block(neighbors, block);
+    bits &= neighbors->centers->kernels->sift_codes(&codes, scan->code, &scan->sieve).bits;
+  }
+}
+
+static inline void scan_block(const Neighbors *neighbors, Scan *scan, size_t block,
+                              double *buffer) {
   size_t first = block * BLOCK_ROWS;
-  if (neighbors->shared_labels[block] == probe->sieve.label) return;
+  if (neighbors->shared_labels[block] == scan->sieve.label) return;
   if (!neighbors->blocks) {
-    scan_rows(neighbors, probe, scan->center, first,
+    scan_rows(neighbors, scan->probe, scan->center, first,
               smaller_size(first + BLOCK_ROWS, neighbors->count));
     return;
   }
-  for (uint64_t bits = sift_block(neighbors, scan, block); bits;) {
-    double before = probe->sieve.base;
-    bits = visit_some(neighbors, scan, first, bits, buffer);
-    if (probe->sieve.base == before) continue;
-    loosen_sieve(neighbors, scan);
-    if (has_many_bits(bits)) bits &= sift_block(neighbors, scan, block);
-  }
+  CodeBlock codes = code_block(neighbors, block);
+  Sifted sifted = neighbors->centers->kernels->sift_codes(&codes, scan->code, &scan->sieve);
+  if (sifted.bits) visit_sifted(neighbors, scan, block, sifted, buffer);
+}
+
+static const Code *copy_code(const Neighbors *neighbors, size_t slot, char *code) {
+  const int32_t *words = code_block(neighbors, slot / BLOCK_ROWS).words + slot % BLOCK_ROWS;
+  for (size_t word = 0; word < neighbors_block_words(neighbors) / BLOCK_ROWS; word++)
+    memcpy(code + word * sizeof *words, words + word * BLOCK_ROWS, sizeof *words);
+  return (const Code *)code;
 }
 
 static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk) {
@@ -227,22 +249,25 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
   Scan scans[PROBE_BATCH];
   for (size_t p = 0; p < count; p++) {
     Scan *scan = &scans[p];
+    size_t slot = neighbors->slots[probes[p]->cluster];
     *scan = (Scan){.probe = probes[p],
                    .center = centers_get(neighbors->centers, probes[p]->cluster,
                                          buffer + (PANEL + p) * features),
-                   .own_block = neighbors->slots[probes[p]->cluster] / BLOCK_ROWS};
+                   .sieve = probes[p]->sieve,
+                   .own_block = slot / BLOCK_ROWS};
     if (neighbors->blocks) {
-      Code *code =
-          (Code *)((char *)scratch_of(&neighbors->codes, chunk.worker) + p * code_size(features));
-      neighbors->centers->kernels->encode(&neighbors->frame, scan->center, code);
-      scan->code = code;
+      char *codes = scratch_of(&neighbors->codes, chunk.worker);
+      scan->code = copy_code(neighbors, slot, codes + p * code_size(features));
       loosen_sieve(neighbors, scan);
     }
     if (chunk_poll(chunk, BLOCK_ROWS * features))
       scan_block(neighbors, scan, scan->own_block, buffer);
   }
   size_t blocks = divide_up(neighbors->count, BLOCK_ROWS);
-  for (size_t step = 1; step <= blocks && chunk_poll(chunk, 8 * count * features); step++) {
+  for (size_t step = 1; step <= blocks; step++) {
+    if (step % BLOCKS_BETWEEN_POLLS == 0 &&
+        !chunk_poll(chunk, BLOCKS_BETWEEN_POLLS * 8 * count * features))
+      return;
     size_t block = scans[0].own_block + step;
     if (block >= blocks) block -= blocks;
     for (size_t p = 0; p < count; p++)

@@ -136,7 +136,7 @@ static bool index_regions(Neighbors *neighbors) {
   return run_ok(run);
 }
 
-bool neighbors_rebuild(Neighbors *neighbors) {
+static bool rebuild_index(Neighbors *neighbors) {
   close_gaps(neighbors);
   store_all_centers(neighbors);
   return index_regions(neighbors);
@@ -234,13 +234,18 @@ void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double
   neighbors->reaches[slot] = reach;
   neighbors->alive--;
   clear_slot(neighbors, removed);
-  if (in_bulk) return;
-  if (neighbors->alive < neighbors->count / 4 * 3) {
-    neighbors_rebuild(neighbors);
+  if (in_bulk && neighbors->has_tree) return;
+  if (!in_bulk && neighbors->alive < neighbors->count / 4 * 3) {
+    rebuild_index(neighbors);
     return;
   }
   store_center(neighbors, slot, 0);
   make_room_for(neighbors, slot);
+}
+
+bool neighbors_refresh(Neighbors *neighbors) {
+  return (!neighbors->has_tree && neighbors->alive >= neighbors->count / 8 * 7) ||
+         rebuild_index(neighbors);
 }
 
 size_t neighbors_cost(const Neighbors *neighbors) {

@@ -48,11 +48,11 @@ typedef struct Neighbors {
 /* `reaches` has one for each point, or is NULL for all 0. */
 bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
                    const double *reaches);
-/* Notes that `kept` has taken over `other`. In bulk, only a rebuild makes the search valid again.
+/* Notes that `kept` has taken over `other`. In bulk, only a refresh makes the search valid again.
  */
 void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach,
                      bool in_bulk);
-bool neighbors_rebuild(Neighbors *neighbors);
+bool neighbors_refresh(Neighbors *neighbors);
 /* Call it after changing the labels. */
 void neighbors_share_labels(Neighbors *neighbors);
 
