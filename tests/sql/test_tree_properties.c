@@ -41,6 +41,27 @@ static void every_merge_is_a_true_minimum(void **state) {
   }
 }
 
+/* Past the reach of Prim's method and of the matrix: kd-trees, and scans with and without codes. */
+static void larger_trees_are_true_too(void **state) {
+  (void)state;
+  const struct {
+    Shape shape;
+    size_t rows, features;
+    const char *linkage, *metric;
+  } cases[] = {{SHAPE_GROUPS, 1800, 2, "single", "euclidean"},
+               {SHAPE_OUTLIERS, 1700, 3, "single", "chebyshev"},
+               {SHAPE_LATTICE, 1300, 14, "single", "euclidean"},
+               {SHAPE_UNIFORM, 1200, 14, "single", "manhattan"},
+               {SHAPE_UNIFORM, 800, 14, "ward", "euclidean"},
+               {SHAPE_OFFSET, 800, 14, "average", "sqeuclidean"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    Sample sample = make_sample(cases[i].shape, cases[i].rows, cases[i].features, i, false);
+    assert_true_minima(
+        &sample, cases[i].linkage, cases[i].metric,
+        merges_of(sample.source, cases[i].linkage, format("\"metric\":\"%s\"", cases[i].metric)));
+  }
+}
+
 static void lattices_and_widening_gaps(void **state) {
   (void)state;
   for (size_t layout = 0; layout < 3; layout++) {
@@ -155,13 +176,10 @@ static void any_tree_can_be_stopped(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SQL_TEST(every_merge_is_a_true_minimum),
-      SQL_TEST(lattices_and_widening_gaps),
-      SQL_TEST(the_matrix_is_only_a_cache),
-      SQL_TEST(division_is_the_naive_one),
-      SQL_TEST(same_rows_same_tree),
-      SQL_TEST(weights_act_as_repeated_rows),
-      SQL_TEST(a_cut_has_the_schedules_inertia),
+      SQL_TEST(every_merge_is_a_true_minimum), SQL_TEST(larger_trees_are_true_too),
+      SQL_TEST(lattices_and_widening_gaps),    SQL_TEST(the_matrix_is_only_a_cache),
+      SQL_TEST(division_is_the_naive_one),     SQL_TEST(same_rows_same_tree),
+      SQL_TEST(weights_act_as_repeated_rows),  SQL_TEST(a_cut_has_the_schedules_inertia),
       SQL_TEST(any_tree_can_be_stopped),
   };
   return cmocka_run_group_tests_name("tree properties", tests, NULL, NULL);

@@ -7,6 +7,10 @@ static bool is(const char *name, const char *other) {
   return strcmp(name, other) == 0;
 }
 
+static bool may_invert(const char *linkage) {
+  return is(linkage, "centroid") || is(linkage, "median");
+}
+
 static double naive_distance(const double *a, const double *b, size_t features,
                              const char *metric) {
   double squares = 0;
@@ -49,19 +53,27 @@ static double updated(const char *linkage, double from_a, double from_b, double 
   return is(linkage, "average") ? mean : mean - a * b * between / ((a + b) * (a + b));
 }
 
-static double least_distance(const double *matrix, const double *sizes, size_t n) {
+static double least_from(const double *matrix, const double *sizes, size_t n, size_t from) {
   double least = INFINITY;
-  for (size_t i = 0; i < n; i++)
-    for (size_t j = 0; j < i && sizes[i] > 0; j++)
-      if (matrix[i * n + j] < least && sizes[j] > 0) least = matrix[i * n + j];
+  for (size_t j = 0; j < n && sizes[from] > 0; j++)
+    if (matrix[from * n + j] < least && sizes[j] > 0 && j != from) least = matrix[from * n + j];
+  return least;
+}
+
+/* Under the other linkages no merge brings a cluster nearer to a third. So if heights never fall,
+ * two that are each other's nearest are a closest pair. */
+static double least_rival(const char *linkage, const double *matrix, const double *sizes, size_t n,
+                          size_t a, size_t b) {
+  double least = fmin(least_from(matrix, sizes, n, a), least_from(matrix, sizes, n, b));
+  for (size_t i = 0, others = may_invert(linkage) ? n : 0; i < others; i++)
+    least = fmin(least, least_from(matrix, sizes, n, i));
   return least;
 }
 
 void assert_true_minima(const Sample *sample, const char *linkage, const char *metric,
                         const char *call) {
   size_t n = sample->rows;
-  bool on_squares = is(metric, "euclidean") &&
-                    (is(linkage, "ward") || is(linkage, "centroid") || is(linkage, "median"));
+  bool on_squares = is(metric, "euclidean") && (is(linkage, "ward") || may_invert(linkage));
   double *matrix = naive_distances(sample, on_squares ? "sqeuclidean" : metric);
   double *sizes = test_memory(n * sizeof(double));
   double *steps = test_memory(3 * n * sizeof(double));
@@ -75,9 +87,11 @@ void assert_true_minima(const Sample *sample, const char *linkage, const char *m
     double between = matrix[a * n + b];
     double margin = 1e-7 * between + 1e-14;
     assert_true(a < b && sizes[a] > 0 && sizes[b] > 0);
-    if (fabs(height - between) > margin || between > least_distance(matrix, sizes, n) + margin)
+    assert_true(step == 0 || may_invert(linkage) || steps[3 * step + 2] >= steps[3 * step - 1]);
+    double least = least_rival(linkage, matrix, sizes, n, a, b);
+    if (fabs(height - between) > margin || between > least + margin)
       fail_msg("%s\n  step %zu has height %.15g; the pair is at %.15g and the closest at %.15g",
-               call, step + 1, height, between, least_distance(matrix, sizes, n));
+               call, step + 1, height, between, least);
     for (size_t c = 0; c < n; c++)
       matrix[a * n + c] = matrix[c * n + a] = updated(linkage, matrix[a * n + c], matrix[b * n + c],
                                                       between, sizes[a], sizes[b], sizes[c]);

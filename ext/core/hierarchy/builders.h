@@ -1,5 +1,5 @@
 /* The ways to build a tree. Each adds merges in an order in which children precede their parents,
- * but the spanning tree's are in no order. */
+ * but single linkage's have yet to be sorted. */
 #ifndef CLUSTERING_BUILDERS_H
 #define CLUSTERING_BUILDERS_H
 
@@ -16,6 +16,12 @@ size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, 
 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
+
+static inline bool suits_prim(const Points *points) {
+  return (double)points->count * (double)points->count * (double)(points->features + 8) <= 3e7;
+}
+
+bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree);
 /* The other agglomerative linkages from coordinates, and single if all the points go in the matrix,
  * which has this `size`. Heights are as the user sees them. */
 bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, size_t size,

@@ -10,7 +10,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { LISTED = 5 };
+/* Where all pairs must be measured, Prim's method does half the work, but on few threads. */
+enum { LISTED = 5, MOST_SCANNED_BY_PRIM = 5000 };
 
 /* A point's nearest neighbours in order. Those before `next` are in its own component, and once all
  * are, no other point is nearer than the last distance. */
@@ -184,8 +185,18 @@ static void renumber_components(Spanning *spanning) {
   neighbors_share_labels(&spanning->neighbors);
 }
 
+/* Points of one feature are in ascending order. */
+static bool join_in_line(Run *run, const Points *points, Norm norm, Tree *tree) {
+  for (uint32_t i = 1; i < points->count && run_goes_on(run, i); i++)
+    tree_add(tree, i - 1, i,
+             norm_add(0, points_value(points, i, 0) - points_value(points, i - 1, 0), norm));
+  return run_ok(run);
+}
+
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) {
   size_t count = points->count;
+  if (points->features == 1 && norm != NORM_GOWER) return join_in_line(run, points, norm, tree);
+  if (suits_prim(points)) return build_by_prim(run, points, norm, tree);
   Centers centers;
   Spanning spanning = {.lists = RUN_NEW(run, Shortlist, count),
                        .components = count,
@@ -198,6 +209,8 @@ bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) 
   if (!centers_new(run, &centers, points, false) ||
       !neighbors_new(run, &spanning.neighbors, &centers, norm, NULL))
     return false;
+  if (!neighbors->has_tree && !neighbors->blocks && count <= MOST_SCANNED_BY_PRIM)
+    return build_by_prim(run, points, norm, tree);
   for (size_t point = 0; point < count && run_goes_on(run, point); point++)
     spanning.sizes[point] = 1;
   while (spanning.components > 1) {

@@ -185,11 +185,13 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
 }
 
 /* Few points are quicker in a matrix than in any search, the more so the longer their rows. */
-static size_t most_in_matrix(size_t features, Linkage linkage) {
-  enum { SHORT_ROW = 4, SINGLE_PER_FEATURE = 12, OTHERS_PER_FEATURE = 60, MOST_FOR_SPEED = 700 };
-  if (features <= SHORT_ROW) return SMALLEST_MATRIX;
-  size_t per_feature = linkage == LINKAGE_SINGLE ? SINGLE_PER_FEATURE : OTHERS_PER_FEATURE;
-  return larger_size(2 * features, smaller_size(per_feature * features, MOST_FOR_SPEED));
+static bool suits_matrix(const Points *points, Linkage linkage) {
+  enum { SHORT_ROW = 4, PER_FEATURE = 60, MOST_FOR_SPEED = 700 };
+  size_t count = points->count;
+  size_t features = points->features;
+  if (linkage == LINKAGE_SINGLE) return count <= 2 * features && !suits_prim(points);
+  if (features <= SHORT_ROW) return count <= SMALLEST_MATRIX;
+  return count <= larger_size(2 * features, smaller_size(PER_FEATURE * features, MOST_FOR_SPEED));
 }
 
 /* Where pairs count, the bounds are good with few features, and the matrix is then linear in the
@@ -211,9 +213,7 @@ size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, 
   size_t room = larger_size(square_room(run, 0.5), SMALLEST_MATRIX);
   if (goes_by_pairs(metric, linkage))
     return smaller_size(matrix_size_by_pairs(points, metric, linkage), room);
-  return points->count <= smaller_size(most_in_matrix(points->features, linkage), room)
-             ? points->count
-             : 1;
+  return points->count <= room && suits_matrix(points, linkage) ? points->count : 1;
 }
 
 static void find_among_all(void *context, Chunk chunk) {

@@ -34,21 +34,34 @@ INLINE Doubles finish_distance(Partial partial, Norm norm) {
                         all_doubles(INFINITY));
 }
 
-/* Several panels at once hide the latency of the additions. */
-INLINE void measure_panels(const Panels *panels, size_t first, size_t count, const double *row,
-                           Norm norm, Doubles *sums) {
-  size_t features = panels->features;
-  const double *values = panels->values + first * features * PANEL;
-  Partial partials[2 * PANEL_VECTORS];
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) partials[v] = (Partial){{0}, {0}};
-  for (size_t f = 0; f < features; f++, values += PANEL) {
-    UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) {
-      size_t offset = v / PANEL_VECTORS * features * PANEL + v % PANEL_VECTORS * DOUBLE_LANES;
-      partials[v] = add_feature_to(partials[v], load_doubles(values + offset) - row[f], norm);
+/* So many sums at once hide the latency of the additions. */
+enum { BUSY_VECTORS = 8, BUSY_PANELS = BUSY_VECTORS / PANEL_VECTORS };
+
+/* From a row to consecutive rows of `values`, where features and panels lie so far apart. */
+INLINE void measure_vectors(const double *values, size_t features, size_t feature_stride,
+                            size_t panel_stride, size_t vectors, const double *row, Norm norm,
+                            Doubles *sums) {
+  Doubles ones = opaque_ones();
+  Partial partials[BUSY_VECTORS];
+  UNROLLED for (size_t v = 0; v < vectors; v++) partials[v] = (Partial){{0}, {0}};
+  for (size_t f = 0; f < features; f++, values += feature_stride) {
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
+      Doubles column = load_doubles(values + v / PANEL_VECTORS * panel_stride +
+                                    v % PANEL_VECTORS * DOUBLE_LANES);
+      Doubles difference = v % 2 && vectors == BUSY_VECTORS
+                               ? subtract_by_product(column, ones, all_doubles(row[f]))
+                               : column - row[f];
+      partials[v] = add_feature_to(partials[v], difference, norm);
     }
   }
-  UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++) sums[v] =
-      finish_distance(partials[v], norm);
+  UNROLLED for (size_t v = 0; v < vectors; v++) sums[v] = finish_distance(partials[v], norm);
+}
+
+INLINE void measure_panels(const Panels *panels, size_t first, size_t count, const double *row,
+                           Norm norm, Doubles *sums) {
+  size_t size = panels->features * PANEL;
+  measure_vectors(panels->values + first * size, panels->features, PANEL, size,
+                  count * PANEL_VECTORS, row, norm, sums);
 }
 
 INLINE Doubles folded(Fold fold, Doubles total, Doubles distance, double weight) {
@@ -58,7 +71,7 @@ INLINE Doubles folded(Fold fold, Doubles total, Doubles distance, double weight)
 
 INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const double *row,
                         Fold fold, double weight, double *totals, Norm norm) {
-  Doubles sums[2 * PANEL_VECTORS];
+  Doubles sums[BUSY_VECTORS];
   measure_panels(panels, first, count, row, norm, sums);
   UNROLLED for (size_t v = 0; v < count * PANEL_VECTORS; v++, totals += DOUBLE_LANES) store_doubles(
       totals, fold == FOLD_NONE ? sums[v] : folded(fold, load_doubles(totals), sums[v], weight));
@@ -67,6 +80,8 @@ INLINE void fold_panels(const Panels *panels, size_t first, size_t count, const 
 INLINE void fold_under(const Panels *panels, size_t first, size_t count, const double *row,
                        Fold fold, double weight, double *totals, Norm norm) {
   size_t p = 0;
+  for (; fold == FOLD_NONE && norm != NORM_GOWER && p + BUSY_PANELS <= count; p += BUSY_PANELS)
+    fold_panels(panels, first + p, BUSY_PANELS, row, fold, weight, totals + p * PANEL, norm);
   for (; p + 2 <= count; p += 2)
     fold_panels(panels, first + p, 2, row, fold, weight, totals + p * PANEL, norm);
   if (p < count) fold_panels(panels, first + p, 1, row, fold, weight, totals + p * PANEL, norm);

@@ -15,41 +15,27 @@ INLINE uint64_t sift_vector(Doubles distances, const Sieve *sieve, const double 
   return long_mask_bits((Longs)(distances <= sieve->base + sieve->slope * load_doubles(reaches)));
 }
 
-enum { SIFT_VECTORS = 8 };
-
 INLINE uint64_t sift_vectors(const Columns *columns, size_t first, size_t vectors,
                              const double *row, const Sieve *sieve, const double *reaches,
                              double *distances, Norm norm) {
-  const double *values = columns->values + first;
-  Doubles ones = vectors == SIFT_VECTORS ? opaque_ones() : all_doubles(1);
-  Partial partials[SIFT_VECTORS];
-  UNROLLED for (size_t v = 0; v < vectors; v++) partials[v] = (Partial){{0}, {0}};
-  for (size_t f = 0; f < columns->features; f++, values += columns->stride) {
-    UNROLLED for (size_t v = 0; v < vectors; v++) {
-      Doubles column = load_doubles(values + v * DOUBLE_LANES);
-      Doubles difference = v % 2 && vectors == SIFT_VECTORS
-                               ? subtract_by_product(column, ones, all_doubles(row[f]))
-                               : column - row[f];
-      partials[v] = add_feature_to(partials[v], difference, norm);
-    }
-  }
+  Doubles sums[BUSY_VECTORS];
+  measure_vectors(columns->values + first, columns->features, columns->stride, PANEL, vectors, row,
+                  norm, sums);
   uint64_t bits = 0;
   UNROLLED for (size_t v = 0; v < vectors; v++) {
-    size_t at = v * DOUBLE_LANES;
-    Doubles distance = finish_distance(partials[v], norm);
-    store_doubles(distances + at, distance);
-    bits |= sift_vector(distance, sieve, reaches + at) << at;
+    store_doubles(distances + v * DOUBLE_LANES, sums[v]);
+    bits |= sift_vector(sums[v], sieve, reaches + v * DOUBLE_LANES) << v * DOUBLE_LANES;
   }
   return bits;
 }
 
 INLINE uint64_t sift_columns_of(Columns columns, size_t first, size_t count, const double *row,
                                 Sieve sieve, const double *reaches, double *distances, Norm norm) {
-  enum { STEP = SIFT_VECTORS * DOUBLE_LANES };
+  enum { STEP = BUSY_VECTORS * DOUBLE_LANES };
   uint64_t bits = 0;
   size_t i = 0;
   for (; norm != NORM_GOWER && i + STEP <= whole_panels(count); i += STEP)
-    bits |= sift_vectors(&columns, first + i, SIFT_VECTORS, row, &sieve, reaches + i, distances + i,
+    bits |= sift_vectors(&columns, first + i, BUSY_VECTORS, row, &sieve, reaches + i, distances + i,
                          norm)
             << i;
   for (; i < count; i += PANEL)
