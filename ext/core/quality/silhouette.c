@@ -3,14 +3,17 @@
  * needs exact sums only for its own cluster and a few rivals. */
 #include "core/quality/silhouette.h"
 
+#include "core/base/parallel.h"
 #include "core/quality/inertia.h"
 #include "core/space/partition.h"
 
 #define CEILING_MARGIN (1 + 1e-9)
+enum { FEWEST_CACHED_FEATURES = 96, MOST_CACHED_POINTS = 2000 };
 
 typedef struct Widths {
   Run *run;
   const Measure *measure;
+  Measure for_pairs; /* the same, or cached */
   const uint32_t *labels;
   Members members;
   Inertia inertia;  /* has no means unless the norm is squared */
@@ -19,52 +22,100 @@ typedef struct Widths {
   double *ceilings; /* the square of a mean distance that the nearest other cluster cannot exceed */
   uint32_t *neighbors;
   uint32_t *asking;
-  double *squares, *totals;
+  double *totals;
+  /* The squared distances from each point to the means of a batch of clusters. */
+  double *squares;
+  size_t batch_size, batch_start;
+  Panels means;
+  Scratch buffers;
 } Widths;
 
-static bool measure_to_mean(const Widths *work, size_t cluster) {
+static void measure_to_batch(void *context, Chunk chunk) {
+  const Widths *work = context;
+  const Kernels *kernels = work->measure->kernels;
+  for (size_t first = chunk.first; first < chunk.end; first += TILE_ROWS) {
+    Tile tile = tile_of_points(&work->measure->points, first, chunk.end, kernels,
+                               scratch_of(&work->buffers, chunk.worker), 1);
+    kernels->tile_distances(&work->means, 0, divide_up(work->means.count, PANEL), &tile,
+                            NORM_SQUARED, false, work->squares + first * work->batch_size,
+                            work->batch_size);
+  }
+}
+
+/* The first point's square; the others follow `batch_size` apart. NULL on failure. */
+static const double *squares_to_mean(Widths *work, size_t cluster) {
   const Points *points = &work->measure->points;
-  measure_to_centers(work->run, points, NULL, work->inertia.means + cluster * points->features,
-                     NORM_SQUARED, work->squares);
-  return run_ok(work->run);
+  size_t start = cluster / work->batch_size * work->batch_size;
+  if (work->means.count == 0 || start != work->batch_start) {
+    size_t cost = nearest_cost(work->batch_size, points->features);
+    work->batch_start = start;
+    panels_fill(&work->means, work->inertia.means + start * points->features, NULL,
+                smaller_size(work->batch_size, work->inertia.k - start));
+    parallel_chunks(work->run, points->count, whole_panels(parallel_grain(cost)), cost,
+                    measure_to_batch, work);
+  }
+  return run_poll(work->run, 4 * points->count) ? work->squares + (cluster - start) : NULL;
+}
+
+/* A batch takes about half the room of the points at most. */
+static void find_means(Widths *work, size_t k) {
+  Run *run = work->run;
+  const Points *points = &work->measure->points;
+  work->batch_size = whole_panels(smaller_size(k, 1 + points->features / 2));
+  work->squares = run_alloc(run, points->count, work->batch_size * sizeof(double));
+  work->buffers = scratch_new(run, TILE_ROWS * points->features, sizeof(double));
+  if (panels_new(run, &work->means, work->batch_size, points->features))
+    inertia_decompose(run, points, work->labels, k, &work->inertia);
 }
 
 static bool is_empty(const Widths *work, size_t cluster) {
   return members_of(&work->members, cluster).count == 0;
 }
 
-static void lower_ceilings(const Widths *work, size_t cluster) {
-  if (is_empty(work, cluster) || !measure_to_mean(work, cluster)) return;
+static void lower_ceilings(Widths *work, size_t cluster) {
+  const double *squares = is_empty(work, cluster) ? NULL : squares_to_mean(work, cluster);
+  if (!squares) return;
   double variance = work->inertia.within[cluster] / work->inertia.sizes[cluster];
   for (size_t i = 0; i < work->measure->points.count; i++)
     if (work->labels[i] != cluster)
-      work->ceilings[i] = smaller(work->ceilings[i], work->squares[i] + variance);
+      work->ceilings[i] = smaller(work->ceilings[i], squares[i * work->batch_size] + variance);
+}
+
+/* A matrix measures each pair only once, which pays on long rows if most pairs are wanted twice. */
+static bool matrix_pays(const Widths *work, size_t cluster, size_t asking) {
+  const Points *points = &work->for_pairs.points;
+  size_t later = points->count - work->members.starts[cluster];
+  return points->features >= FEWEST_CACHED_FEATURES &&
+         points->count <= smaller_size(MOST_CACHED_POINTS, square_room(work->run, 0.2)) &&
+         3 * asking * later > 2 * points->count * points->count;
 }
 
 /* Sets the total distance to the cluster of each point that asks for it. Returns how many do. */
-static size_t total_to_cluster(const Widths *work, size_t cluster) {
+static size_t total_to_cluster(Widths *work, size_t cluster) {
   const Measure *measure = work->measure;
   bool has_means = work->inertia.means != NULL;
   bool by_pairs = !has_means || metric_takes_root(measure->metric);
-  if (has_means && !measure_to_mean(work, cluster)) return 0;
+  const double *squares = has_means ? squares_to_mean(work, cluster) : NULL;
+  if (has_means && !squares) return 0;
   size_t count = 0;
   for (uint32_t i = 0; i < measure->points.count && run_goes_on(work->run, i); i++)
     if (!has_means || work->labels[i] == cluster ||
-        work->squares[i] <= CEILING_MARGIN * work->ceilings[i])
+        squares[i * work->batch_size] <= CEILING_MARGIN * work->ceilings[i])
       work->asking[count++] = i;
-
+  if (by_pairs && matrix_pays(work, cluster, count)) measure_cache(work->run, &work->for_pairs);
   if (by_pairs)
-    total_distances(work->run, measure, (PointList){work->asking, count},
+    total_distances(work->run, &work->for_pairs, (PointList){work->asking, count},
                     members_of(&work->members, cluster), 1, work->totals);
   for (size_t i = 0; i < count && !by_pairs; i++)
-    work->totals[i] = metric_distance(measure->metric, work->inertia.sizes[cluster] *
-                                                               work->squares[work->asking[i]] +
-                                                           work->inertia.within[cluster]);
+    work->totals[i] =
+        metric_distance(measure->metric,
+                        work->inertia.sizes[cluster] * squares[work->asking[i] * work->batch_size] +
+                            work->inertia.within[cluster]);
   return run_ok(work->run) ? count : 0;
 }
 
 /* A point leaves one of its rows out of its own cluster, or all its weight if that is less. */
-static void measure_against_cluster(const Widths *work, uint32_t cluster) {
+static void measure_against_cluster(Widths *work, uint32_t cluster) {
   const Points *points = &work->measure->points;
   if (is_empty(work, cluster)) return;
   double size = 0;
@@ -98,6 +149,7 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
   size_t mark = run_mark(run);
   Widths work = {run,
                  measure,
+                 *measure,
                  labels,
                  list_members(run, labels, count, k),
                  .own = silhouette->widths,
@@ -105,14 +157,13 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
                  .ceilings = RUN_NEW(run, double, count),
                  .neighbors = silhouette->neighbors,
                  .asking = RUN_NEW(run, uint32_t, count),
-                 .squares = RUN_NEW(run, double, count),
                  .totals = RUN_NEW(run, double, count)};
   for (size_t i = 0; i < count && run_poll(run, 10); i++) {
     work.rival[i] = work.ceilings[i] = INFINITY;
     work.neighbors[i] = NO_POINT;
   }
   if (run_ok(run) && !measure->given.values && metric_norm(measure->metric) == NORM_SQUARED)
-    inertia_decompose(run, points, labels, k, &work.inertia);
+    find_means(&work, k);
   for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++) lower_ceilings(&work, j);
   for (uint32_t j = 0; j < k && run_poll(run, 10 * count); j++) {
     progress_note(&run->progress, "silhouette", j, k);

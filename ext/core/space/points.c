@@ -112,16 +112,38 @@ void panels_fill(Panels *panels, const double *rows, const uint32_t *order, size
     panels_set(panels, i, i < count ? rows + (order ? order[i] : i) * panels->features : NULL);
 }
 
+typedef struct Packing {
+  const Points *points;
+  const uint32_t *list;
+  Panels *panels;
+  Scratch buffers;
+} Packing;
+
+static void pack_chunk(void *context, Chunk chunk) {
+  const Packing *work = context;
+  const Kernels *kernels = chunk.run->resources.kernels;
+  size_t features = work->points->features;
+  double *buffer = scratch_of(&work->buffers, chunk.worker);
+  for (size_t first = chunk.first; first < chunk.end; first += PANEL) {
+    const double *rows[PANEL];
+    for (size_t r = 0; r < PANEL; r++) {
+      size_t i = smaller_size(first + r, chunk.end - 1);
+      rows[r] =
+          points_row(work->points, work->list ? work->list[i] : i, kernels, buffer + r * features);
+    }
+    kernels->pack_panel(rows, features, work->panels->values + first * features);
+  }
+  for (size_t i = chunk.end; i % PANEL; i++) panels_set(work->panels, i, NULL);
+}
+
 bool panels_of_points(Run *run, const Points *points, const uint32_t *list, size_t count,
                       Panels *panels) {
   if (!panels_new(run, panels, count, points->features)) return false;
-  double *buffer = RUN_NEW(run, double, points->features);
   panels->count = count;
-  for (size_t i = 0; i < whole_panels(count) && run_poll(run, 2 * points->features); i++)
-    panels_set(panels, i,
-               i < count ? points_row(points, list ? list[i] : i, run->resources.kernels, buffer)
-                         : NULL);
-  run_free(run, buffer);
+  Packing work = {points, list, panels, scratch_new(run, PANEL * points->features, sizeof(double))};
+  size_t cost = 4 + 2 * points->features;
+  parallel_chunks(run, count, whole_panels(parallel_grain(cost)), cost, pack_chunk, &work);
+  run_free(run, work.buffers.memory);
   return run_ok(run);
 }
 
