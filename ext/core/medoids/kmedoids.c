@@ -163,23 +163,38 @@ static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t c
          sort_by_value(run, search->order, starts, search->costs);
 }
 
+/* Equal costs are taken for the same medoids. Returns how many of the best `count` are left. */
+static size_t drop_repeats(MedoidSearch *search, size_t count) {
+  uint32_t *order = search->order;
+  size_t kept = 1;
+  for (size_t rank = 1; rank < count; rank++)
+    if (search->costs[order[rank]] != search->costs[order[kept - 1]]) order[kept++] = order[rank];
+  return kept;
+}
+
+static bool nominate_best(Run *run, MedoidSearch *search, size_t count) {
+  search->pool.tried = search->pool.count;
+  for (size_t rank = 0; rank < count && run_ok(run); rank++)
+    nominate(run, search, search->medoids + search->order[rank] * search->k);
+  return run_ok(run);
+}
+
 /* The first round costs about as much as one turn through all the points. Its best clusters then
  * nominate again. */
 static bool settle_starts(Run *run, MedoidSearch *search, size_t starts) {
   size_t points = search->measure->points.count;
   search->pool.points = RUN_NEW(run, uint32_t, points);
   search->pooled = RUN_ZEROED(run, bool, points);
-  size_t finalists = starts;
-  for (size_t round = 1; round <= 2; round++) {
-    for (size_t rank = 0; rank < finalists && run_ok(run); rank++)
-      nominate(run, search, search->medoids + search->order[rank] * search->k);
-    if (!run_ok(run)) return false;
-    size_t affordable =
-        round == 1 ? points / (POINTS_PER_TRIAL * search->pool.count) : finalists / 2;
-    finalists = smaller_size(starts, larger_size(FEWEST_FINALISTS, affordable));
-    run_and_rank(run, search, settle_finalist, finalists, starts);
-  }
-  return run_ok(run);
+  if (!nominate_best(run, search, starts)) return false;
+  size_t affordable = points / (POINTS_PER_TRIAL * search->pool.count);
+  size_t finalists = smaller_size(starts, larger_size(FEWEST_FINALISTS, affordable));
+  if (!run_and_rank(run, search, settle_finalist, finalists, starts)) return false;
+  finalists = drop_repeats(search, finalists);
+  if (!nominate_best(run, search, finalists)) return false;
+  return search->pool.tried == search->pool.count ||
+         run_and_rank(run, search, settle_finalist,
+                      smaller_size(finalists, larger_size(FEWEST_FINALISTS, finalists / 2)),
+                      starts);
 }
 
 /* Half by weight and half evenly, so that heavy rows cannot crowd out the rest. */

@@ -20,6 +20,14 @@ typedef struct Account {
   CappedRows rows;
 } Account;
 
+static float *costs_of(const Offers *offers, size_t index) {
+  return offers->costs + 2 * index * offers->rough->width;
+}
+
+static double rough_weight(const Offers *offers, size_t point) {
+  return points_weight(&offers->rough->measure->points, point) * offers->weight_unit;
+}
+
 bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers) {
   *offers = (Offers){run,
                      rough,
@@ -30,16 +38,11 @@ bool offers_new(Run *run, const Rough *rough, size_t k, Offers *offers) {
                      .least = RUN_NEW(run, float, k),
                      .listed = RUN_NEW(run, uint8_t, rough->width),
                      .accounts = RUN_ZEROED(run, Account, k),
+                     .points = RUN_NEW(run, uint32_t, rough->width + 1),
                      .buffer = rough_buffer(run, rough)};
+  for (size_t i = 0; i < rough->measure->points.count; i++)
+    offers->has_light_points |= rough_weight(offers, i) < FLT_MIN;
   return run_ok(run);
-}
-
-static float *costs_of(const Offers *offers, size_t index) {
-  return offers->costs + 2 * index * offers->rough->width;
-}
-
-static double rough_weight(const Offers *offers, size_t point) {
-  return points_weight(&offers->rough->measure->points, point) * offers->weight_unit;
 }
 
 static double rough_cap(const Offers *offers, double distance) {
@@ -82,10 +85,13 @@ static inline bool has_changed(const Ranking *before, const Ranking *now, size_t
          (before->second[point] != now->second[point]);
 }
 
-static inline void count_change(Offers *offers, const Ranking *ranking, size_t point) {
+static inline void count_change(Offers *offers, const Ranking *ranking, size_t point, int sign) {
   Account *account = &offers->accounts[ranking->indexes[point]];
+  double cap = rough_cap(offers, ranking->second[point]);
+  account->members += (size_t)sign;
   account->changes++;
-  account->turnover += rough_weight(offers, point) * rough_cap(offers, ranking->second[point]);
+  account->turnover += rough_weight(offers, point) * cap;
+  if (cap == ROUGH_CEILING) offers->capped += (size_t)sign;
 }
 
 /* Taking points out leaves rounding behind, so that is done only where it is less work and the
@@ -105,33 +111,73 @@ static void plan_account(Offers *offers, size_t index, bool is_new, double cost)
   memset(costs_of(offers, index), 0, 2 * offers->rough->width * sizeof(float));
 }
 
-void offers_follow(Offers *offers, const Ranking *before, const Ranking *now, double cost) {
-  size_t count = offers->rough->measure->points.count;
-  Account *accounts = offers->accounts;
-  for (size_t j = 0; j < offers->k; j++) {
-    accounts[j].members = accounts[j].changes = 0;
-    accounts[j].turnover = 0;
+/* Without branches, as they come in no order. Returns their number. */
+static size_t list_changed(const Offers *offers, const Ranking *before, const Ranking *now) {
+  size_t changed = 0;
+  for (uint32_t i = 0; i < offers->rough->measure->points.count; i++) {
+    offers->points[changed] = i;
+    changed += !before || has_changed(before, now, i);
   }
+  return changed;
+}
+
+static size_t list_afresh(const Offers *offers, const Ranking *now) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < offers->rough->measure->points.count; i++) {
+    offers->points[count] = i;
+    count += offers->accounts[now->indexes[i]].afresh;
+  }
+  return count;
+}
+
+/* Only extreme distances and weights need this. */
+static void judge_limits(Offers *offers, const Ranking *now) {
+  size_t count = offers->rough->measure->points.count;
   offers->trusted = INFINITY;
   offers->noise = ROUGH_NOISE;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < count && (offers->capped > 0 || offers->has_light_points); i++) {
     double cap = rough_cap(offers, now->second[i]);
     double weight = rough_weight(offers, i);
     if (cap == ROUGH_CEILING) offers->trusted = smaller(offers->trusted, weight * cap / 2);
     if (weight < FLT_MIN) offers->noise += FLT_MIN * cap;
-    accounts[now->indexes[i]].members++;
-    if (!before || !has_changed(before, now, i)) continue;
-    count_change(offers, before, i);
-    count_change(offers, now, i);
   }
-  for (size_t j = 0; j < offers->k; j++) plan_account(offers, j, !before, cost);
-  for (size_t i = 0; i < count && run_ok(offers->run); i++) {
-    Account *account = &accounts[now->indexes[i]];
-    bool changed = before && has_changed(before, now, i);
-    if (changed && !accounts[before->indexes[i]].afresh) post_point(offers, before, i, -1);
-    if (changed || account->afresh) post_point(offers, now, i, 1);
-    if (account->afresh)
-      account->greatest += rough_weight(offers, i) * rough_cap(offers, now->second[i]);
+}
+
+/* Returns whether any account is to be added up afresh. */
+static bool plan_accounts(Offers *offers, const Ranking *before, const Ranking *now, size_t changed,
+                          double cost) {
+  for (size_t j = 0; j < offers->k; j++) {
+    offers->accounts[j].changes = 0;
+    offers->accounts[j].turnover = 0;
+  }
+  for (size_t c = 0; c < changed; c++) {
+    if (before) count_change(offers, before, offers->points[c], -1);
+    count_change(offers, now, offers->points[c], 1);
+  }
+  bool any_afresh = false;
+  for (size_t j = 0; j < offers->k; j++) {
+    plan_account(offers, j, !before, cost);
+    any_afresh |= offers->accounts[j].afresh;
+  }
+  return any_afresh;
+}
+
+void offers_follow(Offers *offers, const Ranking *before, const Ranking *now, double cost) {
+  Account *accounts = offers->accounts;
+  size_t changed = list_changed(offers, before, now);
+  bool any_afresh = plan_accounts(offers, before, now, changed, cost);
+  judge_limits(offers, now);
+  for (size_t c = 0; c < changed && before && run_ok(offers->run); c++) {
+    uint32_t i = offers->points[c];
+    if (!accounts[before->indexes[i]].afresh) post_point(offers, before, i, -1);
+    if (!accounts[now->indexes[i]].afresh) post_point(offers, now, i, 1);
+  }
+  size_t fresh = any_afresh ? list_afresh(offers, now) : 0;
+  for (size_t c = 0; c < fresh && run_ok(offers->run); c++) {
+    uint32_t i = offers->points[c];
+    post_point(offers, now, i, 1);
+    accounts[now->indexes[i]].greatest +=
+        rough_weight(offers, i) * rough_cap(offers, now->second[i]);
   }
   for (size_t j = 0; j < offers->k; j++) post_waiting(offers, j);
   offers->rough->measure->kernels->add_up_rows(offers->costs, offers->k, 2 * offers->rough->width,

@@ -14,11 +14,14 @@ typedef struct Offers {
   /* Per medoid and candidate: what the medoid's points would cost with the candidate as one more
    * medoid, and then with the candidate in its place. */
   float *costs;
-  float *totals;   /* per candidate: the first of those, over all medoids */
-  float *least;    /* per medoid: its best offer */
-  double noise;    /* from values too small for a float */
-  double trusted;  /* an offer above this may have met the ceiling, and be too low */
+  float *totals;  /* per candidate: the first of those, over all medoids */
+  float *least;   /* per medoid: its best offer */
+  double noise;   /* from values too small for a float */
+  double trusted; /* an offer above this may have met the ceiling, and be too low */
+  size_t capped;  /* the points whose second distance is at the ceiling */
+  bool has_light_points;
   uint8_t *listed; /* per candidate */
+  uint32_t *points;
   struct Account *accounts;
   double *buffer;
 } Offers;

@@ -168,11 +168,11 @@ static size_t scattering_step(size_t count) {
   }
 }
 
-/* Goes round the candidates until a whole turn brings no swap.  */
-static void swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
+/* Goes round the candidates until a whole turn brings no swap. Returns whether there was any. */
+static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
   size_t step = scattering_step(count);
   size_t place = 0;
-
+  double cost = swapper->cost;
   for (size_t unswapped = 0; unswapped < count && run_ok(swapper->run);) {
     size_t batch = 0;
     size_t most = smaller_size(FEWEST_AT_ONCE + unswapped / 4, MOST_AT_ONCE);
@@ -184,6 +184,13 @@ static void swap_among(Swapper *swapper, const uint32_t *candidates, size_t coun
     progress_note(&swapper->run->progress, "trying swaps", unswapped, count);
     if (take_best_offer(swapper, batch)) unswapped = 0;
   }
+  return swapper->cost < cost;
+}
+
+static void swap_in_pool(Swapper *swapper, const Pool *pool) {
+  if (pool->tried == 0 ||
+      swap_among(swapper, pool->points + pool->tried, pool->count - pool->tried))
+    swap_among(swapper, pool->points, pool->count);
 }
 
 double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool,
@@ -207,8 +214,11 @@ double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool
   for (size_t i = 0; i < points->count; i++)
     swapper.standings[i] = (Standing){.weight = points_weight(points, i)};
   for (size_t j = 0; j < k; j++) swapper.standings[medoids[j]].is_medoid = true;
-  if (take_stock(&swapper))
-    swap_among(&swapper, pool ? pool->points : NULL, pool ? pool->count : points->count);
+  if (!take_stock(&swapper)) return 0;
+  if (pool)
+    swap_in_pool(&swapper, pool);
+  else
+    swap_among(&swapper, NULL, points->count);
   run_release(run, mark);
   return swapper.cost;
 }

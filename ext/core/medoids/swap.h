@@ -9,6 +9,7 @@
 typedef struct Pool {
   uint32_t *points;
   size_t count;
+  size_t tried; /* no swap with one of the first so many gains at the start */
 } Pool;
 
 /* Swaps until no point of the pool, or without one no point at all, lowers the total distance,
