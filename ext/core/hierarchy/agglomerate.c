@@ -3,6 +3,8 @@
 #include "core/base/forest.h"
 
 #define ENDED UINT32_MAX
+/* Among fewer clusters, a round spends longer on its lists than on its searches. */
+enum { FEWEST_IN_ROUNDS = 64 };
 
 typedef struct Merger {
   Clusters *clusters;
@@ -126,9 +128,10 @@ static void merge_along_chains(Merger *merger, size_t remaining) {
 bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree) {
   Merger merger;
   if (!merger_open(&merger, clusters, tree)) return false;
-  while (merger.left > remaining && run_ok(clusters->run))
+  while (merger.left > larger_size(remaining, FEWEST_IN_ROUNDS) && run_ok(clusters->run))
     if (!merge_in_round(&merger))
       merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
+  merge_along_chains(&merger, remaining);
   return run_ok(clusters->run);
 }
 

@@ -29,6 +29,6 @@
     .rank_rows = rank_rows, .total_of_least = total_of_least, .add_capped = add_capped,            \
     .add_up_rows = add_up_rows, .least_offer = least_offer, .search_handful = search_handful,      \
     .tile_distances = tile_distances, .nearest_to_tile = nearest_to_tile,                          \
-    .measure_pairs = measure_pairs, .pack_panel = pack_panel, .bound_rows = bound_rows,            \
+    .measure_pairs = measure_pairs, .transpose_rows = transpose_rows, .bound_rows = bound_rows,    \
     .key_rows = key_rows, .sum_rows = sum_rows, .add_sums = add_sums, .divide_sums = divide_sums   \
   }

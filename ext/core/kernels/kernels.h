@@ -297,8 +297,8 @@ typedef struct Kernels {
   void (*bound_rows)(const double *const *rows, size_t features, double *box);
   void (*key_rows)(const Grid *grid, const double *const *rows, uint32_t *keys);
 
-  /* Lays out PANEL rows. */
-  void (*pack_panel)(const double *const *rows, size_t features, double *panel);
+  /* Writes PANEL rows feature by feature, `stride` apart. */
+  void (*transpose_rows)(const double *const *rows, size_t features, double *out, size_t stride);
   /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
                     double *out);

@@ -157,7 +157,8 @@ static TARGET void measure_pairs(const double *const *rows, const double *const 
   WITH_NORM(norm, measure_pairs_by, rows, partners, features, distances);
 }
 
-static TARGET void pack_panel(const double *const *rows, size_t features, double *panel) {
+static TARGET void transpose_rows(const double *const *rows, size_t features, double *out,
+                                  size_t stride) {
   size_t f = 0;
   for (; f + DOUBLE_LANES <= features; f += DOUBLE_LANES) {
     UNROLLED for (size_t first = 0; first < PANEL; first += DOUBLE_LANES) {
@@ -166,10 +167,10 @@ static TARGET void pack_panel(const double *const *rows, size_t features, double
           load_doubles(rows[first + r] + f);
       transpose_doubles(block);
       UNROLLED for (size_t r = 0; r < DOUBLE_LANES; r++)
-          store_doubles(panel + (f + r) * PANEL + first, block[r]);
+          store_doubles(out + (f + r) * stride + first, block[r]);
     }
   }
   for (; f < features; f++) {
-    UNROLLED for (size_t r = 0; r < PANEL; r++) panel[f * PANEL + r] = rows[r][f];
+    UNROLLED for (size_t r = 0; r < PANEL; r++) out[f * stride + r] = rows[r][f];
   }
 }

@@ -131,7 +131,7 @@ static void pack_chunk(void *context, Chunk chunk) {
       rows[r] =
           points_row(work->points, work->list ? work->list[i] : i, kernels, buffer + r * features);
     }
-    kernels->pack_panel(rows, features, work->panels->values + first * features);
+    kernels->transpose_rows(rows, features, work->panels->values + first * features, PANEL);
   }
   for (size_t i = chunk.end; i % PANEL; i++) panels_set(work->panels, i, NULL);
 }

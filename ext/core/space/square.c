@@ -15,16 +15,26 @@ bool square_new(Run *run, Square *square, size_t count) {
   return square->values != NULL;
 }
 
+/* Copies whole panels of the band's rows, from column `first` to `end`, across the diagonal. */
+static void mirror_panels(const Square *square, Chunk band, size_t first, size_t end) {
+  for (size_t a = band.first; a + PANEL <= smaller_size(band.end, end); a += PANEL) {
+    size_t b = larger_size(first, a + PANEL);
+    const double *rows[PANEL];
+    for (size_t r = 0; r < PANEL; r++) rows[r] = square_row(square, a + r) + b;
+    band.run->resources.kernels->transpose_rows(rows, end - b, square_row(square, b) + a,
+                                                square->stride);
+  }
+}
+
 static void mirror_band(void *context, Chunk band) {
   const Square square = *(const Square *)context;
-  for (size_t b = band.first; b < square.count; b++) {
-    /* The first band is the first to touch the pages of a whole new matrix. */
-    if (b % BAND_ROWS == 0 && !chunk_poll(band, BAND_ROWS * square.count)) return;
-    double *row = square_row(&square, b);
-    for (size_t a = band.first; a < smaller_size(band.end, b); a++)
-      row[a] = square_row(&square, a)[b];
-  }
+  /* The first band is the first to touch the pages of a whole new matrix, so it polls. */
+  for (size_t b = band.first; b < square.count && chunk_poll(band, BAND_ROWS * square.count);
+       b += BAND_ROWS)
+    mirror_panels(&square, band, b, smaller_size(b + BAND_ROWS, square.count));
   for (size_t a = band.first; a < band.end; a++) {
+    for (size_t b = a / PANEL * PANEL; b < a; b++)
+      square_row(&square, a)[b] = square_row(&square, b)[a];
     square_row(&square, a)[a] = 0;
     for (size_t b = square.count; b % PANEL; b++) square_row(&square, a)[b] = INFINITY;
   }
