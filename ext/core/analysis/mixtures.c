@@ -36,13 +36,15 @@ static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits lim
   Run *run = em->run;
   Mixture *trials = RUN_NEW(run, Mixture, count);
   uint32_t *order = RUN_NEW(run, uint32_t, count);
+  size_t tried = 0;
   for (size_t i = 0; i < count && run_ok(run); i++)
-    if (mixture_new(run, &trials[i], best->covariance, best->k, best->features) &&
+    if (!starts->repeats[i] &&
+        mixture_new(run, &trials[tried], best->covariance, best->k, best->features) &&
         em_start(em, &starts->statistics[i]) &&
         em_iterate(em, (EmLimits){smaller_size(TRIAL_STEPS, limits.max_iter), limits.tol, true}))
-      mixture_copy(&trials[i], &em->current);
-  if (!sort_indexes(run, order, count, trial_precedes, trials)) return;
-  for (size_t i = 0, places = larger_size(count / STARTS_PER_FINALIST, 1); i < count && places > 0;
+      mixture_copy(&trials[tried++], &em->current);
+  if (!sort_indexes(run, order, tried, trial_precedes, trials)) return;
+  for (size_t i = 0, places = larger_size(count / STARTS_PER_FINALIST, 1); i < tried && places > 0;
        i++) {
     const Mixture *trial = &trials[order[i]];
     if (i > 0 && (trial->collapsed || fabs(trial->loglik - trials[order[i - 1]].loglik) <
@@ -58,9 +60,9 @@ static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits lim
 
 static void run_every_start(Em *em, const Starts *starts, size_t count, EmLimits limits,
                             Mixture *best) {
-  for (size_t i = 0; i < count && em_start(em, &starts->statistics[i]) && em_iterate(em, limits);
-       i++)
-    keep_if_better(em, best);
+  for (size_t i = 0; i < count && run_ok(em->run); i++)
+    if (!starts->repeats[i] && em_start(em, &starts->statistics[i]) && em_iterate(em, limits))
+      keep_if_better(em, best);
 }
 
 /* `best` is a new mixture of the wanted model and k. */

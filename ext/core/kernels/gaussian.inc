@@ -112,6 +112,26 @@ INLINE bool exponentiate_scores(double *scores, size_t rows, const double *great
   return true;
 }
 
+/* Rows of weight 1 share a logarithm. Their totals are at most k, so the product is finite. */
+INLINE double log_likelihood(const double *greatest, const double *totals, const double *weights,
+                             size_t rows) {
+  Doubles sums[PANEL_VECTORS] = {{0}};
+  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
+    Doubles product = all_doubles(1);
+    for (size_t at = v * DOUBLE_LANES; at < rows; at += PANEL) {
+      Doubles weight = load_doubles(weights + at);
+      Doubles total = load_doubles(totals + at);
+      Longs is_one = (Longs)(weight == 1);
+      Doubles other = select_doubles(is_one, all_doubles(0), weight);
+      product *= select_doubles(is_one, total, all_doubles(1));
+      sums[v] += weight * load_doubles(greatest + at);
+      if (long_mask_bits((Longs)(other != 0))) sums[v] += other * logarithm(total);
+    }
+    sums[v] += logarithm(product);
+  }
+  return panel_total(sums);
+}
+
 static TARGET double expect_block(const Gaussians *gaussians, const double *block, size_t rows,
                                   const double *weights, double *shares, bool *active,
                                   double *scratch) {
@@ -123,21 +143,14 @@ static TARGET double expect_block(const Gaussians *gaussians, const double *bloc
     score_block(gaussians, false, block, rows, shares, greatest, scratch);
   for (size_t j = 0; j < gaussians->k; j++)
     active[j] = exponentiate_scores(shares + j * EM_BLOCK, rows, greatest, totals);
-  Doubles likelihood[PANEL_VECTORS] = {{0}};
-  for (size_t first = 0; first < rows; first += PANEL) {
-    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-      size_t at = first + v * DOUBLE_LANES;
-      Doubles total = load_doubles(totals + at);
-      likelihood[v] +=
-          load_doubles(weights + at) * (load_doubles(greatest + at) + logarithm(total));
-      store_doubles(totals + at, load_doubles(weights + at) / total);
-    }
-  }
+  double likelihood = log_likelihood(greatest, totals, weights, rows);
+  for (size_t at = 0; at < rows; at += DOUBLE_LANES)
+    store_doubles(totals + at, load_doubles(weights + at) / load_doubles(totals + at));
   for (size_t j = 0; j < gaussians->k; j++)
     for (size_t i = 0; i < rows && active[j]; i += DOUBLE_LANES)
       store_doubles(shares + j * EM_BLOCK + i,
                     load_doubles(shares + j * EM_BLOCK + i) * load_doubles(totals + i));
-  return panel_total(likelihood);
+  return likelihood;
 }
 
 INLINE void add_products(const double *weighted, const double *centered, size_t rows, size_t count,
