@@ -5,18 +5,19 @@
 
 #include "core/base/parallel.h"
 #include "core/quality/inertia.h"
-#include "core/space/partition.h"
+#include "core/quality/mutual.h"
 
 #define CEILING_MARGIN (1 + 1e-9)
-enum { FEWEST_CACHED_FEATURES = 96, MOST_CACHED_POINTS = 2000 };
+/* Past this share of all pairs, it is quicker to measure every one once for both its points. */
+#define MOST_PAIRS_ASKED 0.65
 
 typedef struct Widths {
   Run *run;
   const Measure *measure;
-  Measure for_pairs; /* the same, or cached */
   const uint32_t *labels;
   Members members;
-  Inertia inertia;  /* has no means unless the norm is squared */
+  Inertia inertia; /* has no means unless the norm is squared */
+  double *sizes;
   double *own;      /* the mean distance to the others in its cluster; NaN if there are none */
   double *rival;    /* to the nearest other cluster so far */
   double *ceilings; /* the square of a mean distance that the nearest other cluster cannot exceed */
@@ -81,58 +82,73 @@ static void lower_ceilings(Widths *work, size_t cluster) {
       work->ceilings[i] = smaller(work->ceilings[i], squares[i * work->batch_size] + variance);
 }
 
-/* A matrix measures each pair only once, which pays on long rows if most pairs are wanted twice. */
-static bool matrix_pays(const Widths *work, size_t cluster, size_t asking) {
-  const Points *points = &work->for_pairs.points;
-  size_t later = points->count - work->members.starts[cluster];
-  return points->features >= FEWEST_CACHED_FEATURES &&
-         points->count <= smaller_size(MOST_CACHED_POINTS, square_room(work->run, 0.2)) &&
-         3 * asking * later > 2 * points->count * points->count;
+/* Lists the points that need their total distance to the cluster. */
+static PointList list_asking(Widths *work, size_t cluster, const double *squares) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < work->measure->points.count && run_goes_on(work->run, i); i++) {
+    work->asking[count] = i;
+    count += !squares || (work->labels[i] == cluster) |
+                             (squares[i * work->batch_size] <= CEILING_MARGIN * work->ceilings[i]);
+  }
+  return (PointList){work->asking, count};
 }
 
-/* Sets the total distance to the cluster of each point that asks for it. Returns how many do. */
-static size_t total_to_cluster(Widths *work, size_t cluster) {
-  const Measure *measure = work->measure;
-  bool has_means = work->inertia.means != NULL;
-  bool by_pairs = !has_means || metric_takes_root(measure->metric);
-  const double *squares = has_means ? squares_to_mean(work, cluster) : NULL;
-  if (has_means && !squares) return 0;
-  size_t count = 0;
-  for (uint32_t i = 0; i < measure->points.count && run_goes_on(work->run, i); i++)
-    if (!has_means || work->labels[i] == cluster ||
-        squares[i * work->batch_size] <= CEILING_MARGIN * work->ceilings[i])
-      work->asking[count++] = i;
-  if (by_pairs && matrix_pays(work, cluster, count)) measure_cache(work->run, &work->for_pairs);
-  if (by_pairs)
-    total_distances(work->run, &work->for_pairs, (PointList){work->asking, count},
-                    members_of(&work->members, cluster), 1, work->totals);
-  for (size_t i = 0; i < count && !by_pairs; i++)
-    work->totals[i] =
-        metric_distance(measure->metric,
-                        work->inertia.sizes[cluster] * squares[work->asking[i] * work->batch_size] +
-                            work->inertia.within[cluster]);
-  return run_ok(work->run) ? count : 0;
+/* The ceilings fall on the way, so this may be a little too many. */
+static bool most_pairs_are_asked(Widths *work, size_t k) {
+  double count = (double)work->measure->points.count;
+  double pairs = 0;
+  for (size_t j = 0; j < k && work->inertia.means && run_ok(work->run); j++)
+    if (!is_empty(work, j))
+      pairs += (double)list_asking(work, j, squares_to_mean(work, j)).count *
+               (double)members_of(&work->members, j).count;
+  return !work->inertia.means || pairs > MOST_PAIRS_ASKED * count * count;
 }
 
 /* A point leaves one of its rows out of its own cluster, or all its weight if that is less. */
+static void take_total(void *context, uint32_t point, uint32_t cluster, double total) {
+  const Widths *work = context;
+  double mean = total / work->sizes[cluster];
+  if (work->labels[point] == cluster) {
+    double others = work->sizes[cluster] - smaller(points_weight(&work->measure->points, point), 1);
+    work->own[point] = others > 0 ? total / others : NAN;
+  } else if (mean < work->rival[point]) {
+    work->rival[point] = mean;
+    work->neighbors[point] = cluster;
+    if (metric_takes_root(work->measure->metric))
+      work->ceilings[point] = smaller(work->ceilings[point], mean * mean);
+  }
+}
+
+static bool needs_pairs(const Widths *work) {
+  return !work->inertia.means || metric_takes_root(work->measure->metric);
+}
+
 static void measure_against_cluster(Widths *work, uint32_t cluster) {
-  const Points *points = &work->measure->points;
-  if (is_empty(work, cluster)) return;
-  double size = 0;
-  PointList members = members_of(&work->members, cluster);
-  for (size_t i = 0; i < members.count; i++) size += points_weight(points, members.points[i]);
-  for (size_t i = 0, count = total_to_cluster(work, cluster); i < count; i++) {
-    uint32_t point = work->asking[i];
-    double mean = work->totals[i] / size;
-    if (work->labels[point] == cluster) {
-      double others = size - smaller(points_weight(points, point), 1);
-      work->own[point] = others > 0 ? work->totals[i] / others : NAN;
-    } else if (mean < work->rival[point]) {
-      work->rival[point] = mean;
-      work->neighbors[point] = cluster;
-      if (metric_takes_root(work->measure->metric))
-        work->ceilings[point] = smaller(work->ceilings[point], mean * mean);
-    }
+  const Measure *measure = work->measure;
+  const Inertia *inertia = &work->inertia;
+  const double *squares = inertia->means ? squares_to_mean(work, cluster) : NULL;
+  PointList asking = list_asking(work, cluster, squares);
+  if (needs_pairs(work))
+    total_distances(work->run, measure, asking, members_of(&work->members, cluster), 1,
+                    work->totals);
+  else
+    for (size_t i = 0; i < asking.count && squares; i++)
+      work->totals[i] = metric_distance(
+          measure->metric, inertia->sizes[cluster] * squares[asking.points[i] * work->batch_size] +
+                               inertia->within[cluster]);
+  for (size_t i = 0; i < asking.count && run_ok(work->run); i++)
+    take_total(work, asking.points[i], cluster, work->totals[i]);
+}
+
+static void measure_against_all(Widths *work, size_t k) {
+  Run *run = work->run;
+  if (needs_pairs(work) && suits_mutual_totals(work->measure, k) && most_pairs_are_asked(work, k)) {
+    mutual_totals(run, work->measure, &work->members, k, take_total, work);
+    return;
+  }
+  for (uint32_t j = 0; j < k && run_poll(run, 10 * work->measure->points.count); j++) {
+    progress_note(&run->progress, "silhouette", j, k);
+    if (!is_empty(work, j)) measure_against_cluster(work, j);
   }
 }
 
@@ -149,9 +165,9 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
   size_t mark = run_mark(run);
   Widths work = {run,
                  measure,
-                 *measure,
                  labels,
                  list_members(run, labels, count, k),
+                 .sizes = cluster_sizes(run, points, labels, k),
                  .own = silhouette->widths,
                  .rival = RUN_NEW(run, double, count),
                  .ceilings = RUN_NEW(run, double, count),
@@ -165,10 +181,7 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
   if (run_ok(run) && !measure->given.values && metric_norm(measure->metric) == NORM_SQUARED)
     find_means(&work, k);
   for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++) lower_ceilings(&work, j);
-  for (uint32_t j = 0; j < k && run_poll(run, 10 * count); j++) {
-    progress_note(&run->progress, "silhouette", j, k);
-    measure_against_cluster(&work, j);
-  }
+  if (run_ok(run)) measure_against_all(&work, k);
   for (size_t i = 0; i < count && run_ok(run); i++) {
     silhouette->widths[i] = width_of(work.own[i], work.rival[i]);
     silhouette->mean += points_weight(points, i) * silhouette->widths[i];
