@@ -79,6 +79,26 @@ static void remote_rows_hide_no_swap(void **state) {
   }
 }
 
+/* Past PAM's sizes, one feature gets the optimum, which no search may beat. */
+static void one_feature_gets_the_best_medoids(void **state) {
+  (void)state;
+  const char *remote[] = {"x0", "x0 * -1e15 * id", "x0 * 1e36 * id", "1e90 * (id - 700)"};
+  for (size_t i = 0; i < 2 * COUNT_OF(remote); i++) {
+    Sample sample = make_sample(i % 2 ? SHAPE_UNIFORM : SHAPE_GROUPS, 1250, 1, i, false);
+    run_sql(format("UPDATE t SET x0 = %s WHERE id %% 300 = 0", remote[i / 2]));
+    fetch_numbers("SELECT x0 FROM t", sample.values, sample.rows);
+    const char *fit = "kmedoids('SELECT *, 1 + id %% 3 / 2.0 AS w FROM t', %d, "
+                      "'{\"weight\":\"w\",\"restarts\":%s}')";
+    const char *best = format(fit, i % 2 ? 3 : 9, "null");
+    assert_no_swap_improves(naive_distances(&sample, "euclidean"), rows_from(best, sample.rows),
+                            sample.rows);
+    const char *cost = "(SELECT sum(distance * (1 + id %% 3 / 2.0)) FROM %s)";
+    assert_rows(format("SELECT %s <= %s * (1 + 1e-12)", format(cost, best),
+                       format(cost, format(fit, i % 2 ? 3 : 9, "2"))),
+                "1");
+  }
+}
+
 /* The total with `in` beside the first `count` medoids, in place of the one at `out`. */
 static double cost_with(const double *matrix, size_t n, const size_t *medoids, size_t count,
                         size_t out, size_t in) {
@@ -269,6 +289,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
       SQL_TEST(remote_rows_hide_no_swap),
+      SQL_TEST(one_feature_gets_the_best_medoids),
       SQL_TEST(one_start_is_naive_pam_at_any_scale),
       SQL_TEST(clouds_are_a_fixed_point),
       SQL_TEST(strong_forms_stay_together_in_every_restart),

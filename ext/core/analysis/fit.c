@@ -3,7 +3,9 @@
 #include "core/analysis/mixtures.h"
 #include "core/analysis/trees.h"
 #include "core/kmeans/kmeans.h"
+#include "core/kmeans/optimum.h"
 #include "core/medoids/medoids.h"
+#include "core/medoids/pam.h"
 
 static bool check_centers(Run *run, const Matrix *centers, size_t k, size_t features) {
   if (centers->rows != k)
@@ -48,16 +50,38 @@ size_t count_told_apart(const Dataset *dataset) {
   return distinct;
 }
 
+/* Small inputs keep PAM, which breaks ties as R does. */
+static bool medians_are_medoids(const Dataset *dataset, const Request *request) {
+  Metric metric = dataset->space.rules.metric;
+  return request->method == METHOD_KMEDOIDS && dataset->points.features == 1 &&
+         !request->restarts && !request->sample && !suits_pam(dataset->points.count, request->k) &&
+         (metric_takes_root(metric) || metric == METRIC_MANHATTAN || metric == METRIC_CHEBYSHEV);
+}
+
+/* Each median is one of the points, and both are in ascending order. */
+static uint32_t *optimal_medoids(Run *run, const Points *points, size_t k) {
+  uint32_t *medoids = RUN_NEW(run, uint32_t, k);
+  double *medians = RUN_NEW(run, double, k);
+  if (!run_ok(run) || !optimal_centers(run, points, NORM_MANHATTAN, k, medians)) return NULL;
+  for (uint32_t j = 0, point = 0; j < k; medoids[j++] = point++)
+    while (points_value(points, point, 0) < medians[j]) point++;
+  return medoids;
+}
+
 /* Each cluster's centre is its first representative. */
 static bool fit_representatives(Run *run, const Dataset *dataset, const Request *request,
                                 Partition *partition) {
-  MedoidSettings settings = {request->k, request->seed, request->restarts, request->sample,
-                             request->representatives};
+  MedoidSettings settings = {
+      request->k, request->seed, request->restarts, request->sample, request->representatives,
+      NULL};
   size_t features = dataset->points.features;
   if (dataset->distances.values &&
       !check_k(run, request->k, count_told_apart(dataset), METRIC_PRECOMPUTED))
     return false;
-  if (!(request->method == METHOD_KMEDOIDS ? kmedoids_fit : clouds_fit)(run, dataset, &settings,
+  if (medians_are_medoids(dataset, request))
+    settings.known = optimal_medoids(run, &dataset->points, request->k);
+  if (!run_ok(run) ||
+      !(request->method == METHOD_KMEDOIDS ? kmedoids_fit : clouds_fit)(run, dataset, &settings,
                                                                         partition) ||
       features == 0)
     return run_ok(run);

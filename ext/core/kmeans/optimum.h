@@ -4,7 +4,8 @@
 
 #include "core/space/points.h"
 
-/* The points must be collapsed, and so ascending. Writes the k centres. */
+/* The points must be collapsed, and so ascending. Writes the k centres, in order. Under
+ * Manhattan distance each is one of the points. */
 bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double *centers);
 
 #endif

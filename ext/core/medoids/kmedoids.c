@@ -272,7 +272,10 @@ bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settin
   Representatives *medoids = RUN_NEW(run, Representatives, 1);
   if (!medoids || !representatives_new(run, medoids, settings->k, settings->k)) return false;
   size_t mark = run_mark(run);
-  find_medoids(run, &measure, settings, medoids->points);
+  if (settings->known)
+    memcpy(medoids->points, settings->known, settings->k * sizeof *settings->known);
+  else
+    find_medoids(run, &measure, settings, medoids->points);
   run_release(run, mark);
   representatives_make_single(medoids);
   *partition = (Partition){.k = settings->k,

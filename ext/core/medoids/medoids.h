@@ -11,6 +11,7 @@ typedef struct MedoidSettings {
   size_t restarts;        /* 0 for the default */
   size_t sample;          /* k-medoids: 0, or how many points each search takes */
   size_t representatives; /* dynamic clouds: the rows in a kernel */
+  const uint32_t *known;  /* k-medoids: NULL, or the best medoids, so that there is no search */
 } MedoidSettings;
 
 bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
