@@ -13,6 +13,7 @@
 
 /* Beyond these, the matrix costs more than the passes over the points that it spares. */
 enum { MOST_PAIRED = 1500, MOST_PAIRED_K = 100, PAIRED_PER_FEATURE = 12, PAIRED_PER_CLUSTER = 50 };
+enum { MOST_LONG_PAIRED = 4000, LONG_PAIRED_PER_FEATURE = 3 };
 enum { PAIRED_CHAINS = 4, MOST_PAIRED_SWEEPS = 50 };
 /* A move must gain more than this share of the cost, which rounding cannot. */
 #define LEAST_PAIRED_GAIN 1e-12
@@ -27,7 +28,6 @@ typedef struct Grouping {
 typedef struct Pairing {
   Measure measure;
   bool spherical;
-  const double *weights;
   size_t k, depth, breaths;
   uint64_t seed;
   double costs[PAIRED_CHAINS];
@@ -50,9 +50,10 @@ typedef struct Chain {
 bool suits_pairwise(const Run *run, const Ground *ground, size_t k) {
   size_t count = ground->points->count;
   size_t features = ground->points->features;
-  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
-         count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features) &&
-         count <= PAIRED_PER_CLUSTER * (k + 2) &&
+  size_t most = larger_size(smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features),
+                            smaller_size(MOST_LONG_PAIRED, LONG_PAIRED_PER_FEATURE * features));
+  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K && count <= most &&
+         count <= larger_size(PAIRED_PER_CLUSTER, features / 4) * (k + 2) &&
          count * (count + 3 * features + 4 * PAIRED_CHAINS * (k + 8)) <
              run->resources.memory_limit / 2 / sizeof(double);
 }
@@ -75,6 +76,10 @@ static double grouping_cost(const Grouping *grouping) {
   return cost;
 }
 
+static double weight_of(const Chain *chain, size_t point) {
+  return chain->pairing->measure.points.weights[point];
+}
+
 static size_t open_cluster(Chain *chain) {
   chain->now.clusters[chain->now.k] = (PairedCluster){0};
   memset(chain->now.sums + chain->now.k * chain->count, 0, chain->count * sizeof(double));
@@ -85,7 +90,7 @@ static size_t open_cluster(Chain *chain) {
 static inline PairedCluster changed_cluster(const Chain *chain, size_t index, size_t point,
                                             double sign) {
   PairedCluster cluster =
-      paired_with(chain->now.clusters[index], sign * chain->pairing->weights[point],
+      paired_with(chain->now.clusters[index], sign * weight_of(chain, point),
                   chain->now.sums[index * chain->count + point], chain->pairing->spherical);
   cluster.members = sign > 0 ? cluster.members + 1 : cluster.members - 1;
   return cluster;
@@ -101,7 +106,7 @@ static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
     chain->now.clusters[sides[side]] = changed_cluster(chain, sides[side], point, sign);
     chain->now.clusters[sides[side]].version = ++chain->moves;
     measure->kernels->add_scaled(chain->now.sums + sides[side] * chain->count, row, chain->count,
-                                 sign * chain->pairing->weights[point]);
+                                 sign * weight_of(chain, point));
   }
   chain->now.labels[point] = (uint32_t)to;
   run_poll(chain->run, chain->count);
@@ -110,7 +115,7 @@ static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
 /* What it leaves behind must weigh more than rounding. */
 static bool may_leave(const Chain *chain, size_t point) {
   const PairedCluster *own = &chain->now.clusters[chain->now.labels[point]];
-  return own->members > 1 && chain->pairing->weights[point] < own->weight * (1 - 1e-9);
+  return own->members > 1 && weight_of(chain, point) < own->weight * (1 - 1e-9);
 }
 
 static Nearest best_other_cluster(const Chain *chain, size_t point) {
@@ -135,7 +140,8 @@ static void appraise_points(Chain *chain) {
   for (size_t j = 0; j < now->k; j++)
     if (chain->versions[j] != now->clusters[j].version)
       kernels->appraise_cluster(now->clusters[j], pairing->spherical, now->sums + j * chain->count,
-                                pairing->weights, chain->count, chain->joinings + j * width);
+                                pairing->measure.points.weights, chain->count,
+                                chain->joinings + j * width);
   for (size_t j = 0; j < now->k; j++) chain->versions[j] = now->clusters[j].version;
   for (size_t i = 0; i < chain->count; i++) {
     chain->savings[i] = saving_of(chain, i);
@@ -205,7 +211,7 @@ static void merge_clusters(Chain *chain) {
   for (size_t b = 1; b < now->k; b++) {
     memset(chain->scores, 0, now->k * sizeof(double));
     for (size_t i = 0; i < count; i++)
-      chain->scores[now->labels[i]] += chain->pairing->weights[i] * now->sums[b * count + i];
+      chain->scores[now->labels[i]] += weight_of(chain, i) * now->sums[b * count + i];
     for (size_t a = 0; a < b; a++) {
       PairedCluster both = united(chain, a, b, chain->scores[a]);
       double loss = both.cost - now->clusters[a].cost - now->clusters[b].cost;
@@ -291,7 +297,6 @@ bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, d
                       {.count = count, .weights = weighted.weights},
                       .metric = METRIC_PRECOMPUTED},
                      metric_is_spherical(ground->space->rules.metric),
-                     weighted.weights,
                      k,
                      .depth = smaller_size(2 + k / 10, 2 + (count - k) / 16),
                      .breaths = 8 + smaller_size(k, count - k) / 2,
