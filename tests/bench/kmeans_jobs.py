@@ -6,16 +6,22 @@ from functools import partial
 import inputs
 import numpy as np
 from harness import LUCK, SEED, Input, Verdict, time_peer
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 
+def weights_of(data):
+    return np.ones(len(data.points)) if data.weights is None else data.weights
+
+
+def means_of(data, labels):
+    means = np.zeros((labels.max() + 1, data.points.shape[1]))
+    np.add.at(means, labels, weights_of(data)[:, None] * data.points)
+    return means / np.maximum(np.bincount(labels, weights_of(data)), 1)[:, None]
+
+
 def within(data, labels):
-    points = data.points.astype(float)
-    weights = np.ones(len(points)) if data.weights is None else data.weights
-    means = np.zeros((labels.max() + 1, points.shape[1]))
-    np.add.at(means, labels, weights[:, None] * points)
-    means /= np.maximum(np.bincount(labels, weights), 1)[:, None]
-    return weights @ ((points - means[labels]) ** 2).sum(axis=1)
+    return weights_of(data) @ ((data.points - means_of(data, labels)[labels]) ** 2).sum(axis=1)
 
 
 def fastest_scikit_learn(data, **settings):
@@ -33,6 +39,26 @@ def memberships(data, k, **options):
     return timing, timing.rows[:, 1].astype(int) - 1
 
 
+def nearest(points, centers):
+    parts = (cdist(part, centers, "sqeuclidean") for part in np.array_split(points, 200))
+    pairs = [(part.argmin(axis=1), part.min(axis=1)) for part in parts if len(part)]
+    return map(np.concatenate, zip(*pairs, strict=True))
+
+
+def naive_lloyd(data, start, iterations):
+    """By direct differences in double precision. An empty centre moves to the farthest row."""
+    points, centers = data.points.astype(float), start.astype(float)
+    for _ in range(iterations + 1):
+        labels, squares = nearest(points, centers)
+        while len(empty := np.setdiff1d(range(len(centers)), labels)):
+            for cluster in empty:
+                centers[cluster] = points[squares.argmax()]
+                squares = np.minimum(squares, ((points - centers[cluster]) ** 2).sum(axis=1))
+            labels, squares = nearest(points, centers)
+        centers = means_of(data, labels)
+    return labels
+
+
 def lloyd(shape, rows, features, k, iterations):
     data = Input(shape, rows, features, k)
     distinct = np.unique(data.points[data.rng.choice(len(data.points), 20 * k)], axis=0)
@@ -46,6 +72,10 @@ def lloyd(shape, rows, features, k, iterations):
     exact = data.points.dtype == np.float64 and not np.all(data.points == np.round(data.points))
     agrees = same > 0.9999 if exact else ratio < 1.02
     note = f"{same:.3%} same labels, inertia x{ratio:.5f}, {fit.n_iter_} iterations"
+    # It also refills empty clusters its own way, after which the two can part for good.
+    if not agrees:
+        agrees = np.array_equal(labels, naive_lloyd(data, start, iterations))
+        note += f"; {'the same as' if agrees else 'unlike'} a naive Lloyd"
     return Verdict(ours, peer, seconds, agrees, note, data.memory_bound)
 
 
