@@ -13,7 +13,6 @@
 
 /* Beyond these, the matrix costs more than the passes over the points that it spares. */
 enum { MOST_PAIRED = 1500, MOST_PAIRED_K = 100, PAIRED_PER_FEATURE = 12, PAIRED_PER_CLUSTER = 50 };
-enum { MOST_LONG_PAIRED = 4000, LONG_PAIRED_PER_FEATURE = 3 };
 enum { PAIRED_CHAINS = 4, MOST_PAIRED_SWEEPS = 50 };
 /* A move must gain more than this share of the cost, which rounding cannot. */
 #define LEAST_PAIRED_GAIN 1e-12
@@ -50,10 +49,9 @@ typedef struct Chain {
 bool suits_pairwise(const Run *run, const Ground *ground, size_t k) {
   size_t count = ground->points->count;
   size_t features = ground->points->features;
-  size_t most = larger_size(smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features),
-                            smaller_size(MOST_LONG_PAIRED, LONG_PAIRED_PER_FEATURE * features));
-  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K && count <= most &&
-         count <= larger_size(PAIRED_PER_CLUSTER, features / 4) * (k + 2) &&
+  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
+         count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features) &&
+         count <= PAIRED_PER_CLUSTER * (k + 2) &&
          count * (count + 3 * features + 4 * PAIRED_CHAINS * (k + 8)) <
              run->resources.memory_limit / 2 / sizeof(double);
 }
