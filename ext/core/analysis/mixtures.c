@@ -7,18 +7,12 @@
 #include <string.h>
 
 /* Every start gets a few steps, and the best of them go on. */
-enum { TRIAL_STEPS = 8, STARTS_PER_FINALIST = 4, SMALL_INPUT = 250, SMALL_MIXTURE_CELLS = 400000 };
+enum { TRIAL_STEPS = 8, STARTS_PER_FINALIST = 4, SMALL_INPUT = 1000, SMALL_MIXTURE_CELLS = 400000 };
 #define SAMPLE_TOL 2e-5
-
-/* Small inputs can afford every digit. The time must still not fall as the rows grow. */
-static double default_tol(size_t points) {
-  double size = (double)points / SMALL_INPUT;
-  return smaller(1e-9 * larger(size * size * size * size * size, 1), 1e-6);
-}
 
 static EmLimits limits_for(const MixtureData *data) {
   const Request *request = data->request;
-  double tol = request->has_tol ? request->tol : default_tol(data->blocks.points);
+  double tol = request->has_tol ? request->tol : data->blocks.points <= SMALL_INPUT ? 1e-9 : 1e-6;
   return (EmLimits){request->max_iter, tol, .accelerate = !request->start.chosen};
 }
 
