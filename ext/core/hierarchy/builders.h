@@ -17,10 +17,12 @@ size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
 
+/* Up to about 1,700 rows of 2 features, or 400 of 200, all pairs cost less than any search. */
 static inline bool suits_prim(const Points *points) {
   return (double)points->count * (double)points->count * (double)(points->features + 8) <= 3e7;
 }
 
+/* Its merges hold only if they are sorted stably. */
 bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree);
 /* The other agglomerative linkages from coordinates, and single if all the points go in the matrix,
  * which has this `size`. Heights are as the user sees them. */

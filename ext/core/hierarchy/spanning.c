@@ -2,7 +2,8 @@
  * component adds its shortest edge. Short lists of nearest neighbours settle the early rounds.
  *
  * Edges are ordered by length and then by their ends, so the tree is unique, however the threads
- * happen to share their bounds. */
+ * happen to share their bounds. Points that a search would not help go to prim.c, and those of one
+ * feature are simply joined in line. */
 #include "core/base/forest.h"
 #include "core/hierarchy/builders.h"
 #include "core/space/neighbors.h"
@@ -197,6 +198,7 @@ bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) 
   size_t count = points->count;
   if (points->features == 1 && norm != NORM_GOWER) return join_in_line(run, points, norm, tree);
   if (suits_prim(points)) return build_by_prim(run, points, norm, tree);
+  size_t mark = run_mark(run);
   Centers centers;
   Spanning spanning = {.lists = RUN_NEW(run, Shortlist, count),
                        .components = count,
@@ -209,8 +211,10 @@ bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) 
   if (!centers_new(run, &centers, points, false) ||
       !neighbors_new(run, &spanning.neighbors, &centers, norm, NULL))
     return false;
-  if (!neighbors->has_tree && !neighbors->blocks && count <= MOST_SCANNED_BY_PRIM)
+  if (!neighbors->has_tree && !neighbors->blocks && count <= MOST_SCANNED_BY_PRIM) {
+    run_release(run, mark);
     return build_by_prim(run, points, norm, tree);
+  }
   for (size_t point = 0; point < count && run_goes_on(run, point); point++)
     spanning.sizes[point] = 1;
   while (spanning.components > 1) {

@@ -203,6 +203,8 @@ typedef struct Sieve {
 
 /* Codes of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
 enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
+/* The square of a row that is gone, far beyond any other. */
+#define REMOVED_SQUARE 3e38F
 
 typedef struct CodeBlock {
   const int32_t *words;

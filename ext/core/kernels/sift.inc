@@ -80,10 +80,6 @@ static TARGET uint64_t sift_distances(const double *distances, size_t count, con
   return bits;
 }
 
-/* Removed rows lie beyond this. */
-#define GREATEST_CODED 1e38F
-
-/* Floats that are not negative compare as integers do. The others are rounding noise around 0. */
 INLINE int32_t least_lane(Ints values) {
   int32_t least = values[0];
   UNROLLED for (size_t lane = 1; lane < LANES; lane++) least =
@@ -110,6 +106,7 @@ static TARGET Sifted sift_codes(const CodeBlock *block, const Code *code, const 
                      (Floats)load_ints(block->words + BLOCK_ROWS + v * LANES) + code->square);
     least = min_ints(least, (Ints)distances[v]);
   }
+  /* Integers order negative floats backwards, so those always go on to the full test. */
   float widest = (float)(sieve->base + sieve->slope * block->greatest_reach);
   if (!mask_bits(~((Floats)least > widest) | (least < 0))) return (Sifted){0, 0};
   float limits[BLOCK_ROWS];
@@ -119,7 +116,7 @@ static TARGET Sifted sift_codes(const CodeBlock *block, const Code *code, const 
   least = all_ints(INT32_MAX);
   UNROLLED for (size_t v = 0; v < VECTORS; v++) {
     Floats limit = sieve->slope != 0 ? load_floats(limits + v * LANES) : all_floats(widest);
-    Ints passes = ~(distances[v] > limit) & (distances[v] < GREATEST_CODED) &
+    Ints passes = ~(distances[v] > limit) & (distances[v] < REMOVED_SQUARE / 2) &
                   (load_ints(block->labels + v * LANES) != (int32_t)sieve->label);
     Ints keys = ((Ints)distances[v] & -BLOCK_ROWS) | (lane_numbers() + (int32_t)(v * LANES));
     least = min_ints(least, select_ints(passes, keys, all_ints(INT32_MAX)));

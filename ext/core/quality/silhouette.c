@@ -47,22 +47,25 @@ static void measure_to_batch(void *context, Chunk chunk) {
 static const double *squares_to_mean(Widths *work, size_t cluster) {
   const Points *points = &work->measure->points;
   size_t start = cluster / work->batch_size * work->batch_size;
-  if (work->means.count == 0 || start != work->batch_start) {
+  const double *means = work->inertia.means + start * points->features;
+  if (work->batch_size == 1) {
+    measure_to_centers(work->run, points, NULL, means, NORM_SQUARED, work->squares);
+  } else if (work->means.count == 0 || start != work->batch_start) {
     size_t cost = nearest_cost(work->batch_size, points->features);
     work->batch_start = start;
-    panels_fill(&work->means, work->inertia.means + start * points->features, NULL,
-                smaller_size(work->batch_size, work->inertia.k - start));
+    panels_fill(&work->means, means, NULL, smaller_size(work->batch_size, work->inertia.k - start));
     parallel_chunks(work->run, points->count, whole_panels(parallel_grain(cost)), cost,
                     measure_to_batch, work);
   }
   return run_poll(work->run, 4 * points->count) ? work->squares + (cluster - start) : NULL;
 }
 
-/* A batch takes about half the room of the points at most. */
+/* Batches spare passes over long rows. One takes a quarter of their room as doubles, at most. */
 static void find_means(Widths *work, size_t k) {
   Run *run = work->run;
   const Points *points = &work->measure->points;
-  work->batch_size = whole_panels(smaller_size(k, 1 + points->features / 2));
+  work->batch_size =
+      larger_size(smaller_size(whole_panels(k), points->features / 4 / PANEL * PANEL), 1);
   work->squares = run_alloc(run, points->count, work->batch_size * sizeof(double));
   work->buffers = scratch_new(run, TILE_ROWS * points->features, sizeof(double));
   if (panels_new(run, &work->means, work->batch_size, points->features))

@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define REMOVED_SQUARE 3e38F
-
 enum { FEWEST_CODED = 512 };
 
 static size_t features_of(const Neighbors *neighbors) {
