@@ -41,11 +41,7 @@ void call_open_for(Call *call, sqlite3_context *context) {
   call_open(call, binding->connection, binding->function->name, NULL);
 }
 
-bool check_argument_count(Call *call, const Function *function, size_t count) {
-  if (count >= function->required + function->takes_features &&
-      (function->takes_features ||
-       count <= function_arity(function) + (function->takes_source ? MAX_PARAMETERS : 0)))
-    return true;
+bool refuse_argument_count(Call *call, const Function *function) {
   return run_fail(&call->run, "wrong number of arguments; call it as %s",
                   function_signature(function).text);
 }

@@ -74,7 +74,15 @@ int statement_slot(const Function *function);
 
 void call_open_for(Call *call, sqlite3_context *context);
 /* SQLite's own message for a wrong count would not show the signature. */
-bool check_argument_count(Call *call, const Function *function, size_t count);
+bool refuse_argument_count(Call *call, const Function *function);
+
+static inline bool check_argument_count(Call *call, const Function *function, size_t count) {
+  return (count >= function->required + function->takes_features &&
+          (function->takes_features ||
+           count <= function_arity(function) + (function->takes_source ? MAX_PARAMETERS : 0))) ||
+         refuse_argument_count(call, function);
+}
+
 Arguments arguments_of(const Function *function, size_t count, sqlite3_value **values);
 
 #endif

@@ -97,12 +97,12 @@ Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Partition
   return work.predictions;
 }
 
-static Nearest likeliest_component(const Model *model, const Kernels *kernels, double *row,
+static Closest likeliest_component(const Model *model, const Kernels *kernels, double *row,
                                    Belief *belief) {
   size_t features = model->space.features;
   size_t index = mixture_classify(&model->gaussians, kernels, row, row + features, belief);
-  return (Nearest){
-      distance_between(row, model->mixture.means + index * features, features, NORM_SQUARED), 0,
+  return (Closest){
+      distance_between(row, model->mixture.means + index * features, features, NORM_SQUARED),
       index};
 }
 
@@ -118,7 +118,7 @@ static size_t own_cluster(const Model *model, const double *row, size_t otherwis
   return otherwise;
 }
 
-static Nearest nearest_cluster(const Model *model, const Kernels *kernels, double *row,
+static Closest nearest_cluster(const Model *model, const Kernels *kernels, double *row,
                                Belief *belief) {
   Metric metric = model->space.rules.metric;
   if (model->kernel_rows) {
@@ -127,7 +127,7 @@ static Nearest nearest_cluster(const Model *model, const Kernels *kernels, doubl
                        metric_norm(metric), distances);
     return nearest_representatives(&model->kernels, metric, distances);
   }
-  Nearest nearest = model->method == METHOD_GMM
+  Closest nearest = model->method == METHOD_GMM
                         ? likeliest_component(model, kernels, row, belief)
                         : kernels->nearest(&model->panels, row, metric_norm(metric));
   nearest.distance = metric_distance(metric, nearest.distance);
@@ -137,7 +137,7 @@ static Nearest nearest_cluster(const Model *model, const Kernels *kernels, doubl
 Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief) {
   RowFate fate = space_prepare(&model->space, row);
   if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, 0};
-  Nearest nearest = nearest_cluster(model, kernels, row, belief);
+  Closest nearest = nearest_cluster(model, kernels, row, belief);
   if (nearest.distance == INFINITY) return (Prediction){NO_POINT, ROW_UNCOMPARABLE, 0};
   if (nearest.distance == 0 && model->space.rules.metric == METRIC_GOWER &&
       model->panels.count == model->k)

@@ -131,16 +131,17 @@ INLINE void rank_panels(const Panels *panels, size_t first, size_t count, const 
   rank_lanes(sums, count * PANEL_VECTORS, first * PANEL, leaders);
 }
 
-INLINE Nearest nearest_under(const Panels *panels, const double *row, Norm norm) {
+INLINE Closest nearest_under(const Panels *panels, const double *row, Norm norm) {
   LaneLeaders leaders = no_lane_leaders();
   size_t count = divide_up(panels->count, PANEL);
   size_t p = 0;
   for (; p + 2 <= count; p += 2) rank_panels(panels, p, 2, row, norm, &leaders);
   if (p < count) rank_panels(panels, p, 1, row, norm, &leaders);
-  return nearest_of_lanes(leaders);
+  Nearest nearest = nearest_of_lanes(leaders);
+  return (Closest){nearest.distance, nearest.index};
 }
 
-static TARGET Nearest nearest_in_panels(const Panels *panels, const double *row, Norm norm) {
+static TARGET Closest nearest_in_panels(const Panels *panels, const double *row, Norm norm) {
   return WITH_NORM(norm, nearest_under, panels, row);
 }
 

@@ -55,6 +55,12 @@ typedef struct Nearest {
   size_t index;
 } Nearest;
 
+/* The same without the second, which makes it quicker to find and to return. */
+typedef struct Closest {
+  double distance;
+  size_t index;
+} Closest;
+
 static inline Nearest two_least(const double *values, size_t count, size_t stride) {
   Nearest nearest = {__builtin_inf(), __builtin_inf(), 0};
   for (size_t j = 0; j < count; j++) {
@@ -310,7 +316,7 @@ typedef struct Kernels {
   /* The same, but they are folded into totals, row by row. The tile may be empty. */
   void (*fold_distances)(const Panels *panels, size_t first, size_t count, const Tile *tile,
                          Norm norm, Fold fold, double *totals);
-  Nearest (*nearest)(const Panels *panels, const double *row, Norm norm);
+  Closest (*nearest)(const Panels *panels, const double *row, Norm norm);
   /* Always writes TILE_ROWS results. */
   void (*nearest_to_tile)(const Panels *panels, const Tile *tile, Norm norm, Nearest *nearest);
   /* Adds to `gains` the weighted amount by which each row of one panel is nearer to a row of the

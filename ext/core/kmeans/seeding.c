@@ -132,7 +132,7 @@ static void add_best_candidate(Seeder *seeder, size_t count) {
   size_t features = seeder->points->features;
   panels_fill(&seeder->panel, seeder->candidates, NULL, count);
   for (size_t j = 0; j < seeder->chosen; j++) {
-    Nearest nearest =
+    Closest nearest =
         seeder->kernels->nearest(&seeder->panel, seeder->centers + j * features, seeder->norm);
     seeder->safe_radii[j] = nearest.distance / (seeder->norm == NORM_SQUARED ? 4 : 2);
   }

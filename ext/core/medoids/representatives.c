@@ -52,10 +52,10 @@ bool representatives_sort(Run *run, const Measure *measure, Representatives *rep
   return true;
 }
 
-Nearest nearest_representatives(const Representatives *representatives, Metric metric,
+Closest nearest_representatives(const Representatives *representatives, Metric metric,
                                 const double *distances) {
   bool single = representatives->count == representatives->k;
-  Nearest nearest = {INFINITY, INFINITY, 0};
+  Closest nearest = {INFINITY, 0};
   for (size_t j = 0; j < representatives->k; j++) {
     double total = 0;
     double weight = 0;
@@ -87,7 +87,7 @@ static void label_chunk(void *context, Chunk chunk) {
   double *distances = buffer + work->measure->points.features;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     measure_to(work->measure, measure_origin(work->measure, i, buffer), &work->targets, distances);
-    Nearest nearest =
+    Closest nearest =
         nearest_representatives(work->representatives, work->measure->metric, distances);
     work->labels[i] = (uint32_t)nearest.index;
     work->distances[i] = nearest.distance;

@@ -113,7 +113,7 @@ void space_restore(const Space *space, double *row);
 static inline RowFate space_prepare(const Space *space, double *row) {
   bool ready = space->rules.normalize == NORMALIZE_NONE && !space->offsets &&
                !metric_is_spherical(space->rules.metric);
-  for (size_t f = 0; f < space->features; f++) ready &= row[f] != MISSING;
+  for (size_t f = 0; f < space->features && ready; f++) ready = row[f] != MISSING;
   if (ready) return ROW_USABLE;
   RowFate fate = space_clean(space, row);
   return fate == ROW_USABLE ? space_embed(space, row) : fate;
