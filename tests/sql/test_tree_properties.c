@@ -41,7 +41,7 @@ static void every_merge_is_a_true_minimum(void **state) {
   }
 }
 
-/* Past the reach of Prim's method and of the matrix: kd-trees, and scans with and without codes. */
+/* Past the matrix: kd-trees, scans of codes, and under Manhattan the handover to Prim's method. */
 static void larger_trees_are_true_too(void **state) {
   (void)state;
   const struct {

@@ -71,6 +71,7 @@ static void meet_span(void *context, Chunk chunk) {
       const double *row = distances + r * SPAN_STRIDE + other.first % PANEL;
       kernels->add_scaled(work->from_cluster + other.first, row, length,
                           work->weights[own.first + first + r]);
+      /* The lesser of a row and itself is the row, so this is its weighted sum. */
       to_span[first + r] = kernels->total_of_least(
           row + skipped, row + skipped, work->weights + other.first + skipped, length - skipped);
     }
@@ -124,7 +125,6 @@ bool mutual_totals(Run *run, const Measure *measure, const Members *members, siz
   const Points *points = &measure->points;
   size_t mark = run_mark(run);
   size_t most_spans = points->count / LONGEST_SPAN + k;
-
   Mutual work = {measure,
                  members,
                  .weights = RUN_NEW(run, double, points->count),
