@@ -50,8 +50,6 @@ static const char *service_sql(Service service) {
   case SERVICE_NUMBER: return "SELECT CAST(?1 AS NUMERIC)";
   case SERVICE_QUOTE: return "SELECT json_quote(?1)";
   /* Naming the schema gets past a user's table called json_each. */
-  case SERVICE_FLAT_ARRAY:
-    return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value)";
   default:
     return "SELECT 1 FROM temp.json_each(?1) WHERE clustering_internal_item(?2, value, type, key)";
   }
@@ -61,6 +59,8 @@ sqlite3_stmt *call_service(Call *call, Service service) {
   sqlite3_stmt **statement = &call->services->statements[service];
   if (*statement) return *statement;
   int code = sqlite3_prepare_v2(call->connection->db, service_sql(service), -1, statement, NULL);
+  if (code == SQLITE_ERROR && strstr(sqlite3_errmsg(call->connection->db), "no such table"))
+    run_fail(&call->run, NEEDS_JSON);
   if (code != SQLITE_OK) call_fail_sqlite(call, code, "");
   return *statement;
 }
@@ -93,6 +93,7 @@ static void make_printable(char *message) {
 int call_error(const Call *call, char **message) {
   const Run *run = &call->run;
   *message = NULL;
+  connection_note_failure(call->connection);
   if (run->status == STATUS_NO_MEMORY) return SQLITE_NOMEM;
   if (run->status == STATUS_CANCELLED) return SQLITE_INTERRUPT;
   if (run->status == STATUS_OVER_BUDGET)
@@ -130,8 +131,7 @@ char *call_finish_text(Call *call, sqlite3_str *text) {
 }
 
 int internal_register(sqlite3 *db, const char *name, SqlCallback *callback) {
-  return sqlite3_create_function(db, name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, callback,
-                                 NULL, NULL);
+  return sqlite3_create_function(db, name, -1, INTERNAL_FLAGS, NULL, callback, NULL, NULL);
 }
 
 void *internal_pointer(sqlite3_context *context, sqlite3_value *argument, const char *type) {

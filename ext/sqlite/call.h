@@ -6,12 +6,14 @@
 
 enum { JSON_DEPTH = 4 };
 
+#define NEEDS_JSON                                                                                 \
+  "this SQLite lacks the JSON functions, which are needed; use one that was built with them"
+
 /* The small statements through which SQLite does our parsing and polling. */
 typedef enum Service {
   SERVICE_POLL,
   SERVICE_NUMBER,
   SERVICE_QUOTE,
-  SERVICE_FLAT_ARRAY,
   SERVICE_JSON, /* one for each level of nesting */
   SERVICE_COUNT = SERVICE_JSON + JSON_DEPTH
 } Service;
@@ -20,6 +22,7 @@ typedef enum Service {
 typedef struct Prepared {
   sqlite3_value *text;
   bool pausable;
+  bool has_star; /* so the user has not chosen each column */
   sqlite3_stmt *plain;
   sqlite3_stmt *wrapped; /* NULL, or the same query, calling our function with each row */
 } Prepared;
@@ -65,6 +68,7 @@ typedef void SqlCallback(sqlite3_context *context, int count, sqlite3_value **va
 
 /* Our own statements call back through functions whose first argument is a bound pointer, which SQL
  * cannot make. Without it the second gives NULL, and the function an error. */
+#define INTERNAL_FLAGS (SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_SUBTYPE)
 int internal_register(sqlite3 *db, const char *name, SqlCallback *callback);
 void *internal_pointer(sqlite3_context *context, sqlite3_value *argument, const char *type);
 

@@ -1,7 +1,11 @@
 /* The entry point, and the table of every function. */
+#include "core/base/machine.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/save/write.h"
+#include "sqlite/statement.h"
 #include "sqlite/table/module.h"
+
+#include <string.h>
 
 #include "clustering.h"
 
@@ -49,10 +53,14 @@ static void release_binding(void *data) {
   sqlite3_free(binding);
 }
 
-/* A database file's own views and triggers must not run SQL or change settings through us. */
+/* Subtypes tell the type of sqlite-vec's vectors, and which NULL is a pointer. The aggregates read
+ * them too, but with the flag SQLite would evaluate their arguments afresh as a row leaves a
+ * window. */
 static int function_flags(const Function *function) {
-  bool pure = !function->takes_source && !function->is_volatile;
-  return SQLITE_UTF8 | (pure ? SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS : SQLITE_DIRECTONLY) |
+  return SQLITE_UTF8 |
+         (function_is_direct_only(function) ? SQLITE_DIRECTONLY
+                                            : SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS) |
+         (function->scalar ? SQLITE_SUBTYPE : 0) |
          (function->returns_json ? SQLITE_RESULT_SUBTYPE : 0);
 }
 
@@ -73,6 +81,53 @@ static int register_function(Connection *connection, const Function *function) {
                                     function->scalar, NULL, NULL, release_binding);
 }
 
+/* Nothing here reads the schema: the host may have a key to give first. From 3.51 SQLite lists
+ * json_each only once it has been used. */
+static bool check_json(Call *call) {
+  Names modules = {0};
+  sqlite3_stmt *quote = statement_try(call, "SELECT json_quote(0)");
+  bool lacks = !quote && strstr(sqlite3_errmsg(call->connection->db), "no such function");
+  sqlite3_finalize(quote);
+  sqlite3_stmt *list =
+      sqlite3_libversion_number() < 3051000 ? statement_try(call, "PRAGMA module_list") : NULL;
+  bool is_listed = sqlite3_column_count(list) > 0;
+  statement_finish(call, list, &modules);
+  if (lacks || (is_listed && find_name(modules.items, modules.count, "json_each") == NO_NAME))
+    run_fail(&call->run, NEEDS_JSON);
+  return run_ok(&call->run);
+}
+
+/* Loading the extension again would give the connection new settings. */
+static bool is_loaded_and_locked(Call *call) {
+  sqlite3_stmt *statement = statement_try(call, "SELECT cluster_config('locked')");
+  bool locked =
+      statement && sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0);
+  sqlite3_finalize(statement);
+  return locked;
+}
+
+static void register_all(Call *call) {
+  sqlite3 *db = call->connection->db;
+  const char *name = "its internal functions";
+  int code = query_register(db);
+  if (code == SQLITE_OK) code = write_register(db);
+  if (code == SQLITE_OK) code = json_register(db);
+  for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++) {
+    name = functions[i]->name;
+    code = register_function(call->connection, functions[i]);
+  }
+  if (code == SQLITE_OK) return;
+  /* SQLite unloads a library that fails, though the functions so far still point into it. They
+   * can't be removed while a statement runs. */
+  machine_keep_library_loaded();
+  if (code == SQLITE_BUSY)
+    run_fail(&call->run,
+             "%s can't be registered, as SQLite replaces no function while a statement runs; load "
+             "the extension just once, or with .load or the host's own call and not from SQL",
+             name);
+  call_fail_sqlite(call, code, "");
+}
+
 EXPORTED int sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
   SQLITE_EXTENSION_INIT2(api)
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
@@ -82,11 +137,14 @@ EXPORTED int sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_ap
   }
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
-  int code = query_register(db);
-  if (code == SQLITE_OK) code = write_register(db);
-  if (code == SQLITE_OK) code = json_register(db);
-  for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++)
-    code = register_function(connection, functions[i]);
+  Call call;
+  call_open(&call, connection, "sqlite-clustering", NULL);
+  if (check_json(&call) && !is_loaded_and_locked(&call) && run_ok(&call.run)) register_all(&call);
+  char *message = NULL;
+  int code = run_ok(&call.run) ? SQLITE_OK : call_error(&call, &message);
+  if (error) *error = message;
+  if (!error) sqlite3_free(message);
+  call_close(&call);
   connection_release(connection);
   return code;
 }

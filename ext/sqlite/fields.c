@@ -140,6 +140,10 @@ static void write_flag(JsonWriter *writer, const Field *field, const void *sourc
   sqlite3_str_appendall(writer->text, *(const bool *)source ? "true" : "false");
 }
 
+static void write_true(JsonWriter *writer, const Field *field, const void *source) {
+  if (*(const bool *)source) write_flag(writer, field, source);
+}
+
 static void write_string(JsonWriter *writer, const Field *field, const void *source) {
   const char *string = *(char *const *)source;
   if (!string) return;
@@ -151,11 +155,7 @@ static void write_names(JsonWriter *writer, const Field *field, const void *sour
   const Names *names = source;
   if (names->count == 0) return;
   json_member(writer, field->name);
-  for (size_t i = 0; i < names->count; i++) {
-    sqlite3_str_appendchar(writer->text, 1, i ? ',' : '[');
-    json_string(writer, names->items[i]);
-  }
-  sqlite3_str_appendchar(writer->text, 1, ']');
+  json_names(writer, *names);
 }
 
 static void write_matrix(JsonWriter *writer, const Field *field, const void *source) {
@@ -190,6 +190,7 @@ static void write_squares(JsonWriter *writer, const Field *field, const void *so
 const FieldType squares_field = {read_matrix, write_squares, "an array of square matrices"};
 const FieldType real_field = {read_real, write_amount, "a number"};
 const FieldType flag_field = {read_flag, write_flag, "true or false (1 or 0)"};
+const FieldType true_field = {read_flag, write_true, "true or false (1 or 0)"};
 const FieldType text_field = {read_string, write_string, "text"};
 const FieldType names_field = {read_names, write_names, "an array of names"};
 const FieldType matrix_field = {read_matrix, write_matrix,

@@ -37,8 +37,9 @@ struct Field {
  * Matrix. A flat array is a matrix of one column. */
 extern const FieldType choice_field, count_field, positive_field, integer_field, amount_field,
     flag_field, text_field, names_field, matrix_field;
-/* A double of either sign, and a Matrix whose rows are square matrices. */
-extern const FieldType real_field, squares_field;
+/* A double of either sign; a Matrix whose rows are square matrices; a bool that is written only if
+ * it is true. */
+extern const FieldType real_field, squares_field, true_field;
 
 /* A bit for each field of a table. */
 typedef uint64_t FieldSet;

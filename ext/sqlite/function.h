@@ -60,6 +60,11 @@ typedef struct Binding {
   const Function *function;
 } Binding;
 
+/* Whether it runs SQL or changes anything, so that no database file may call it. */
+static inline bool function_is_direct_only(const Function *function) {
+  return function->takes_source || function->is_volatile;
+}
+
 /* NULL past the last. */
 const Function *function_at(size_t index);
 size_t function_arity(const Function *function);

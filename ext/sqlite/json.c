@@ -1,7 +1,7 @@
 #include "sqlite/json.h"
 
-#include "core/base/machine.h"
 #include "core/base/text.h"
+#include "sqlite/jsonb.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,23 +22,63 @@ bool json_is_boolean(const JsonItem *item) {
   return type && type[0] != 'i';
 }
 
+#define JSON_SPACES " \t\r\n"
+
 bool json_opens_with(Value value, char bracket) {
-  return value.type == SQLITE_TEXT && value.bytes[strspn(value.bytes, " \t\r\n")] == bracket;
+  return value.type == SQLITE_TEXT ? value.bytes[strspn(value.bytes, JSON_SPACES)] == bracket
+                                   : jsonb_is(value, bracket);
+}
+
+const char *json_text(Run *run, Value value, char bracket) {
+  if (!json_opens_with(value, bracket)) return NULL;
+  return value.type == SQLITE_TEXT ? value.bytes : jsonb_to_text(run, value);
 }
 
 typedef struct Visiting {
   Call *call;
   JsonVisit *visit;
   void *context;
+  bool is_object;
+  size_t visited;         /* items */
+  const char *item, *end; /* in the text: the start of the item that `passed` others precede */
+  size_t passed;
 } Visiting;
 
+/* Passes a string, a comment of JSON5, or else one character. */
+static const char *after_json_token(const char *at) {
+  if (*at == '"' || *at == '\'') {
+    char quote = *at++;
+    while (*at && *at != quote) at += 1 + (*at == '\\' && at[1]);
+    return at + (*at != '\0');
+  }
+  if (*at != '/') return at + 1;
+  const char *closing = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+  return closing ? closing + 2 : at + strcspn(at, "\n");
+}
+
+/* SQLite's versions round a fraction differently, and some follow the locale. So the current item
+ * is found in the text, which SQLite has checked, and converted again. */
+static double reread_real(Visiting *visiting, double as_sqlite_read) {
+  const char *at = visiting->item;
+  for (int depth = 0; *at && visiting->passed < visiting->visited; at = after_json_token(at)) {
+    depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    visiting->passed += depth == 0 && *at == ',';
+  }
+  visiting->item = at;
+  while (visiting->is_object && *at && *at != ':') at = after_json_token(at);
+  while (*at && !is_digit(*at) && !strchr("+-.,", *at)) at = after_json_token(at);
+  Scanned scanned = scan_number(at, visiting->end);
+  return scanned.end && !is_letter(*scanned.end) ? scanned.number : as_sqlite_read;
+}
+
 static void visit_item(sqlite3_context *context, int count, sqlite3_value **arguments) {
-  const Visiting *visiting = internal_pointer(
-      context, count > ITEM_VALUE ? arguments[ITEM_VISITING] : NULL, VISITING_POINTER);
+  Visiting *visiting = internal_pointer(context, count > ITEM_KEY ? arguments[ITEM_VISITING] : NULL,
+                                        VISITING_POINTER);
   if (!visiting) return;
-  JsonItem item = {value_of(visiting->call, arguments[ITEM_VALUE]),
-                   count > ITEM_KEY ? arguments[ITEM_TYPE] : NULL,
-                   count > ITEM_KEY ? arguments[ITEM_KEY] : NULL};
+  JsonItem item = {value_of(visiting->call, arguments[ITEM_VALUE]), arguments[ITEM_TYPE],
+                   arguments[ITEM_KEY]};
+  if (item.value.type == SQLITE_FLOAT) item.value.real = reread_real(visiting, item.value.real);
+  visiting->visited++;
   if (!run_ok(&visiting->call->run) || !visiting->visit(visiting->call, &item, visiting->context))
     sqlite3_result_error(context, "stopped", -1);
 }
@@ -47,35 +87,66 @@ int json_register(sqlite3 *db) {
   return internal_register(db, "clustering_internal_item", visit_item);
 }
 
-/* An array with nothing inside but numbers and nulls, whose items need no type or key. Each other
- * value has one of these characters. */
-static bool is_flat_array(Value text) {
-  return json_opens_with(text, '[') && !strpbrk(strchr(text.bytes, '[') + 1, "[{\"'ts");
+static inline const char *after_json_spaces(const char *at) {
+  while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') at++;
+  return at;
+}
+
+/* An array of numbers and nulls needs no parser beyond that of its numbers. Python writes NaN for a
+ * missing one. */
+static bool visit_numbers(const Visiting *visiting) {
+  const char *at = after_json_spaces(visiting->item);
+  for (bool more = *at != ']'; more;) {
+    Scanned scanned = scan_number(at, visiting->end);
+    JsonItem item = {
+        .value = {.type = scanned.end ? SQLITE_FLOAT : SQLITE_NULL, .real = scanned.number}};
+    if (!scanned.end && strncmp(at, "null", 4) != 0 && strncmp(at, "NaN", 3) != 0) return false;
+    at = after_json_spaces(scanned.end ? scanned.end : at + (*at == 'n' ? 4 : 3));
+    if (!visiting->visit(visiting->call, &item, visiting->context)) return false;
+    more = *at == ',';
+    if (more) at = after_json_spaces(at + 1);
+  }
+  return *at == ']' && after_json_spaces(at + 1) == visiting->end;
 }
 
 /* Items come sooner as a function's arguments than as rows. */
-bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context) {
-  if (!json_opens_with(text, bracket) || call->json_depth == JSON_DEPTH) return false;
-  Visiting visiting = {call, visit, context};
-  if (text.length > MAX_JSON_BYTES)
-    return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
-  sqlite3_stmt *statement = call_service(
-      call, is_flat_array(text) ? SERVICE_FLAT_ARRAY : (Service)(SERVICE_JSON + call->json_depth));
+static bool visit_with_sqlite(Visiting *visiting, Value text) {
+  Call *call = visiting->call;
+  sqlite3_stmt *statement = call->json_depth < JSON_DEPTH
+                                ? call_service(call, (Service)(SERVICE_JSON + call->json_depth))
+                                : NULL;
   if (!statement) return false;
   call->json_depth++;
-  /* Some builds of SQLite, such as Debian 12's, read JSON's 1.5 as 1 under a decimal-comma locale.
-   */
-  void *hosts_locale = machine_enter_c_locale();
-  sqlite3_bind_pointer(statement, 2, &visiting, VISITING_POINTER, NULL);
+  sqlite3_bind_pointer(statement, 2, visiting, VISITING_POINTER, NULL);
   int code = sqlite3_bind_text(statement, 1, text.bytes, (int)text.length, SQLITE_STATIC);
   if (code == SQLITE_OK) code = sqlite3_step(statement);
   /* A plain error is a stop, or malformed JSON, which the caller can describe better. */
   if (code != SQLITE_DONE && code != SQLITE_ERROR) call_fail_sqlite(call, code, "");
-  machine_leave_c_locale(hosts_locale);
   call->json_depth--;
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
   return code == SQLITE_DONE;
+}
+
+bool json_visit(Call *call, Value json, char bracket, JsonVisit *visit, void *context) {
+  if (!json_opens_with(json, bracket)) return false;
+  if (json.length > MAX_JSON_BYTES)
+    return run_fail(&call->run, "the JSON text is over 256 MB, which is the limit");
+  if (json.type == SQLITE_BLOB) {
+    char *text = jsonb_to_text(&call->run, json);
+    bool visited = text && json_visit(call, value_of_string(text), bracket, visit, context);
+    run_free(&call->run, text);
+    return visited;
+  }
+  Visiting visiting = {call,
+                       visit,
+                       context,
+                       .is_object = bracket == '{',
+                       .item = strchr(json.bytes, bracket) + 1,
+                       .end = json.bytes + json.length};
+  /* Each value but a decimal number or a null has one of these characters, as has a comment. */
+  bool is_flat = !visiting.is_object && !strpbrk(visiting.item, "[{\"'ts/xI");
+  return is_flat ? visit_numbers(&visiting) : visit_with_sqlite(&visiting, json);
 }
 
 JsonWriter json_writer(Call *call) {
@@ -109,11 +180,6 @@ void json_string(JsonWriter *writer, const char *string) {
   sqlite3_clear_bindings(quote);
 }
 
-static bool is_same_number(Call *call, const JsonItem *item, void *number) {
-  (void)call;
-  return value_double(item->value) == *(const double *)number;
-}
-
 /* SQL would take bare digits for an INTEGER, and divide it as one. */
 static Digits real_digits(Decimal decimal) {
   Digits digits = digits_trimmed(decimal.integer, decimal.exponent);
@@ -122,18 +188,15 @@ static Digits real_digits(Decimal decimal) {
   return digits;
 }
 
-/* Digits near a multiple of 10,000 hint at a short form. That must come back exactly from the JSON
- * parser, which rounds unlike CAST in some versions. */
-static Decimal shortened(Call *call, double number) {
+/* Digits near a multiple of 10,000 hint at a short form, which will do if it reads back exactly. */
+static Decimal shortened(double number) {
   Decimal decimal = decimal_of(number);
   Decimal fewer = {(decimal.integer + (number < 0 ? -5000 : 5000)) / 10000 * 10000,
                    decimal.exponent};
   if (llabs(decimal.integer - fewer.integer) > 12) return decimal;
-  char array[sizeof(Digits) + 2];
-  sqlite3_snprintf(sizeof array, array, "[%s]", real_digits(fewer).text);
-  return json_visit(call, value_of_text(array, strlen(array)), '[', is_same_number, &number)
-             ? fewer
-             : decimal;
+  Digits digits = real_digits(fewer);
+  return scan_number(digits.text, digits.text + strlen(digits.text)).number == number ? fewer
+                                                                                      : decimal;
 }
 
 void json_number(JsonWriter *writer, double number) {
@@ -141,9 +204,8 @@ void json_number(JsonWriter *writer, double number) {
     sqlite3_str_appendall(writer->text, "null");
     return;
   }
-  Decimal decimal = number == floor(number) && fabs(number) < 1e15
-                        ? (Decimal){(int64_t)number, 0}
-                        : shortened(writer->call, number);
+  Decimal decimal = number == floor(number) && fabs(number) < 1e15 ? (Decimal){(int64_t)number, 0}
+                                                                   : shortened(number);
   sqlite3_str_appendall(writer->text, real_digits(decimal).text);
 }
 
@@ -167,6 +229,24 @@ void json_matrix(JsonWriter *writer, const double *numbers, size_t rows, size_t 
     json_numbers(writer, numbers + row * columns, columns);
   }
   sqlite3_str_appendchar(writer->text, 1, ']');
+}
+
+void json_names(JsonWriter *writer, Names names) {
+  sqlite3_str_appendchar(writer->text, 1, '[');
+  for (size_t i = 0; i < names.count; i++) {
+    sqlite3_str_appendall(writer->text, i ? "," : "");
+    json_string(writer, names.items[i]);
+  }
+  sqlite3_str_appendchar(writer->text, 1, ']');
+}
+
+char *json_text_of_names(Call *call, Names names) {
+  JsonWriter writer = json_writer(call);
+  json_names(&writer, names);
+  char *text = json_finish(&writer);
+  char *copy = text ? run_copy_text(&call->run, text, strlen(text)) : NULL;
+  sqlite3_free(text);
+  return copy;
 }
 
 char *json_finish(JsonWriter *writer) {

@@ -1,7 +1,9 @@
-/* JSON in and out. SQLite's JSON functions do the parsing and the quoting. */
+/* JSON in and out. SQLite's JSON functions do the parsing and the quoting. Numbers are converted
+ * here, so that they have the same bits on every version of SQLite. */
 #ifndef CLUSTERING_JSON_H
 #define CLUSTERING_JSON_H
 
+#include "sqlite/names.h"
 #include "sqlite/value.h"
 
 enum { MAX_JSON_BYTES = 256 << 20 };
@@ -10,7 +12,7 @@ enum { MAX_JSON_BYTES = 256 << 20 };
  * false are 1 and 0. */
 typedef struct JsonItem {
   Value value;
-  sqlite3_value *type, *key; /* NULL in an array of numbers */
+  sqlite3_value *type, *key; /* NULL in an array of numbers, which all come as REAL */
 } JsonItem;
 
 const char *json_key(Call *call, const JsonItem *item);
@@ -19,11 +21,13 @@ bool json_is_boolean(const JsonItem *item);
 /* Returns false to stop. */
 typedef bool JsonVisit(Call *call, const JsonItem *item, void *context);
 
-/* Whether the value is text that starts, after any spaces, with this bracket. */
+/* Whether the value is text that starts, after any spaces, with this bracket, or such JSONB. */
 bool json_opens_with(Value value, char bracket);
+/* The text of such a value: its own, or a copy in the run. NULL for any other, and on failure. */
+const char *json_text(Run *run, Value value, char bracket);
 /* Visits the items of the array or object that `bracket` opens. False if the text is not that, or
  * the visitor stopped; the run has no error then, unless the visitor or SQLite set one. */
-bool json_visit(Call *call, Value text, char bracket, JsonVisit *visit, void *context);
+bool json_visit(Call *call, Value json, char bracket, JsonVisit *visit, void *context);
 
 /* Registers the internal function through which items are visited. */
 int json_register(sqlite3 *db);
@@ -41,6 +45,9 @@ void json_string(JsonWriter *writer, const char *string);
 void json_number(JsonWriter *writer, double number);
 void json_numbers(JsonWriter *writer, const double *numbers, size_t count);
 void json_matrix(JsonWriter *writer, const double *numbers, size_t rows, size_t columns);
+void json_names(JsonWriter *writer, Names names);
+/* Such an array on its own, in the run's memory; NULL on failure. */
+char *json_text_of_names(Call *call, Names names);
 /* Ends the writer. Returns text from sqlite3_malloc, or NULL on failure. */
 char *json_finish(JsonWriter *writer);
 /* Makes JSON text the result, marked so that SQLite's JSON functions nest it. */

@@ -1,8 +1,11 @@
 #include "sqlite/keys.h"
 
 #include "core/base/forest.h"
+#include "core/base/random.h"
 #include "core/base/sort.h"
+#include "core/base/text.h"
 #include "core/space/points.h"
+#include "sqlite/names.h"
 #include "sqlite/read/numeral.h"
 
 #include <string.h>
@@ -69,13 +72,13 @@ Value keys_at(const Keys *keys, size_t index) {
 
 void keys_clear(Keys *keys) {
   keys->count = keys->arena_used = 0;
-  keys->exact.covered = keys->exact.mask = keys->numeric.covered = keys->numeric.mask = 0;
+  keys->exact.covered = keys->exact.mask = keys->loose.covered = keys->loose.mask = 0;
 }
 
 void keys_free(Run *run, Keys *keys) {
-  void *arrays[] = {keys->words,         keys->types,        keys->arena,
-                    keys->exact.heads,   keys->exact.next,   keys->exact.hashes,
-                    keys->numeric.heads, keys->numeric.next, keys->numeric.hashes};
+  void *arrays[] = {keys->words,       keys->types,      keys->arena,
+                    keys->exact.heads, keys->exact.next, keys->exact.hashes,
+                    keys->loose.heads, keys->loose.next, keys->loose.hashes};
   for (size_t i = 0; i < COUNT_OF(arrays); i++) run_free(run, arrays[i]);
   *keys = (Keys){0};
 }
@@ -107,9 +110,21 @@ uint32_t *keys_sort(Run *run, Keys *keys) {
   return run_ok(run) ? ranks : NULL;
 }
 
+/* The same for values that some affinity or one of SQLite's own collations makes equal. */
+static uint32_t loose_hash(Call *call, Value value) {
+  value = numeric_affinity(call, value);
+  if (value.type != SQLITE_TEXT) return (uint32_t)value_hash(value);
+  uint64_t hash = 0;
+  value = trimmed(value);
+  for (size_t i = 0; i < value.length; i++)
+    hash =
+        131 * hash + (uint8_t)(is_capital(value.bytes[i]) ? value.bytes[i] | 0x20 : value.bytes[i]);
+  return (uint32_t)scramble(hash);
+}
+
 /* `call` is NULL for the exact index. */
 static uint32_t key_hash(Call *call, Value value) {
-  return (uint32_t)value_hash(call ? numeric_affinity(call, value) : value);
+  return call ? loose_hash(call, value) : (uint32_t)value_hash(value);
 }
 
 static void link_key(KeyIndex *index, size_t key) {
@@ -174,6 +189,15 @@ uint32_t keys_intern(Run *run, Keys *keys, Value value) {
   return run_ok(run) && keys_append(run, keys, value) ? (uint32_t)keys->count - 1 : NO_KEY;
 }
 
+uint32_t keys_find_folded(Run *run, Keys *keys, Value text, bool adds) {
+  char *folded = run_copy_text(run, text.bytes, text.length);
+  if (!folded) return NO_KEY;
+  uint32_t key =
+      (adds ? keys_intern : keys_find)(run, keys, value_of_text(fold_case(folded), text.length));
+  run_free(run, folded);
+  return key;
+}
+
 uint32_t keys_find_repeat(Run *run, Keys *keys) {
   if (!keys->unordered || !cover_keys(run, NULL, keys, &keys->exact)) return NO_KEY;
   for (uint32_t key = 0; key < keys->count && run_poll(run, 30); key++)
@@ -194,10 +218,20 @@ Matches keys_match(Call *call, Keys *keys, Value probe) {
                                                                                : NO_KEY};
   }
   bool converts = keys->arena && (keys->has_numbers || value_is_number(probe));
-  KeyIndex *index = converts ? &keys->numeric : &keys->exact;
+  KeyIndex *index = converts ? &keys->loose : &keys->exact;
   if (!cover_keys(&call->run, converts ? call : NULL, keys, index)) return (Matches){NULL, NO_KEY};
   uint32_t hash = key_hash(converts || !keys->arena ? call : NULL, probe);
   return (Matches){index, with_hash(index, index->heads[hash & index->mask], hash)};
+}
+
+uint32_t keys_find_near_miss(Call *call, Keys *keys, Value probe) {
+  const KeyIndex *index = &keys->loose;
+  if (!cover_keys(&call->run, call, keys, &keys->loose)) return NO_KEY;
+  uint32_t hash = key_hash(call, probe);
+  Matches matches = {index, with_hash(index, index->heads[hash & index->mask], hash)};
+  while (matches.key != NO_KEY && value_compare(keys_at(keys, matches.key), probe) == 0)
+    matches_next(&matches);
+  return matches.key;
 }
 
 void matches_next(Matches *matches) {

@@ -24,7 +24,7 @@ typedef struct Keys {
   bool unordered;   /* they are not integers that rise */
   bool has_numbers; /* known only where `types` is not NULL */
   KeyIndex exact;
-  KeyIndex numeric; /* hashes text that looks like a number as that number */
+  KeyIndex loose; /* takes text for the number that it spells, and ignores its case and padding */
 } Keys;
 
 bool keys_append_any(Run *run, Keys *keys, Value value);
@@ -53,6 +53,8 @@ uint32_t *keys_sort(Run *run, Keys *keys);
 uint32_t keys_find(Run *run, Keys *keys, Value value);
 /* The same, but adds the value if it is new. NO_KEY on failure. */
 uint32_t keys_intern(Run *run, Keys *keys, Value value);
+/* Finds, or if it `adds` interns, the text with its ASCII letters in lower case. */
+uint32_t keys_find_folded(Run *run, Keys *keys, Value text, bool adds);
 /* A key that equals an earlier one, or NO_KEY. */
 uint32_t keys_find_repeat(Run *run, Keys *keys);
 
@@ -65,5 +67,7 @@ typedef struct Matches {
 
 Matches keys_match(Call *call, Keys *keys, Value probe);
 void matches_next(Matches *matches);
+/* A key that is not `probe`, but may equal it under some affinity or collation; or NO_KEY. */
+uint32_t keys_find_near_miss(Call *call, Keys *keys, Value probe);
 
 #endif

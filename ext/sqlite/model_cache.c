@@ -42,8 +42,9 @@ static CachedModel *parse_model(Call *call, Value text) {
   cached->references = 1;
   call_open(&cached->call, call->connection, call->name, call->services);
   Run *run = &cached->call.run;
+  cached->text = text;
   if (model_read(&cached->call, text, &cached->stored))
-    cached->text = value_of_text(run_copy_text(run, text.bytes, text.length), text.length);
+    cached->text.bytes = run_copy_text(run, text.bytes, text.length);
   run_rest(run);
   if (run_ok(run)) return cached;
   call_inherit_error(call, &cached->call);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MODEL_FORMAT = 1, MOST_SQUARE_FEATURES = 100 };
+enum { NEWEST_FORMAT = 2, MOST_SQUARE_FEATURES = 100 };
 #define DAMAGED "the model is damaged: "
 #define REFIT "; use the whole text that the fit returned"
 
@@ -27,6 +27,10 @@ typedef struct ModelRecord {
 #define AT(member) offsetof(ModelRecord, member)
 #define IN_MODEL(member) AT(stored.model.member)
 
+/* A model is written in the oldest format that can hold it. In format 1, a member of one of the
+ * later names is the user's own. */
+static const char SINCE_FORMAT_2[] = "since format 2";
+
 /* In the order of the text. Those without a note are required. */
 static const Field model_fields[] = {
     {"format", &positive_field, AT(format), NULL, NULL},
@@ -36,6 +40,8 @@ static const Field model_fields[] = {
     {"weight", &text_field, AT(stored.weight), NULL, "where rows had weights"},
     {"decimal", &choice_field, AT(stored.decimal), &decimal_choices, "where text showed one"},
     {"vector", &choice_field, AT(stored.vector), &vector_choices, NULL},
+    {"vector_named", &true_field, AT(stored.vector_named), NULL, SINCE_FORMAT_2},
+    {"missing_values", &missing_values_field, AT(stored.missing_values), NULL, SINCE_FORMAT_2},
     {"missing", &choice_field, IN_MODEL(space.rules.missing), &missing_choices, NULL},
     {"normalize", &choice_field, IN_MODEL(space.rules.normalize), &normalize_choices, NULL},
     {"scale", &choice_field, IN_MODEL(space.rules.scale), &scale_choices, NULL},
@@ -100,24 +106,25 @@ static ModelRecord record_of(const StoredModel *stored) {
   const Model *model = &stored->model;
   const Space *space = &model->space;
   size_t features = space->features;
-  return (ModelRecord){.stored = *stored,
-                       .format = MODEL_FORMAT,
-                       .features = {model->names, features},
-                       .fill = {space->fill, features, 0},
-                       .offsets = {space->offsets, features, 0},
-                       .spreads = {space->spreads, features, 0},
-                       .cholesky = {space->cholesky, features, features},
-                       .centers = {{model->centers, model->k, features},
-                                   stored->categories,
-                                   space->categorical,
-                                   NULL},
-                       .representatives = {{model->kernel_rows, model->kernels.count, features},
-                                           stored->categories,
-                                           space->categorical,
-                                           NULL},
-                       .kernel_weights = {model->kernels.weights, model->kernels.count, 0},
-                       .sizes = {model->sizes, model->k, 0},
-                       .total = model->within + model->between};
+  return (ModelRecord){
+      .stored = *stored,
+      .format = stored->vector_named || has_missing_values(&stored->missing_values) ? 2 : 1,
+      .features = {model->names, features},
+      .fill = {space->fill, features, 0},
+      .offsets = {space->offsets, features, 0},
+      .spreads = {space->spreads, features, 0},
+      .cholesky = {space->cholesky, features, features},
+      .centers = {{model->centers, model->k, features},
+                  stored->categories,
+                  space->categorical,
+                  NULL},
+      .representatives = {{model->kernel_rows, model->kernels.count, features},
+                          stored->categories,
+                          space->categorical,
+                          NULL},
+      .kernel_weights = {model->kernels.weights, model->kernels.count, 0},
+      .sizes = {model->sizes, model->k, 0},
+      .total = model->within + model->between};
 }
 
 static void record_lists(Run *run, const Model *model, ModelRecord *record) {
@@ -150,16 +157,18 @@ char *model_write(Call *call, const StoredModel *stored) {
 static bool take_model_member(Call *call, const JsonItem *item, void *context) {
   ModelRecord *record = context;
   size_t index = find_field(model_fields, COUNT_OF(model_fields), ALL_FIELDS, json_key(call, item));
-  if (index == NO_NAME || item->value.type == SQLITE_NULL) return true;
+  if (index == NO_NAME || item->value.type == SQLITE_NULL ||
+      (record->format == 1 && model_fields[index].help == SINCE_FORMAT_2))
+    return true;
   if (record->given & FIELD_BIT(index))
     return run_fail(&call->run, DAMAGED "it has \"%s\" twice" REFIT, model_fields[index].name);
   record->given |= FIELD_BIT(index);
   if (!field_read(call, &model_fields[index], DAMAGED, item->value, record)) return false;
-  return record->format <= MODEL_FORMAT ||
+  return record->format <= NEWEST_FORMAT ||
          run_fail(&call->run,
                   "the model has format %zu, but this version reads formats up to %d; upgrade "
                   "sqlite-clustering",
-                  record->format, MODEL_FORMAT);
+                  record->format, NEWEST_FORMAT);
 }
 
 static double *checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
@@ -309,5 +318,12 @@ bool model_read(Call *call, Value text, StoredModel *stored) {
       return run_fail(run, DAMAGED "it has no \"%s\"" REFIT, model_fields[i].name);
   *stored = record.stored;
   if (stored->model.space.rules.metric == METRIC_GOWER) stored->categories = categories;
-  return assemble_model(run, &record, &stored->model);
+  if (record.format == 1) {
+    stored->vector_named = false;
+    stored->missing_values = (MissingValues){0};
+  }
+  if (!assemble_model(run, &record, &stored->model)) return false;
+  stored->has_extremes =
+      are_extreme(stored->model.centers, stored->model.k * stored->model.space.features);
+  return true;
 }

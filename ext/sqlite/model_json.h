@@ -10,6 +10,9 @@ typedef struct StoredModel {
   Model model;
   Mark decimal;
   VectorType vector;
+  bool vector_named; /* the user said that BLOBs are float32 */
+  bool has_extremes; /* the centres are huge or tiny, so that new cases may be too */
+  MissingValues missing_values;
   const char *weight;     /* NULL, or the name of the weight column */
   Categories *categories; /* NULL unless the metric is gower */
 } StoredModel;
@@ -22,6 +25,11 @@ bool model_read(Call *call, Value text, StoredModel *stored);
 static inline CellRules model_cell_rules(const StoredModel *stored) {
   return (CellRules){.habitual = stored->decimal,
                      .vector = stored->vector,
+                     .trusts_vector = stored->vector_named,
+                     .expects_extremes = stored->has_extremes,
+                     .missing_values = has_missing_values(&stored->missing_values)
+                                           ? &stored->missing_values
+                                           : NULL,
                      .categories = stored->categories,
                      .listed = stored->model.space.categorical,
                      .listed_count = stored->model.space.features,

@@ -1,5 +1,7 @@
 #include "sqlite/names.h"
 
+#include "core/base/text.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -24,8 +26,21 @@ Listing list_names(char *const *names, size_t count) {
 }
 
 char *fold_case(char *name) {
-  for (char *c = name; *c; c++) *c = (char)(*c >= 'A' && *c <= 'Z' ? *c | 0x20 : *c);
+  for (char *c = name; *c; c++) *c = (char)(is_capital(*c) ? *c | 0x20 : *c);
   return name;
+}
+
+bool name_matches_any(const char *name, const char *const *patterns, size_t count) {
+  char lower[64];
+  size_t length = strnlen(name, sizeof lower - 1);
+  memcpy(lower, name, length);
+  lower[length] = '\0';
+  fold_case(lower);
+  for (size_t i = 0; i < count; i++)
+    if ((patterns[i][0] == lower[0] || !is_letter(patterns[i][0])) &&
+        sqlite3_strglob(patterns[i], lower) == 0)
+      return true;
+  return false;
 }
 
 bool names_add(Run *run, Names *names, const char *name, size_t length) {
@@ -33,6 +48,10 @@ bool names_add(Run *run, Names *names, const char *name, size_t length) {
   if (!copy || !run_reserve(run, &names->items, names->count + 1, sizeof copy)) return false;
   names->items[names->count++] = copy;
   return true;
+}
+
+bool names_append(Run *run, Names *names, const char *name) {
+  return name && names_add(run, names, name, strlen(name));
 }
 
 char *format_name(Run *run, const char *format, ...) {

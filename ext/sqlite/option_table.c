@@ -1,6 +1,8 @@
 /* Every option's name, type, place and help. */
 #include "sqlite/options.h"
 
+#include <string.h>
+
 #define LINKAGE_NAMES                                                                              \
   "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
@@ -15,6 +17,7 @@ static char *const scale_names[] = {"none", "zscore", "range", "robust"};
 static char *const decimal_names[] = {NULL, ".", ","};
 static char *const vector_names[] = {"float32", "float64", "int8"};
 static char *const layout_names[] = {"wide", "long"};
+static char *const too_few_names[] = {"error", "skip", "reduce"};
 static char *const format_names[] = {"text", "svg"};
 static char *const axis_names[] = {"height", "inertia_gain", "within"};
 static char *const seeding_names[] = {"kmeans++", "random", "extreme", LINKAGE_NAMES};
@@ -35,6 +38,7 @@ const Choices scale_choices = CHOICES(scale_names);
 const Choices decimal_choices = CHOICES(decimal_names);
 const Choices vector_choices = CHOICES(vector_names);
 static const Choices layout_choices = CHOICES(layout_names);
+static const Choices too_few_choices = CHOICES(too_few_names);
 static const Choices format_choices = CHOICES(format_names);
 static const Choices axis_choices = CHOICES(axis_names);
 static const Choices seeding_choices = CHOICES(seeding_names);
@@ -99,6 +103,60 @@ static bool read_k(Call *call, const Field *field, Value value, void *target) {
 
 static const FieldType k_field = {read_k, NULL, "a whole number from 1, or for a mixture \"auto\""};
 
+/* A text that spells a number beyond doubt also stands for that number. */
+static bool take_missing_value(Call *call, const JsonItem *item, void *context) {
+  enum { MOST_MISSING_VALUES = 1000 };
+  MissingValues *missing = context;
+  Value value = item->value;
+  Numeral numeral = {.kind = NUMERAL_PLAIN, .number = value_double(value)};
+  if (value.type == SQLITE_NULL) return true;
+  if (json_is_boolean(item) || value.type == SQLITE_BLOB ||
+      missing->words.count + missing->number_count == MOST_MISSING_VALUES)
+    return false;
+  if (value.type == SQLITE_TEXT) numeral = read_numeral(value, MARK_UNKNOWN);
+  if ((numeral.kind != NUMERAL_PLAIN && numeral.kind != NUMERAL_CERTAIN) || isinf(numeral.number))
+    return value.type == SQLITE_TEXT &&
+           names_add(&call->run, &missing->words, trimmed(value).bytes, trimmed(value).length);
+  if (!run_reserve(&call->run, &missing->numbers, missing->number_count + 1, sizeof(double)))
+    return false;
+  missing->numbers[missing->number_count++] = numeral.number;
+  return true;
+}
+
+static bool read_missing_values(Call *call, const Field *field, Value value, void *target) {
+  (void)field;
+  return json_opens_with(value, '[')
+             ? json_visit(call, value, '[', take_missing_value, target)
+             : take_missing_value(call, &(JsonItem){.value = value}, target);
+}
+
+static void write_missing_values(JsonWriter *writer, const Field *field, const void *source) {
+  const MissingValues *missing = source;
+  if (!has_missing_values(missing)) return;
+  json_member(writer, field->name);
+  for (size_t i = 0; i < missing->words.count + missing->number_count; i++) {
+    sqlite3_str_appendchar(writer->text, 1, i ? ',' : '[');
+    if (i < missing->words.count)
+      json_string(writer, missing->words.items[i]);
+    else
+      json_number(writer, missing->numbers[i - missing->words.count]);
+  }
+  sqlite3_str_appendchar(writer->text, 1, ']');
+}
+
+const FieldType missing_values_field = {read_missing_values, write_missing_values,
+                                        "an array of up to 1000 texts and numbers"};
+
+/* JSON's true and false come as 1 and 0, so that a table may be called "false". */
+static bool read_model_table(Call *call, const Field *field, Value value, void *target) {
+  ModelTable *table = target;
+  if (value.type != SQLITE_INTEGER) return text_field.read(call, field, value, &table->name);
+  table->is_off = value.integer == 0;
+  return value.integer == 0 || value.integer == 1;
+}
+
+const FieldType model_table_field = {read_model_table, NULL, "a table's name, or false"};
+
 #define AT(member) offsetof(Options, member)
 
 const Field option_fields[OPTION_COUNT] = {
@@ -115,6 +173,8 @@ const Field option_fields[OPTION_COUNT] = {
                        "the column that says how often each row counts"},
     [OPTION_MISSING] = {"missing", &choice_field, AT(space.missing), &missing_choices,
                         "what becomes of a row with a missing cell"},
+    [OPTION_MISSING_VALUES] = {"missing_values", &missing_values_field, AT(missing_values), NULL,
+                               "more cells that mean missing, such as \"?\" and -999"},
     [OPTION_SEED] = {"seed", &integer_field, AT(request.seed), NULL,
                      "for random choices; 0 by default"},
     [OPTION_DECIMAL] = {"decimal", &choice_field, AT(source.cells.decimal), &decimal_choices,
@@ -123,14 +183,22 @@ const Field option_fields[OPTION_COUNT] = {
                        "the elements of BLOBs"},
     [OPTION_LAYOUT] = {"layout", &choice_field, AT(source.layout), &layout_choices,
                        "long is one row per id, feature name and value"},
+    [OPTION_EXCLUDE] = {"exclude", &names_field, AT(source.choice.excluded), NULL,
+                        "columns that are not features"},
+    [OPTION_CHECKS] = {"checks", &flag_field, AT(source.checks), NULL,
+                       "false lets a key, a row of totals or a matrix of distances pass as data"},
+    [OPTION_TOO_FEW] = {"too_few", &choice_field, AT(request.too_few), &too_few_choices,
+                        "with fewer distinct rows than k, skip gives NULL and reduce lowers k"},
     [OPTION_INIT] = {"init", &start_field, AT(request.start), &seeding_choices,
-                     "where to start; selects the textbook algorithm"},
-    [OPTION_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
-                         "keeps the best of this many runs; selects the textbook algorithm"},
+                     "where k-means starts; selects the textbook algorithm"},
+    [OPTION_RESTARTS] =
+        {"restarts", &positive_field, AT(request.restarts), NULL,
+         "k-means keeps the best of this many runs; selects the textbook algorithm"},
     [OPTION_MAX_ITER] = {"max_iter", &count_field, AT(request.max_iter), NULL,
-                         "the most updates of the centres; 1000 by default"},
-    [OPTION_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
-                    "stops at a smaller relative gain; 0, the default, runs until no row moves"},
+                         "the most iterations of k-means or of a mixture's EM; 1000 by default"},
+    [OPTION_TOL] =
+        {"tol", &amount_field, AT(request.tol), NULL,
+         "k-means stops at a smaller relative gain; 0, the default, runs until no row moves"},
     [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL,
                        "cuts the tree there, in place of k"},
     [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL,
@@ -142,12 +210,13 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_CRITERION] = {"criterion", &choice_field, AT(request.criterion), &criterion_choices,
                           "chooses among fits; lower is better"},
     [OPTION_MIXTURE_INIT] = {"init", &mixture_start_field, 0, &seeding_choices,
-                             "where to start; selects plain EM"},
+                             "where a mixture starts; selects plain EM"},
     [OPTION_MIXTURE_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
-                                 "the number of starts"},
-    [OPTION_MIXTURE_TOL] = {"tol", &amount_field, AT(request.tol), NULL,
-                            "stops at a smaller gain in log-likelihood per row; 1e-9 by default, "
-                            "or 1e-6 above 1000 rows"},
+                                 "the number of a mixture's starts"},
+    [OPTION_MIXTURE_TOL] =
+        {"tol", &amount_field, AT(request.tol), NULL,
+         "a mixture stops at a smaller gain in log-likelihood per row; 1e-9 by default, "
+         "or 1e-6 above 1000 rows"},
     [OPTION_K_MIN] = {"k_min", &positive_field, AT(request.k_min), NULL,
                       "the least k to try; 1 by default"},
     [OPTION_K_MAX] = {"k_max", &positive_field, AT(request.k_max), NULL,
@@ -159,7 +228,7 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_CATEGORICAL] = {"categorical", &names_field, AT(source.categorical), NULL,
                             "under gower, columns that are categories even if they hold numbers"},
     [OPTION_MEDOID_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
-                                "keeps the best of this many runs"},
+                                "k-medoids and dynamic clouds keep the best of this many runs"},
     [OPTION_SAMPLE] = {"sample", &positive_field, AT(request.sample), NULL,
                        "searches samples of this many rows, and labels every row"},
     [OPTION_REPRESENTATIVES] = {"representatives", &positive_field, AT(request.representatives),
@@ -174,8 +243,8 @@ const Field option_fields[OPTION_COUNT] = {
                         "overwrites that column if it exists"},
     [OPTION_ALSO] = {"also", &names_field, AT(save.also), NULL,
                      "more columns to save, such as distance"},
-    [OPTION_MODEL_TABLE] = {"model_table", &text_field, AT(save.model_table), NULL,
-                            "a table in which to store the model"},
+    [OPTION_MODEL_TABLE] = {"model_table", &model_table_field, AT(save.model_table), NULL,
+                            "a table that gets the model too; false leaves no record of the save"},
     [OPTION_FORMAT] = {"format", &choice_field, AT(plot.format), &format_choices,
                        "text is for a terminal, and svg for writefile()"},
     [OPTION_WIDTH] = {"width", &positive_field, AT(plot.width), NULL,

@@ -39,7 +39,7 @@ static bool take_option(Call *call, const JsonItem *item, void *context) {
   reader->options->given |= FIELD_BIT(index);
   const Field *field = &option_fields[index];
   Value value = item->value;
-  if (json_is_boolean(item) && field->type != &flag_field)
+  if (json_is_boolean(item) && field->type != &flag_field && field->type != &model_table_field)
     value = value.integer ? value_of_text("true", 4) : value_of_text("false", 5);
   return field_read(call, field, "the option ", value, reader->options);
 }
@@ -68,10 +68,12 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
                                    .replicates = DEFAULT_REPLICATES,
                                    .level = 0.05,
                                    .representatives = DEFAULT_REPRESENTATIVES},
+                       .source.checks = true,
                        .threshold = 0.7};
   Value value = value_of(call, text);
   OptionReader reader = {options, accepted};
-  if (value.type == SQLITE_TEXT && strstr(value.bytes, "\\u0000"))
+  const char *json = json_text(&call->run, value, '{');
+  if (json && strstr(json, "\\u0000"))
     return run_fail(&call->run, "the options must not hold the character \\u0000");
   if (!is_blank(value) && !json_visit(call, value, '{', take_option, &reader))
     return run_fail(
@@ -79,6 +81,10 @@ bool options_read(Call *call, sqlite3_value *text, FieldSet accepted, Options *o
         "the options must be one JSON object, such as '{\"missing\":\"skip\"}', or NULL; not %s",
         value_quote(value).text);
   options->source.cells.refuse_missing = options->space.missing == MISSING_ERROR;
+  options->source.cells.trusts_vector = options->given & OPTION(VECTOR);
+  if (has_missing_values(&options->missing_values))
+    options->source.cells.missing_values = &options->missing_values;
+  options->source.may_be_empty = options->request.too_few != TOO_FEW_ERROR;
   options->source.mixed = options->space.metric == METRIC_GOWER;
   if (options->space.metric == METRIC_PRECOMPUTED) options->source.layout = LAYOUT_PAIRS;
   return check_against_metric(call, options) &&

@@ -15,10 +15,14 @@ typedef enum Option {
   OPTION_METRIC,
   OPTION_WEIGHT,
   OPTION_MISSING,
+  OPTION_MISSING_VALUES,
   OPTION_SEED,
   OPTION_DECIMAL,
   OPTION_VECTOR,
   OPTION_LAYOUT,
+  OPTION_EXCLUDE,
+  OPTION_CHECKS,
+  OPTION_TOO_FEW,
   OPTION_INIT,
   OPTION_RESTARTS,
   OPTION_MAX_ITER,
@@ -55,10 +59,14 @@ typedef enum Option {
 } Option;
 
 #define OPTION(name) FIELD_BIT(OPTION_##name)
-#define CELL_OPTIONS (OPTION(MISSING) | OPTION(DECIMAL) | OPTION(VECTOR))
+#define CELL_OPTIONS                                                                               \
+  (OPTION(MISSING) | OPTION(MISSING_VALUES) | OPTION(DECIMAL) | OPTION(VECTOR) | OPTION(CHECKS))
 #define SPACE_OPTIONS                                                                              \
   (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(SCALE) | OPTION(METRIC) | OPTION(WEIGHT))
-#define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT))
+#define SOURCE_OPTIONS (SPACE_OPTIONS | OPTION(LAYOUT) | OPTION(EXCLUDE))
+/* Of a function that fits one k, to a source or to an aggregate's rows. */
+#define FIT_OPTIONS (SOURCE_OPTIONS | OPTION(TOO_FEW))
+#define AGGREGATE_OPTIONS (OPTION(K) | OPTION(NAMES) | SPACE_OPTIONS | OPTION(TOO_FEW))
 #define KMEANS_OPTIONS                                                                             \
   (OPTION(SEED) | OPTION(INIT) | OPTION(RESTARTS) | OPTION(MAX_ITER) | OPTION(TOL))
 #define EM_OPTIONS                                                                                 \
@@ -71,16 +79,22 @@ typedef enum Option {
 #define SAVE_OPTIONS (OPTION(COLUMN) | OPTION(REPLACE) | OPTION(ALSO) | OPTION(MODEL_TABLE))
 #define PLOT_OPTIONS (OPTION(FORMAT) | OPTION(WIDTH) | OPTION(TITLE))
 #define TREE_OPTIONS (OPTION(SEED) | OPTION(HEIGHT) | OPTION(PRECLUSTERS))
-/* One option of each name, for a function whose method is an argument. */
+/* For the help of a function whose method is an argument. */
 #define EVERY_METHODS_OPTIONS                                                                      \
-  (KMEANS_OPTIONS | OPTION(HEIGHT) | OPTION(PRECLUSTERS) | OPTION(COVARIANCE) | OPTION(PRIOR) |    \
-   OPTION(CRITERION) | OPTION(K_MIN) | OPTION(K_MAX) | OPTION(CATEGORICAL) | OPTION(SAMPLE) |      \
-   OPTION(REPRESENTATIVES))
+  (KMEANS_OPTIONS | TREE_OPTIONS | MIXTURE_OPTIONS | KMEDOIDS_OPTIONS | CLOUDS_OPTIONS |           \
+   OPTION(CATEGORICAL))
 #define CHOOSE_K_OPTIONS                                                                           \
   ((SOURCE_OPTIONS | EVERY_METHODS_OPTIONS | CHOICE_OPTIONS) & ~OPTION(HEIGHT))
 
+/* The option "model_table": a name, or false for no record at all. */
+typedef struct ModelTable {
+  char *name;
+  bool is_off;
+} ModelTable;
+
 typedef struct SaveRules {
-  char *column, *model_table;
+  char *column;
+  ModelTable model_table;
   bool replace;
   Names also;
 } SaveRules;
@@ -94,9 +108,11 @@ typedef struct PlotRules {
   TreeAxis axis;
 } PlotRules;
 
+/* Must not move once it is read. */
 typedef struct Options {
   FieldSet given;
   SourceRules source;
+  MissingValues missing_values;
   SpaceRules space;
   Request request;
   Names names;
@@ -109,6 +125,9 @@ typedef struct Options {
 extern const Field option_fields[OPTION_COUNT];
 extern const Choices method_choices, metric_choices, missing_choices, normalize_choices,
     scale_choices, decimal_choices, vector_choices, covariance_choices, rule_choices;
+
+/* The member is a MissingValues, and a ModelTable. */
+extern const FieldType missing_values_field, model_table_field;
 
 bool is_auto(Value value);
 /* Adds a bit for each covariance model that the name stands for. False if it is no such name. */

@@ -4,6 +4,8 @@
 
 #include "sqlite/call.h"
 
+#include <string.h>
+
 /* Small enough to be passed in registers. */
 typedef struct Value {
   int type;
@@ -40,6 +42,10 @@ static inline Value value_of(Call *call, sqlite3_value *source) {
 
 static inline Value value_of_text(const char *text, size_t length) {
   return (Value){.type = SQLITE_TEXT, .length = (uint32_t)length, .bytes = text};
+}
+
+static inline Value value_of_string(const char *text) {
+  return value_of_text(text, strlen(text));
 }
 
 static inline bool value_is_number(Value value) {

@@ -1,4 +1,5 @@
 /* The run context, threads, sorting and wide arithmetic. */
+#include "core/base/machine.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
@@ -7,8 +8,10 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include <cmocka.h>
 
@@ -133,6 +136,39 @@ static void seventeen_digits_give_the_number_back(void **state) {
   assert_string_equal(digits_trimmed(125, 2).text, "12500");
 }
 
+static void write_system_file(const char *root, const char *name, const char *contents) {
+  char path[300];
+  (void)snprintf(path, sizeof path, "%s/%s", root, name);
+  for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    mkdir(path, 0777);
+    *slash = '/';
+  }
+  FILE *file = fopen(path, "w");
+  assert_true(file && fputs(contents, file) >= 0 && fclose(file) == 0);
+}
+
+static void the_tightest_control_group_counts(void **state) {
+  (void)state;
+  const char *root = EXTENSION ".cgroup1";
+  write_system_file(root, "proc/self/cgroup",
+                    "5:cpuset:/x\n4:cpu,cpuacct:/a/b\n3:memory:/a/b\n0::/\n");
+  write_system_file(root, "sys/fs/cgroup/cpu/a/b/cpu.cfs_quota_us", "-1\n");
+  write_system_file(root, "sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", "250000\n");
+  write_system_file(root, "sys/fs/cgroup/cpu/a/cpu.cfs_period_us", "100000\n");
+  write_system_file(root, "sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  write_system_file(root, "sys/fs/cgroup/memory/a/b/memory.limit_in_bytes", "1000000000\n");
+  assert_int_equal(machine_cgroup_limit(root, CONTROLLER_CPU), 3);
+  assert_int_equal(machine_cgroup_limit(root, CONTROLLER_MEMORY), 1000000000);
+  root = EXTENSION ".cgroup2";
+  write_system_file(root, "proc/self/cgroup", "0::/a/b\n");
+  write_system_file(root, "sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
+  write_system_file(root, "sys/fs/cgroup/cpu.max", "50000 100000\n");
+  write_system_file(root, "sys/fs/cgroup/a/memory.max", "max\n");
+  assert_int_equal(machine_cgroup_limit(root, CONTROLLER_CPU), 1);
+  assert_true(machine_cgroup_limit(root, CONTROLLER_MEMORY) == SIZE_MAX);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_first_error_stays),
@@ -143,6 +179,7 @@ int main(void) {
       cmocka_unit_test(weighted_selection),
       cmocka_unit_test(wide_sums_forget_what_leaves),
       cmocka_unit_test(seventeen_digits_give_the_number_back),
+      cmocka_unit_test(the_tightest_control_group_counts),
   };
   return cmocka_run_group_tests_name("base", tests, NULL, NULL);
 }

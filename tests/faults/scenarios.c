@@ -71,7 +71,8 @@ sqlite3 *open_scenario(const Scenario *scenario) {
 uint64_t digest_database(sqlite3 *connection) {
   const char *const queries[] = {
       "SELECT sql FROM sqlite_master UNION ALL SELECT sql FROM temp.sqlite_master",
-      "SELECT * FROM small", "SELECT * FROM keyed", "SELECT * FROM models"};
+      "SELECT * FROM small", "SELECT * FROM keyed", "SELECT * FROM models",
+      "SELECT * FROM cluster_models"};
   uint64_t total = 0;
   for (size_t i = 0; i < COUNT_OF(queries); i++) {
     uint64_t digest = 0;

@@ -24,3 +24,6 @@ FROM large_2 WHERE id < 2400;
 CREATE TABLE large_40 AS SELECT n / 40 AS id, json_group_array(u + n / 40 % 3) AS v FROM numbers
 WHERE n < 6000 GROUP BY 1;
 DROP TABLE numbers;
+
+-- A save to be replaced, with its record and a model elsewhere.
+SELECT 1 WHERE cluster_save('small', 'x', 'kmedoids', 2, '{"column":"saved","also":"distance","model_table":"models"}') IS NULL;

@@ -93,6 +93,15 @@ static void pictures_can_be_as_large_as_they_say(void **state) {
   assert_error(format(scatter, 5001), "up to 5000");
 }
 
+static void a_limit_on_data_lowers_the_default(void **state) {
+  (void)state;
+  struct rlimit limit;
+  assert_int_equal(getrlimit(RLIMIT_DATA, &limit), 0);
+  assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){1000000000, limit.rlim_max}), 0);
+  assert_rows("SELECT cluster_config('memory_limit', NULL)", "750000000");
+  assert_int_equal(setrlimit(RLIMIT_DATA, &limit), 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(an_endless_source_meets_the_default_memory_limit),
@@ -102,6 +111,7 @@ int main(void) {
       SQL_TEST(sources_nest_8_deep),
       SQL_TEST(the_largest_values_and_weights_give_finite_figures),
       SQL_TEST(pictures_can_be_as_large_as_they_say),
+      SQL_TEST(a_limit_on_data_lowers_the_default),
   };
   if (setrlimit(RLIMIT_AS, &(struct rlimit){2000000000, 2000000000}) != 0 ||
       setrlimit(RLIMIT_CPU, &(struct rlimit){120, 120}) != 0)

@@ -36,6 +36,12 @@ static const char *const cell_calls[] = {
     "SELECT cluster_distance(model, ?1, ?2), cluster_predict(model, ?3) FROM fitted",
     "SELECT centroid(column1, column2) OVER (ROWS 1 PRECEDING), inertia(column1) OVER () "
     "FROM " ROWS,
+    "SELECT * FROM ward(" CELLS
+    ", 5, '{\"missing_values\":[\"?\",1234],\"too_few\":\"reduce\"}', " EIGHT ")",
+    "SELECT * FROM kmedoids('VALUES (?, 0, ?, ?), (2, ?, ?, 1), (?, ?, 1, ?)', 2, "
+    "'{\"metric\":\"precomputed\"}', " EIGHT ")",
+    "SELECT * FROM kmeans('SELECT column1, column2 AS cust_id, column3 AS \"\" FROM (VALUES (1, ?, "
+    "?), (2, ?, ?), (3, ?, ?), (4, ?, ?))', 2, NULL, " EIGHT ")",
     "SELECT kmeans_fit(1, column1, column2), adjusted_rand(column1, column2) FROM " ROWS};
 
 static const char *const option_calls[] = {
@@ -54,17 +60,25 @@ static const char *const option_calls[] = {
     "SELECT plot_k('t', 'centroid', ?1)",
     "SELECT plot_dendrogram('t', 'median', ?1)",
     "SELECT plot_clusters('t', ?1)",
+    "SELECT * FROM kmeans('t', 2, CAST(?1 AS BLOB))",
+    "SELECT cluster_save('t', '*', 'kmedoids', 9, ?1)",
     "SELECT cluster_save('t', 'a, b', 'kmeans', '[1, 2]', ?1)"};
 
 static const char *const model_calls[] = {
     "SELECT cluster_predict(?1, 6, 4, 1.4), cluster_distance(?1, 1, NULL, '2,5')",
-    "SELECT cluster_distance(?1, 6, 4, 'wide')", "SELECT cluster_proba(?1, 1e99, 0, 2)",
+    "SELECT cluster_distance(?1, 6, 4, 'wide')",
+    "SELECT cluster_proba(?1, 1e99, 0, 2)",
     "SELECT * FROM cluster_centers(?1)",
+    "SELECT * FROM cluster_centers(CAST(?1 AS BLOB))",
     "SELECT *, probability, log_density FROM cluster_assign('t', ?1)"};
 
 static const char *const source_calls[] = {
     "SELECT * FROM standardize(?1)",
     "SELECT * FROM cluster_assign(?1, (SELECT model FROM fitted), NULL, 1)",
+    "SELECT * FROM cluster_assign(?1, cluster_model('SELECT id, a, json_array(b, 1) AS v FROM t', "
+    "'ward', 2))",
+    "SELECT cluster_save('t', ?1, 'ward', 2, '{\"column\":\"c\",\"replace\":true}')",
+    "SELECT cluster_save(?1, 'a', 'ward', 2) FROM fitted",
     "SELECT cluster_save(?1, 'a', 'ward', 2)"};
 
 typedef void Binder(sqlite3_stmt *statement, const char *bytes, size_t size);

@@ -87,6 +87,38 @@ static void mistakes(void **state) {
                "does not apply");
 }
 
+static void the_whole_spec_must_stay_the_same(void **state) {
+  (void)state;
+  assert_error(
+      "SELECT kmeans_fit(printf('{%300s\"k\":%d}', '', value), value) FROM json_each('[1, 2]')",
+      "must be the same in every row");
+}
+
+static void rows_that_leave_a_frame_are_freed(void **state) {
+  (void)state;
+  run_sql("SELECT cluster_config('memory_limit', 100000)");
+  assert_rows(
+      "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20000) SELECT count(*) FROM "
+      "(SELECT i, kmeans_fit('{\"k\":1,\"weight\":\"x2\"}', i || ',000', '1,0') OVER (ROWS 2 "
+      "PRECEDING) AS m FROM n) "
+      "WHERE json_extract(m, '$.centers[0][0]') = i - 1",
+      "19998");
+}
+
+/* The fits would never end. */
+static void no_fit_runs_while_a_failed_statement_is_cleaned_up(void **state) {
+  (void)state;
+  make_sample(SHAPE_UNIFORM, 500, 2, 1, false);
+  const char *others[][2] = {
+      {"centroid(iif(id < 500, 1, 'x'))", "centroid: *not a number"},
+      {"max(cluster_number(iif(id < 500, 1, 'x')))", "cluster_number: *not a number"},
+      {"kmeans_fit(501, x0)", "only 500 distinct"}};
+  for (size_t i = 0; i < COUNT_OF(others); i++)
+    assert_error(format("SELECT %s, kmeans_fit('{\"k\":9,\"restarts\":2000000000}', x0, x1) FROM t",
+                        others[i][0]),
+                 others[i][1]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(groups_and_filters),
@@ -96,6 +128,9 @@ int main(void) {
       SQL_TEST(huge_values_leave_no_trace_in_a_window),
       SQL_TEST(untrusted_views_and_triggers),
       SQL_TEST(mistakes),
+      SQL_TEST(the_whole_spec_must_stay_the_same),
+      SQL_TEST(rows_that_leave_a_frame_are_freed),
+      SQL_TEST(no_fit_runs_while_a_failed_statement_is_cleaned_up),
   };
   return cmocka_run_group_tests_name("aggregates", tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* How cells are read, by sources, aggregates and scalars alike. */
 #include "support/samples.h"
 
+#include <string.h>
+
 static void fill_column(const char *cells) {
   run_sql(format("DROP TABLE IF EXISTS t; CREATE TABLE t(id INTEGER PRIMARY KEY, x); INSERT INTO "
                  "t(x) VALUES %s",
@@ -45,7 +47,6 @@ static void a_column_of_fractions_still_checks_each_cell(void **state) {
     assert_refused(format("('0.5'), ('1.25'), (%Q)", strays[i]), "is not a number");
 }
 
-/* Most of these wait to be parsed together; nulls and exponents do not. */
 static void many_short_json_vectors(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 1500, 5, 1, false);
@@ -122,8 +123,9 @@ static void the_option_settles_the_mark(void **state) {
 
 static void anything_else_names_the_cell(void **state) {
   (void)state;
-  const char *cells[] = {"n.d.",    "0x10", "1 2", "12abc", "1.2.3", "1,2,3", "12,34.5",
-                         "1.234.5", "1e",   "-",   ".",     "Inf",   "5%"};
+  const char *cells[] = {"n.d.",    "0x10",    "1 2", "12abc",  "1.2.3", "1,2,3",
+                         "12,34.5", "1.234.5", "1e",  "-",      ".",     "Inf",
+                         "5 kg",    "(5)",     "$",   "1 2345", "$5%",   "--5"};
   for (size_t i = 0; i < COUNT_OF(cells); i++)
     assert_refused(format("(1), (%Q)", cells[i]), format("'%s' is not a number", cells[i]));
   assert_refused("('1e999')", "is infinite");
@@ -194,6 +196,93 @@ static void weights(void **state) {
                "no feature beside the weight");
 }
 
+static void numbers_as_they_are_printed(void **state) {
+  (void)state;
+  const char *cases[][2] = {{"$1,200.50", "1200.5"},
+                            {"R$ 1.200,50", "1200.5"},
+                            {"12 €", "12"},
+                            {"12%", "12"},
+                            {"12,5\u00a0%", "12.5"},
+                            {"\u22123.5", "-3.5"},
+                            {"1e\u22122", "0.01"},
+                            {"1 200,5", "1200.5"},
+                            {"1\u00a0200,500", "1200.5"},
+                            {"1\u202f200\u202f000", "1200000"},
+                            {"1\u2009200.5", "1200.5"},
+                            {"CHF 1'200.50", "1200.5"},
+                            {"-$5", "-5"},
+                            {"$-5", "-5"},
+                            {"($5.25)", "-5.25"},
+                            {"£1,200", "1200"},
+                            {"\u00a07\u00a0", "7"},
+                            {"TRUE", "1"},
+                            {"false", "0"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    assert_rows(format("SELECT cluster_number(%Q)", cases[i][0]), cases[i][1]);
+    assert_mean(format("(%Q), ('#N/A')", cases[i][0]), format("[%s]", cases[i][1]));
+  }
+  assert_mean("('$5'), (7), ('$ 9')", "[7]");
+  assert_mean("('0'), ('12%'), (0)", "[4]");
+  assert_refused("('$5'), ('5 €')", "'5 €' is in a column of mixed units, with $*and €");
+  assert_refused("('0.5'), ('0.12'), ('12%')", "mixed units");
+  assert_refused("('12.5%'), ('0.12')", "mixed units");
+  assert_refused("('12%'), (0.12)", "mixed units");
+  assert_refused("('1.200 €'), ('2.500 €')", "ambiguous");
+}
+
+static void errors_point_to_the_fix(void **state) {
+  (void)state;
+  const char *signs[] = {"?", "-", ".", ":"};
+  for (size_t i = 0; i < COUNT_OF(signs); i++)
+    assert_refused(format("(1), (%Q)", signs[i]), "\"missing_values\"");
+  assert_refused("('red')", "\"categorical\"*\"gower\"");
+  assert_null(strstr(sqlite3_errmsg(db), "--skip"));
+  assert_refused("('2024-01-31 10:00')", "is a date*julianday");
+  assert_null(strstr(sqlite3_errmsg(db), "--skip"));
+  assert_error("SELECT * FROM kmeans('SELECT 1, ''1,5'', ''2.5'' ', 1, '{\"decimal\":\",\"}')",
+               "cluster_number");
+}
+
+static void more_values_may_mean_missing(void **state) {
+  (void)state;
+  const char *options = "'{\"missing_values\":[\"?\",\"n.d.\",-999,\"99\"],\"k\":1}'";
+  fill_column("(1), (' ? '), ('N.D.'), (-999), ('-999,0'), (99.0), ('[-999]'), (x'00c079c4'), (3)");
+  run_sql(format("CREATE TABLE m AS SELECT kmeans_fit(%s, x) AS model FROM t", options));
+  assert_rows("SELECT json_extract(model, '$.centers', '$.skipped', '$.format') FROM m",
+              "[[[2]],7,2]");
+  assert_rows("SELECT count(cluster_predict(model, x)) FROM t, m", "2");
+  assert_rows("SELECT count(cluster) FROM m, cluster_assign('t', model)", "2");
+  assert_rows("SELECT count(cluster) FROM m, cluster_assign('t', model, "
+              "'{\"missing_values\":[\"?\",\"n.d.\"]}')",
+              "7");
+  assert_error("SELECT cluster_predict(json_set(model, '$.format', 1), '?') FROM m",
+               "'?' is not a number");
+  assert_rows("SELECT count(cluster) FROM kmeans('VALUES (1, 1, -1), (2, 2, 1)', 1, "
+              "'{\"weight\":\"column3\",\"missing_values\":-1}')",
+              "1");
+  const char *doubtful = "SELECT count(cluster) FROM kmeans('VALUES (1, ''9.999''), (2, 5)', 1, "
+                         "'{\"missing_values\":[9999]%s}')";
+  assert_error(format(doubtful, ""), "may be one of the \"missing_values\"*\"decimal\"");
+  assert_rows(format(doubtful, ",\"decimal\":\",\""), "1");
+  assert_rows(format(doubtful, ",\"decimal\":\".\""), "2");
+  assert_error("SELECT * FROM kmeans('t', 1, '{\"missing_values\":[true]}')", "texts and numbers");
+}
+
+static void gower_reads_numbers_by_the_same_rules(void **state) {
+  (void)state;
+  const char *distances = "SELECT distance FROM distance_matrix('t', '{\"metric\":\"gower\"%s}')";
+  fill_column("('10%'), ('11%'), ('90%')");
+  assert_rows(format(distances, ""), "0.0125; 1; 0.9875");
+  fill_column("('TRUE'), ('maybe'), ('true')");
+  assert_rows(format(distances, ""), "1; 0; 1");
+  fill_column("('2024-01-31'), ('2024-02-01')");
+  assert_error(format(distances, ""), "julianday*\"categorical\"");
+  assert_rows(format(distances, ",\"categorical\":\"x\""), "1");
+  fill_column("('EU'), ('NA'), ('AS')");
+  assert_error(format(distances, ""), "'NA' is ambiguous*\"missing_values\"");
+  assert_rows(format(distances, ",\"missing_values\":\"NA\""), "1");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(numbers_as_text),
@@ -210,6 +299,10 @@ int main(void) {
       SQL_TEST(vectors_that_start_missing),
       SQL_TEST(bad_vectors),
       SQL_TEST(weights),
+      SQL_TEST(numbers_as_they_are_printed),
+      SQL_TEST(errors_point_to_the_fix),
+      SQL_TEST(more_values_may_mean_missing),
+      SQL_TEST(gower_reads_numbers_by_the_same_rules),
   };
   return cmocka_run_group_tests_name("cells", tests, NULL, NULL);
 }

@@ -1,5 +1,8 @@
 /* Table-valued functions in every form of join: the right rows, from as few fits as can be. */
+#include "core/base/random.h"
 #include "support/samples.h"
+
+#include <string.h>
 
 /* tick() runs once for each time that the source is read. */
 #define SOURCE "'SELECT id, x FROM t WHERE (SELECT tick(1))'"
@@ -232,6 +235,98 @@ static void no_rows_in_no_rows_out(void **state) {
               "NULL|NULL|NULL|NULL");
 }
 
+static const char *pick(Random *random, const char *const *choices, size_t count) {
+  return choices[random_below(random, count)];
+}
+
+#define PICK(random, choices) pick(random, choices, COUNT_OF(choices))
+
+static const char *random_values(Random *random, size_t count) {
+  const char *const values[] = {"1",   "2",   "3",   "2.0",  "'1'",   "'2'", "'01'", "' 3'",
+                                "'a'", "'A'", "'b'", "'a '", "x'61'", "7",   "'7e0'"};
+  const char *list = PICK(random, values);
+  while (--count > 0) list = format("%s), (%s", list, PICK(random, values));
+  return format("(%s)", list);
+}
+
+/* In a condition, @ stands for an expression of p.v. */
+static void every_condition_gives_what_it_gives_on_a_stored_copy(void **state) {
+  (void)state;
+  const char *const types[] = {
+      "INTEGER", "TEXT", "REAL", "NUMERIC", "", "TEXT COLLATE NOCASE", "TEXT COLLATE RTRIM"};
+  const char *const probes[] = {"p.v",
+                                "p.v",
+                                "+p.v",
+                                "p.v COLLATE NOCASE",
+                                "p.v COLLATE RTRIM",
+                                "CAST(p.v AS TEXT)",
+                                "CAST(p.v AS INTEGER)",
+                                "p.v || ''"};
+  const char *const conditions[] = {"k.id IN (SELECT @ FROM p)",
+                                    "k.id NOT IN (SELECT @ FROM p)",
+                                    "k.id COLLATE NOCASE IN (SELECT @ FROM p)",
+                                    "k.id IN (SELECT @ FROM p) AND k.id IN (1, '1', 'a', 2)",
+                                    "k.id IN (SELECT @ FROM p) OR k.id = 7",
+                                    "k.id IN (1, '1', 2.0, 'A')",
+                                    "k.id = 1 OR k.id = '1' OR k.id = 'a'",
+                                    "k.id = (SELECT @ FROM p)",
+                                    "k.id IN (@, 2)",
+                                    "k.id = @",
+                                    "@ = k.id",
+                                    "k.id IS @",
+                                    "k.id >= @",
+                                    "k.id = @ AND k.id IN (SELECT @ FROM p)",
+                                    "k.id IN (SELECT @ FROM p) AND k.id = @",
+                                    "k.id IN (SELECT v FROM p AS q WHERE q.rowid <= p.rowid)",
+                                    "(k.id, k.cluster) IN (SELECT @, 1 FROM p)",
+                                    "(k.id, k.cluster) = (@, '1')",
+                                    "k.cluster IN (SELECT @ FROM p)"};
+  const char *const queries[] = {
+      "SELECT p.rowid, quote(k.id) FROM p JOIN %s AS k ON %s ORDER BY 1, 2",
+      "SELECT p.rowid, quote(k.id) FROM p LEFT JOIN %s AS k ON %s ORDER BY 1, 2",
+      "SELECT p.rowid, quote(k.id) FROM p CROSS JOIN %s AS k ON %s ORDER BY 1, 2",
+      "SELECT (SELECT count(*) FROM %s AS k WHERE %s) FROM p"};
+  const char *const fits[] = {"kmeans('SELECT id, 0 FROM ids', 1)",
+                              "kmeans('SELECT id, 0 FROM ids WHERE ?', 1, NULL, p.rowid)"};
+  run_sql("PRAGMA automatic_index = OFF");
+  size_t nonempty = 0;
+  for (uint64_t seed = 0; seed < 1500; seed++) {
+    Random random = random_stream(seed, 0);
+    const char *ids = random_values(&random, 6);
+    const char *probed = format("CREATE TABLE p(v %s)", PICK(&random, types));
+    probed = format("%s; INSERT INTO p VALUES %s", probed, random_values(&random, 4));
+    run_sql(format("CREATE TABLE ids(id %s UNIQUE); INSERT OR IGNORE INTO ids VALUES %s; %s;"
+                   "CREATE TABLE copy AS SELECT * FROM %s",
+                   PICK(&random, types), ids, probed, fits[0]));
+    const char *probe = PICK(&random, probes);
+    const char *condition =
+        rows_of(format("SELECT replace(%Q, '@', %Q)", PICK(&random, conditions), probe));
+    const char *query = PICK(&random, queries);
+    const char *sql = format(query, PICK(&random, fits), condition);
+    const char *wanted = rows_of(format(query, "copy", condition));
+    if (strstr(condition, "cluster) IN") && sqlite3_exec(db, sql, NULL, NULL, NULL) != SQLITE_OK) {
+      assert_error(sql, "write (+id, ...) IN");
+      sql = rows_of(format("SELECT replace(%Q, '(k.id, k.', '(+k.id, k.')", sql));
+      wanted = rows_of(rows_of(format("SELECT replace(%Q, '(k.id, k.', '(+k.id, k.')",
+                                      format(query, "copy", condition))));
+    }
+    if (strcmp(rows_of(sql), wanted) != 0)
+      fail_msg("ids %s; %s; %s\ngives %s\nnot %s", rows_of("SELECT quote(id) FROM ids"), probed,
+               sql, rows_of(sql), wanted);
+    nonempty += *wanted != '\0';
+    run_sql("DROP TABLE ids; DROP TABLE p; DROP TABLE copy");
+  }
+  assert_true(nonempty > 1000);
+}
+
+static void in_has_the_affinity_and_collation_of_its_list(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t(id TEXT, x); INSERT INTO t VALUES (1, 0), (2, 1), (3, 9), ('a', 9);"
+          "CREATE TABLE wanted(id INTEGER); INSERT INTO wanted VALUES (1), (3)");
+  assert_rows("SELECT id FROM kmeans('t', 2) WHERE id IN (SELECT id FROM wanted)", "1; 3");
+  assert_rows("SELECT id FROM kmeans('t', 2) WHERE id IN (SELECT 'A' COLLATE NOCASE)", "a");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(inner_left_and_cross_joins),
@@ -248,6 +343,8 @@ int main(void) {
       SQL_TEST(hidden_columns_stay_out_of_the_way),
       SQL_TEST(assignment_in_joins),
       SQL_TEST(no_rows_in_no_rows_out),
+      SQL_TEST(every_condition_gives_what_it_gives_on_a_stored_copy),
+      SQL_TEST(in_has_the_affinity_and_collation_of_its_list),
   };
   return cmocka_run_group_tests_name("joins", tests, NULL, NULL);
 }

@@ -83,7 +83,8 @@ static void trees_without_centres_number_by_id(void **state) {
   (void)state;
   make_people();
   run_sql("DELETE FROM people WHERE name = 'b'");
-  assert_rows("SELECT * FROM hclust('people', 'average', 2, " GOWER ") WHERE id IN ('c', 'g')",
+  assert_rows("SELECT * FROM hclust('people', 'average', 2, " GOWER
+              ") WHERE id IN ('c', 'g') ORDER BY id",
               "c|1|NULL; g|2|NULL");
   assert_rows("SELECT count(*), count(within) FROM hclust_merges('people', 'divisive', " GOWER ")",
               "4|0");

@@ -285,6 +285,18 @@ static void the_cache_of_distances_changes_nothing(void **state) {
   }
 }
 
+/* What a group would lose without its medoid is 1e16 times what a better one gains. */
+static void remote_groups_hide_no_swap(void **state) {
+  (void)state;
+  Sample sample = make_sample(SHAPE_UNIFORM, 1500, 2, 1, false);
+  run_sql("UPDATE t SET x0 = x0 + id % 3 * 1e8");
+  fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
+  const char *fit = "kmedoids('SELECT *, 1 + id % 3 / 2.0 AS w FROM t', 3, "
+                    "'{\"weight\":\"w\",\"metric\":\"sqeuclidean\"}')";
+  assert_no_swap_improves(naive_distances(&sample, "sqeuclidean"), rows_from(fit, sample.rows),
+                          sample.rows);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
@@ -296,6 +308,7 @@ int main(void) {
       SQL_TEST(same_rows_same_answer_and_models_agree),
       SQL_TEST(gower_trees_need_no_matrix),
       SQL_TEST(the_cache_of_distances_changes_nothing),
+      SQL_TEST(remote_groups_hide_no_swap),
   };
   return cmocka_run_group_tests_name("medoid properties", tests, NULL, NULL);
 }

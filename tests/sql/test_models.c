@@ -1,6 +1,8 @@
 /* Storing models, predicting from them, and refusing damaged ones. */
 #include "support/samples.h"
 
+#include <stdlib.h>
+
 #define MODEL "(SELECT model FROM m)"
 
 static void make_model(const char *options) {
@@ -87,7 +89,14 @@ static void assignment_matches_features(void **state) {
   make_model(NULL);
   const char *assign = "SELECT cluster FROM cluster_assign(%Q, " MODEL ")";
   assert_rows(format(assign, "SELECT 1, 1 AS Y, 6 AS x"), "3");
-  assert_rows(format(assign, "SELECT 1, 1 AS a, 6 AS b"), "1");
+  assert_rows(format(assign, "SELECT 1, 'Ann' AS name, 1 AS y, 7 AS id, 6 AS x"), "3");
+  assert_rows(format(assign, "SELECT 7, 1, 6.0"), "1");
+  assert_rows(format(assign, "SELECT * FROM (VALUES (1, 1, 6))"), "1");
+  const char *misnamed[] = {"1 AS a, 6 AS b", "y, coalesce(x, 40)", "abs(x), y", "x, 5",
+                            "x, y, 1 AS x"};
+  for (size_t i = 0; i < COUNT_OF(misnamed); i++)
+    assert_error(format(assign, format("SELECT rowid, %s FROM eight", misnamed[i])),
+                 "the model has 2 features (x, y) but the source has");
   assert_rows(format(assign, "VALUES (1, NULL), (2, '[6, 6]')"), "NULL; 2");
   assert_error(format(assign, "SELECT 1, 6 AS x"),
                "model has 2 features (x, y) but the source has 1");
@@ -114,16 +123,17 @@ static void assignment_streams_in_constant_memory(void **state) {
   make_model(NULL);
   run_sql("SELECT cluster_config('memory_limit', 3000000)");
   assert_rows("SELECT count(*), sum(cluster = 1 + id % 2), max(id) FROM (SELECT * FROM "
-              "cluster_assign('" ENDLESS "SELECT i, i % 2 * 6, 6 * (i % 2) FROM n', " MODEL
-              ") LIMIT 500000)",
+              "cluster_assign('" ENDLESS
+              "SELECT i, i % 2 * 6 AS x, 6 * (i % 2) AS y FROM n', " MODEL ") LIMIT 500000)",
               "500000|500000|500000");
-  const char *late = "SELECT distance FROM cluster_assign('" ENDLESS
-                     "SELECT i, iif(i < 99999, ''1.234'', ''1,5''), 2.25 FROM n', %s) LIMIT 1";
+  const char *late =
+      "SELECT distance FROM cluster_assign('" ENDLESS
+      "SELECT i, iif(i < 99999, ''1.234'', ''1,5'') AS x, 2.25 AS y FROM n', %s) LIMIT 1";
   run_sql("SELECT cluster_config('memory_limit', NULL)");
   assert_rows(format(late, "json_set(" MODEL ", '$.centers[0][0]', 1000)"), "234");
   run_sql("UPDATE m SET model = json_set(model, '$.decimal', '.')");
   assert_error("SELECT * FROM cluster_assign('" ENDLESS
-               "SELECT i, iif(i < 99999, ''1.234'', ''1,5''), 0 FROM n', " MODEL ")",
+               "SELECT i, iif(i < 99999, ''1.234'', ''1,5'') AS x, 0 AS y FROM n', " MODEL ")",
                "wrong decimal mark");
 }
 
@@ -143,7 +153,7 @@ static void damaged_models(void **state) {
       {"substr(model, 1, 90)", "is not a model"},
       {"42", "42 is not a model"},
       {"'{}'", "damaged: it has no \"format\""},
-      {"json_set(model, '$.format', 2, '$.k', 'new')", "format 2*upgrade"},
+      {"json_set(model, '$.format', 3, '$.k', 'new')", "format 3*upgrade"},
       {"json_set(model, '$.k', 4)", "\"centers\" must have 4 by 2 numbers, not 3 by 2"},
       {"json_set(model, '$.centers[1][0]', 'x')", "damaged: \"centers\" must be"},
       {"json_set(model, '$.centers[1][0]', 1e300)", "beyond 1e100"},
@@ -171,9 +181,9 @@ static void models_of_format_1_always_load(void **state) {
   assert_same_rows("SELECT cluster_predict(model, 6, 4, c), cluster_distance(model, 6, 4, c), "
                    "(SELECT count(*) FROM cluster_centers(model)) FROM stored",
                    "SELECT cluster, distance, 9 FROM stored");
-  assert_error("SELECT cluster_predict(json_set(model, '$.centers', 'elsewhere', '$.format', 2), "
+  assert_error("SELECT cluster_predict(json_set(model, '$.centers', 'elsewhere', '$.format', 3), "
                "6, 4, c) FROM stored",
-               "format*2*upgrade");
+               "format*3*upgrade");
 }
 
 static void large_numbers_are_not_integers(void **state) {
@@ -186,6 +196,59 @@ static void large_numbers_are_not_integers(void **state) {
       "SELECT DISTINCT typeof(back), back = x FROM (SELECT x, json_extract(centroid(x), '$[0]') AS "
       "back FROM sizes GROUP BY x)",
       "real|1");
+}
+
+static void position_decides_only_without_names(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE p(x, x1, x2, v, title); INSERT INTO p VALUES (1, 0, 9, '[0, 9]', 'a'), "
+          "(9, 9, 0, '[9, 0]', 'b')");
+  const struct {
+    const char *fitted, *given, *labels; /* NULL for an error */
+  } cases[] = {{"abs(x)", "x", NULL},
+               {"abs(x)", "x AS \"abs(x)\"", "1 2"},
+               {"x1, x2", "x2, x1", "1 2"},
+               {"x1, x2", "x2 AS a, x1 AS b", "2 1"},
+               {"x1, x2", "x2, x1 AS b", NULL},
+               {"x1 AS a, x2 AS b", "v", "1 2"},
+               {"v", "x1 AS a, x2 AS b", "1 2"},
+               {"v", "title, v", "1 2"},
+               {"v, x", "x, title, v", "1 2"},
+               {"v, x", "x, v AS w", NULL},
+               {"v", "'[1, 2, 3]' AS v", NULL},
+               {"x, x", "x, x", "1 2"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const char *assign = format("cluster_assign('SELECT rowid, %q FROM p', cluster_model('SELECT "
+                                "rowid, %q FROM p', 'kmeans', 2))",
+                                cases[i].given, cases[i].fitted);
+    if (cases[i].labels)
+      assert_labels(assign, cases[i].labels);
+    else
+      assert_error(format("SELECT * FROM %s", assign), "the model has*select the same ones");
+  }
+  const char *by_hour = "SELECT cluster FROM cluster_assign(%Q, cluster_model('SELECT rowid, x1 AS "
+                        "am, x2 AS pm FROM p', "
+                        "'kmeans', 2, '{\"missing\":\"mean\"}'), '{\"layout\":\"long\"}')";
+  assert_rows(format(by_hour, "VALUES (1, 'pm', 0), (1, 'am', 9), (1, 'night', 5)"), "2");
+  assert_rows(format(by_hour, "VALUES (1, 'pm', 0)"), "2");
+  assert_error(format(by_hour, "VALUES (1, 'p.m.', 0), (1, 'am', 9)"), "select the same ones");
+}
+
+static void a_model_is_read_to_the_last_bit(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE m AS SELECT cluster_model('SELECT 1, 7.0', 'kmeans', 1, "
+          "'{\"metric\":\"manhattan\"}') AS model");
+  for (int i = 1; i <= 3000; i++) {
+    const char *digits =
+        format("%d.%06d%s", i * 7919 % 1000, i * 104729 % 1000000, i % 2 ? "" : "12345678");
+    const char *model = format("replace(model, '[[7.0]]', '[[%s]]')", digits);
+    double wanted = strtod(digits, NULL);
+    assert_true(number_of(format("SELECT cluster_distance(%s, 0) FROM m", model)) == wanted);
+    assert_true(number_of(format("SELECT cluster_number('%s')", digits)) == wanted);
+    assert_true(number_of(format(
+                    "SELECT cluster_distance(replace(model, '[[7.0]]', '[[0]]'), '[%s]') FROM m",
+                    digits)) == wanted);
+    assert_true(number_of(format("SELECT value FROM m, cluster_centers(%s)", model)) == wanted);
+  }
 }
 
 int main(void) {
@@ -201,6 +264,8 @@ int main(void) {
       SQL_TEST(damaged_models),
       SQL_TEST(models_of_format_1_always_load),
       SQL_TEST(large_numbers_are_not_integers),
+      SQL_TEST(position_decides_only_without_names),
+      SQL_TEST(a_model_is_read_to_the_last_bit),
   };
   return cmocka_run_group_tests_name("models", tests, NULL, NULL);
 }

@@ -98,11 +98,19 @@ static void help_covers_every_function(void **state) {
   assert_rows("SELECT cluster_version() GLOB '[0-9]*.[0-9]*.[0-9]*'", "1");
 }
 
+static void help_gives_each_methods_meaning(void **state) {
+  (void)state;
+  assert_rows("SELECT options GLOB '*tol: *k-means stops*tol: *a mixture stops*', "
+              "options GLOB '*init: *k-means starts*init: *a mixture starts*' FROM cluster_help "
+              "WHERE name = 'cluster_model'",
+              "1|1");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(accepted_spellings),         SQL_TEST(mistakes_say_what_is_accepted),
       SQL_TEST(the_seed_matters),           SQL_TEST(settings_belong_to_the_connection),
-      SQL_TEST(help_covers_every_function),
+      SQL_TEST(help_covers_every_function), SQL_TEST(help_gives_each_methods_meaning),
   };
   return cmocka_run_group_tests_name("options", tests, NULL, NULL);
 }

@@ -78,7 +78,10 @@ static void replacing_loses_nothing_else(void **state) {
   assert_refused(save_into("x", "twice"), "generated");
   assert_refused(save_into("x", "lone"), "part of a key");
   assert_refused(save_into("x", "RowId"), "can't be named");
-  assert_refused(save_into("x, (SELECT old FROM t AS u WHERE u.id = t.id)", "old"), "subquery");
+  assert_refused(save_into("x, (SELECT old FROM t AS u WHERE u.id = t.id)", "old"),
+                 "read by the features");
+  run_sql("CREATE VIEW olds AS SELECT id AS n, old AS o FROM t");
+  assert_refused(save_into("x, (SELECT o FROM olds WHERE n = id)", "old"), "read by the features");
   assert_refused("SELECT cluster_save('t', 'x', 'kmeans', 2, "
                  "'{\"column\":\"old\\u0000er\",\"replace\":true}')",
                  "u0000");
@@ -87,8 +90,12 @@ static void replacing_loses_nothing_else(void **state) {
   const char *readers[] = {"x", "\"X\" + 1", "t.x", "main.t.x", "(SELECT x)", "twice"};
   for (size_t i = 0; i < COUNT_OF(readers); i++)
     assert_refused(save_into(readers[i], "x"), "read by the features");
-  run_sql(save_into("x", "old"));
-  assert_rows("SELECT old FROM t", "1; 1; 2; 2; NULL");
+  const char *unrelated[] = {"x",        "twice",    "x + 0 * rowid",
+                             "main.t.x", "x AS old", "x - (SELECT max(x) FROM t)"};
+  for (size_t i = 0; i < COUNT_OF(unrelated); i++)
+    assert_rows(
+        format("UPDATE t SET old = 9; %s; SELECT old FROM t", save_into(unrelated[i], "old")),
+        "{\"columns\":[\"old\"],\"rows\":4,\"skipped\":1}; 1; 1; 2; 2; NULL");
 }
 
 static void failures_change_nothing(void **state) {
@@ -110,6 +117,7 @@ static void failures_change_nothing(void **state) {
       {"'v', 'x', 'kmeans', 2", "side table"},
       {"'u', 'x', 'kmeans', 2", "no such table: u"},
       {"'t', 'z', 'kmeans', 2", "no such column: z"},
+      {"'t', 'x) FROM (t', 'kmeans', 2", "parenthesis"},
       {"'t', 'avg(x)', 'kmeans', 1", "one row for each"},
       {"'t', 'x', 'ward', '[2, 9]'", "only 4 distinct"},
       {"'t', 'x', 'ward', '[2, 2]'", "different whole numbers"},

@@ -160,8 +160,9 @@ static void files_as_people_save_them_give_the_clean_result_or_the_cause(void **
       {"name,area,sales\na,1,870\nb,2,\"1,130\"\nc,9,\"21,500\"\n", ".import",
        "*1,130*\"decimal\"*"},
       {semicolons, ".separator ;\n.import", clean},
-      {"name,area,sales\na,1,870\nb,2,1\u00a0130\nc,9,21 500\n", ".import",
-       "*holds a space*char(160)*"},
+      {"name,area,sales\na,1,870\nb,2,1\u00a0130\nc,9.25,21 500\n", ".import", clean},
+      {"name,area,sales,\na,1,$870,\nb,2,\"$1,130\",\nc,9.25,\"$21,500\",\n", ".import", clean},
+      {"name,area,sales\ra,1,870\rb,2,1130\r", ".import", "*bare CR*"},
       {semicolons, ".import", "*\"nome;área;vendas\"*separator*"},
       {titled, ".import", "*'area' is not a number*title*--skip*"},
       {titled, ".import --skip 1", clean},
@@ -220,6 +221,17 @@ static void the_manuals_picture_is_what_is_drawn_today(void **state) {
               "'title', 'Twelve EU countries, by GNP and farming'))"));
 }
 
+/* The C library's inexact functions differ between systems, and even between processors. */
+static void no_result_depends_on_the_c_librarys_mathematics(void **state) {
+  (void)state;
+  const char *imported = output_of("nm -D -u " EXTENSION);
+  assert_non_null(strstr(imported, " realloc"));
+  const char *inexact[] = {"exp",  "log",    "pow",  "sin",   "cos", "tan",
+                           "atan", "lgamma", "cbrt", "hypot", "erf"};
+  for (size_t i = 0; i < COUNT_OF(inexact); i++)
+    assert_null(strstr(imported, format(" %s", inexact[i])));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(examples_print_their_expected_output),
@@ -232,6 +244,7 @@ int main(void) {
       SQL_TEST(documented_examples_print_what_they_show),
       SQL_TEST(the_reference_is_that_of_cluster_help),
       SQL_TEST(the_manuals_picture_is_what_is_drawn_today),
+      SQL_TEST(no_result_depends_on_the_c_librarys_mathematics),
   };
   return cmocka_run_group_tests_name("shell", tests, NULL, NULL);
 }

@@ -194,6 +194,17 @@ static void long_layout(void **state) {
                "more than one weight");
 }
 
+static void long_features_are_in_natural_order(void **state) {
+  (void)state;
+  const char *order = "SELECT group_concat(feature, ' ') FROM standardize('SELECT 1, value, 0 FROM "
+                      "json_each(?)', " LONG ", %Q)";
+  assert_rows(format(order, "[\"10:00\", \"9:30\", \"0:00\", \"9:05\", \"23:00\", \"1:00\"]"),
+              "0:00 1:00 9:05 9:30 10:00 23:00");
+  assert_string_equal(
+      rows_of(format(order, "[\"q12\", \"q1\", \"q2\", \"q\", \"q01\", \"p9\", 7]")),
+      "7 p9 q q01 q1 q2 q12");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(statements_and_names),
@@ -208,6 +219,7 @@ int main(void) {
       SQL_TEST(blank_lines_are_not_rows),
       SQL_TEST(labels),
       SQL_TEST(long_layout),
+      SQL_TEST(long_features_are_in_natural_order),
   };
   return cmocka_run_group_tests_name("sources", tests, NULL, NULL);
 }

@@ -200,7 +200,7 @@ static void precomputed_distances(void **state) {
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_error(format(fit, format(pairs, cases[i][0])), cases[i][1]);
   assert_error(format(fit, "VALUES (1, 2, 0)"), "only 1 distinct row");
-  assert_error(format(fit, "VALUES (1, 2, 3, 4)"), "too many for precomputed distances");
+  assert_error(format(fit, "VALUES (1, 2, 3, 4)"), "id, id and distance, or a square matrix");
   assert_error("SELECT cluster_model('VALUES (1, 2, 3)', 'single', 1, " PRECOMPUTED ")",
                "needs coordinates");
   assert_error("SELECT * FROM hclust_merges('VALUES (1, 2, 3)', 'single', "

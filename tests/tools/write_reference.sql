@@ -16,8 +16,8 @@ SELECT printf('
   || ifnull('
 - Columns: ' || columns, '')
   || ifnull('
-- Options: ' || (SELECT group_concat('`' || option || '`', ', ') FROM lines
-                 WHERE name = help.name AND kind = help.kind), '')
+- Options: ' || (SELECT group_concat('`' || option || '`', ', ')
+                 FROM (SELECT DISTINCT option FROM lines WHERE name = help.name AND kind = help.kind)), '')
   || printf('
 - Example: `%s`', example)
 FROM cluster_help AS help;

@@ -101,6 +101,7 @@ unsigned method_metrics(Method method) {
 }
 
 bool check_k(Run *run, size_t k, size_t distinct, Metric metric) {
+  if (k > distinct && run_ok(run)) run->largest_k = distinct;
   return k <= distinct ||
          run_fail(run, "k is %zu but there %s only %zu distinct row%s%s; choose k from 1 to %zu", k,
                   distinct == 1 ? "is" : "are", distinct, distinct == 1 ? "" : "s",
@@ -121,4 +122,27 @@ bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Par
   case METHOD_DYNAMIC_CLOUDS: return fit_representatives(run, dataset, request, partition);
   default: return fit_tree(run, dataset, request, partition);
   }
+}
+
+/* How many rows can be told apart is known only to the method, so it is tried first. */
+bool fit_as_requested(Run *run, const Dataset *dataset, const Hierarchy *hierarchy,
+                      const Request *request, Partition *partition) {
+  /* Building a tree uses up given distances, so a second try must cut the same one. */
+  Hierarchy own = {0};
+  if (!hierarchy && request->too_few == TOO_FEW_REDUCE && dataset->distances.values &&
+      !series_open(run, dataset, request, &own))
+    return false;
+  if (!hierarchy) hierarchy = &own;
+  *partition = (Partition){0};
+  if (dataset->empty || series_fit(run, dataset, hierarchy, request, partition)) return run_ok(run);
+  size_t distinct = run->largest_k;
+  if (distinct > 0 && request->too_few == TOO_FEW_ERROR)
+    run_add_advice(run, ", or set the option \"too_few\" to \"skip\" or \"reduce\"");
+  if (distinct == 0 || request->too_few == TOO_FEW_ERROR || !run_retract_error(run)) return false;
+  *partition = (Partition){0};
+  if (request->too_few == TOO_FEW_SKIP) return true;
+  Request reduced = *request;
+  reduced.k = reduced.k_min = reduced.k_max = distinct;
+  reduced.start = (Start){0};
+  return fit_as_requested(run, dataset, hierarchy, &reduced, partition);
 }

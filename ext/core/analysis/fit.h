@@ -51,10 +51,14 @@ typedef struct Start {
   Matrix centers; /* in the data's own units; no rows unless the user gave them */
 } Start;
 
+/* What to do where there are fewer distinct rows than k. */
+typedef enum TooFew { TOO_FEW_ERROR, TOO_FEW_SKIP, TOO_FEW_REDUCE } TooFew;
+
 typedef struct Request {
   Method method;
   size_t k; /* 0 to cut a tree at `height`, or to choose from `k_min` to `k_max` */
   size_t k_min, k_max;
+  TooFew too_few;
   double height;
   size_t preclusters; /* 0 for none */
   uint64_t seed;
@@ -86,5 +90,11 @@ bool check_k_range(Run *run, size_t least, size_t most);
 size_t count_told_apart(const Dataset *dataset);
 /* Gives exactly k clusters, or fails. */
 bool fit_partition(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
+
+struct Hierarchy;
+/* The same, or a cut of the hierarchy unless that is NULL, but with regard to `too_few`. A fit that
+ * is skipped has k = 0. */
+bool fit_as_requested(Run *run, const Dataset *dataset, const struct Hierarchy *hierarchy,
+                      const Request *request, Partition *partition);
 
 #endif

@@ -118,7 +118,8 @@ static double *view_axes(const Starter *starter, View view) {
   diagonalize(correlation, 1, features, axes);
   for (size_t i = 0; i < features; i++) {
     double variance = correlation[i * (features + 1)];
-    double factor = variance > 1e-10 ? pow(variance, view == VIEW_SPHERED ? -0.5 : -0.25) : 0;
+    double factor =
+        variance > 1e-10 ? 1 / sqrt(view == VIEW_SPHERED ? variance : sqrt(variance)) : 0;
     for (size_t f = 0; f < features; f++) axes[i * features + f] *= factor;
   }
   return axes;

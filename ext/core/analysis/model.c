@@ -26,34 +26,36 @@ static void keep_kernels(Run *run, const Dataset *dataset, const Representatives
     dataset_own_row(dataset, kernels->points[i], model->kernel_rows + i * features);
 }
 
-bool model_fit(Run *run, const Dataset *dataset, const Request *request, const Partition *fitted,
-               Model *model) {
-  Metric metric = dataset->space.rules.metric;
-  Partition partition = fitted ? *fitted : (Partition){0};
-  if (metric == METRIC_PRECOMPUTED)
-    return run_fail(
-        run,
-        "a model needs coordinates or representative rows, and precomputed distances give neither");
-  if (metric == METRIC_GOWER && !method_has_representatives(request->method))
-    return run_fail(run, "a model needs coordinates or representative rows, so under gower it must "
-                         "be from kmedoids or dynamic_clouds");
-  if (!run_ok(run) || (!fitted && !fit_partition(run, dataset, request, &partition))) return false;
+bool method_has_model(Method method, Metric metric) {
+  return metric_has_means(metric) || (metric == METRIC_GOWER && method_has_representatives(method));
+}
+
+bool check_has_model(Run *run, Method method, Metric metric) {
+  return method_has_model(method, metric) ||
+         run_fail(run, "a model needs coordinates or representative rows, %s",
+                  metric == METRIC_GOWER
+                      ? "so under gower it must be from kmedoids or dynamic_clouds"
+                      : "and precomputed distances give neither");
+}
+
+bool model_of_fit(Run *run, const Dataset *dataset, const Request *request,
+                  const Partition *partition, Model *model) {
   *model = (Model){.method = request->method,
-                   .k = partition.k,
+                   .k = partition->k,
                    .space = dataset->space,
                    .names = dataset->names,
-                   .centers = partition.centers,
+                   .centers = partition->centers,
                    .rows = dataset->rows - dataset->skipped,
                    .skipped = dataset->skipped,
                    .preclusters =
                        request->preclusters < dataset->points.count ? request->preclusters : 0,
-                   .sampled = partition.sampled,
-                   .iterations = partition.iterations,
-                   .converged = partition.converged};
-  if (partition.mixture) model->mixture = *partition.mixture;
+                   .sampled = partition->sampled,
+                   .iterations = partition->iterations,
+                   .converged = partition->converged};
+  if (partition->mixture) model->mixture = *partition->mixture;
   if (request->method == METHOD_DYNAMIC_CLOUDS)
-    keep_kernels(run, dataset, partition.representatives, model);
-  return describe_clusters(run, dataset, &partition, model);
+    keep_kernels(run, dataset, partition->representatives, model);
+  return describe_clusters(run, dataset, partition, model);
 }
 
 bool model_prepare(Run *run, Model *model) {
@@ -77,7 +79,7 @@ typedef struct Spreading {
 static void spread_to_rows(void *context, Chunk chunk) {
   const Spreading *work = context;
   for (size_t row = chunk.first; row < chunk.end; row++) {
-    uint32_t point = work->point_of_row[row];
+    uint32_t point = work->partition->k ? work->point_of_row[row] : NO_POINT;
     if (work->predictions.beliefs && point != NO_POINT)
       work->predictions.beliefs[row] = work->partition->beliefs[point];
     work->predictions.items[row] =

@@ -30,9 +30,11 @@ typedef struct Model {
   GaussianPanels gaussians;
 } Model;
 
-/* Fits, unless `fitted` has the partition. The model shares the dataset's memory. */
-bool model_fit(Run *run, const Dataset *dataset, const Request *request, const Partition *fitted,
-               Model *model);
+bool method_has_model(Method method, Metric metric);
+bool check_has_model(Run *run, Method method, Metric metric);
+/* The model shares the memory of the dataset and of the partition. */
+bool model_of_fit(Run *run, const Dataset *dataset, const Request *request,
+                  const Partition *partition, Model *model);
 /* Gets a model ready for prediction. */
 bool model_prepare(Run *run, Model *model);
 

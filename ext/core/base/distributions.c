@@ -1,20 +1,13 @@
 #include "core/base/distributions.h"
 
+#include "core/base/elementary.h"
+
 #include <math.h>
 
 enum { MOST_TERMS = 100000 };
 #define TINY 1e-300
 /* Beyond this the distribution no longer changes, and the logarithms would cancel. */
 #define LARGEST_DF 1e9
-
-/* lgamma writes a global variable, but not every C library has the other. */
-static double log_gamma(double x) {
-#ifdef __linux__
-  return lgamma_r(x, &(int){0});
-#else
-  return lgamma(x);
-#endif
-}
 
 static double away_from_zero(double x) {
   return fabs(x) < TINY ? TINY : x;
@@ -35,7 +28,8 @@ static double beta_below_mean(double x, double rest, double a, double b) {
     fraction *= upper * lower;
     if (term % 2 && fabs(upper * lower - 1) < 1e-15) break;
   }
-  return exp(a * log(x) + b * log(rest) + log_gamma(a + b) - log_gamma(a) - log_gamma(b)) /
+  return portable_exp(a * portable_log(x) + b * portable_log(rest) + portable_log_gamma(a + b) -
+                      portable_log_gamma(a) - portable_log_gamma(b)) /
          (a * fraction);
 }
 

@@ -1,5 +1,7 @@
 #include "core/base/linalg.h"
 
+#include "core/base/elementary.h"
+
 #include <math.h>
 
 /* A row with less than this share of its variance left unexplained is rounding noise. */
@@ -45,7 +47,7 @@ double cholesky_anyway(double *matrix, size_t size) {
     double rest =
         larger(factor_row(matrix, size, i), larger(ROUNDING_SHARE * matrix[i * size + i], 1e-300));
     matrix[i * size + i] = sqrt(rest);
-    log_determinant += log(rest);
+    log_determinant += portable_log(rest);
   }
   return log_determinant;
 }

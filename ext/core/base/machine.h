@@ -18,8 +18,15 @@ void machine_prefer_huge_pages(void *allocation, size_t size);
 /* The thread blocks all signals, so that the host's handlers run on the host's threads. */
 bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument);
 
-/* Switches the calling thread alone. Returns what it takes to switch back. */
-void *machine_enter_c_locale(void);
-void machine_leave_c_locale(void *previous);
+/* Keeps this library in the process for good, whoever unloads it. */
+void machine_keep_library_loaded(void);
+
+#ifndef _WIN32
+typedef enum Controller { CONTROLLER_CPU, CONTROLLER_MEMORY } Controller;
+
+/* The tightest limit, in cores or bytes, on this process's control groups and their ancestors;
+ * SIZE_MAX if there is none. /proc and /sys are looked for under `root`. */
+size_t machine_cgroup_limit(const char *root, Controller controller);
+#endif
 
 #endif

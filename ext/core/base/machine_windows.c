@@ -5,6 +5,8 @@
 
 /* Declared here, because windows.h defines names that the amalgamation uses for other things. */
 __declspec(dllimport) int __stdcall GlobalMemoryStatusEx(void *status);
+__declspec(dllimport) int __stdcall GetModuleHandleExA(unsigned long flags, const char *address,
+                                                       void **module);
 
 size_t machine_cores(void) {
   return (size_t)pthread_num_processors_np();
@@ -24,13 +26,11 @@ void machine_prefer_huge_pages(void *allocation, size_t size) {
   (void)size;
 }
 
-/* SQLite is built from its amalgamation here, which never asks the locale. */
-void *machine_enter_c_locale(void) {
-  return NULL;
-}
-
-void machine_leave_c_locale(void *previous) {
-  (void)previous;
+void machine_keep_library_loaded(void) {
+  enum { PIN = 1, FROM_ADDRESS = 4 };
+  static const char inside_library = 0;
+  void *library = NULL;
+  GetModuleHandleExA(PIN | FROM_ADDRESS, &inside_library, &library);
 }
 
 bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument) {

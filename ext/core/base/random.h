@@ -2,6 +2,8 @@
 #ifndef CLUSTERING_RANDOM_H
 #define CLUSTERING_RANDOM_H
 
+#include "core/base/elementary.h"
+
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -32,10 +34,14 @@ static inline double random_uniform(Random *random) {
   return (double)(random_bits(random) >> 11) * 0x1p-53;
 }
 
-/* Standard normal, by Box and Muller. */
+/* Standard normal, by the polar method (Marsaglia and Bray, 1964). */
 static inline double random_normal(Random *random) {
-  double radius = sqrt(-2 * log(1 - random_uniform(random)));
-  return radius * cos(6.283185307179586 * random_uniform(random));
+  for (;;) {
+    double x = 2 * random_uniform(random) - 1;
+    double y = 2 * random_uniform(random) - 1;
+    double square = x * x + y * y;
+    if (square > 0 && square < 1) return x * sqrt(-2 * portable_log(square) / square);
+  }
 }
 
 static inline size_t random_below(Random *random, size_t bound) {

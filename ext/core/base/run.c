@@ -48,6 +48,20 @@ bool run_inherit_error(Run *run, const Run *other) {
   return run_stop(run, other->status);
 }
 
+void run_add_advice(Run *run, const char *advice) {
+  size_t used = strlen(run->message);
+  if (run->status == STATUS_INVALID)
+    (void)snprintf(run->message + used, sizeof run->message - used, "%s", advice);
+}
+
+bool run_retract_error(Run *run) {
+  if (run->status != STATUS_INVALID) return false;
+  run->status = STATUS_OK;
+  run->culprit = NO_ROW;
+  run->largest_k = 0;
+  return true;
+}
+
 bool run_poll(Run *run, size_t work) {
   run->work_since_poll += smaller_size(work, WORK_BETWEEN_POLLS);
   if (run->work_since_poll < WORK_BETWEEN_POLLS || !run_ok(run)) return run_ok(run);

@@ -43,6 +43,7 @@ typedef struct Run {
   struct ThreadPool *pool;
   Status status;
   size_t culprit;       /* the input row that the error is about, or NO_ROW */
+  size_t largest_k;     /* 0, or the error is that there are only so many distinct rows */
   struct Block *blocks; /* newest first */
   size_t allocations;
   size_t memory_used;
@@ -66,6 +67,10 @@ bool run_fail(Run *run, const char *format, ...) PRINTS(2);
 bool run_fail_row(Run *run, size_t row, const char *problem);
 bool run_stop(Run *run, Status status);
 bool run_inherit_error(Run *run, const Run *other);
+/* Adds to the message of an error in the input, as far as there is room. */
+void run_add_advice(Run *run, const char *advice);
+/* Lets the run go on after an error in the input. False if it has stopped for another reason. */
+bool run_retract_error(Run *run);
 
 /* Asks the host whether to go on, if enough work has been done since it was last asked.
  * Work is counted in rough processor cycles. Returns `run_ok`. */

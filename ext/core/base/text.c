@@ -1,14 +1,10 @@
 #include "core/base/text.h"
 
-#include "core/base/wide.h"
-
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_PRINTED = 1000, LONGEST_ZEROS = 6 };
+enum { LONGEST_PRINTED = 1000 };
 
 /* Returns where the added bytes go; NULL on failure. */
 static char *lengthen_text(Text *text, size_t length) {
@@ -51,79 +47,6 @@ const char *text_format(Run *run, const char *format, ...) {
 
 const char *text_of(const Text *text) {
   return text->bytes && run_ok(text->run) ? text->bytes : "";
-}
-
-/* Writes `count` figures that end at `end`, with a point before the last `decimals` of them. */
-static char *write_figures(char *end, uint64_t integer, int count, int decimals) {
-  for (int i = 0; i < count; i++, integer /= 10) {
-    if (i == decimals && i > 0) *--end = '.';
-    *--end = (char)('0' + integer % 10);
-  }
-  return end;
-}
-
-static int count_figures(uint64_t integer) {
-  int count = 1;
-  for (uint64_t bound = 10; integer >= bound; bound *= 10) count++;
-  return count;
-}
-
-Digits digits_of(int64_t integer, int exponent) {
-  if (integer == 0) return (Digits){"0"};
-  char buffer[2 * sizeof(Digits)] = {0};
-  char *text = buffer + sizeof(Digits);
-  uint64_t size = (uint64_t)(integer < 0 ? -integer : integer);
-  int count = count_figures(size);
-  int whole = count + exponent;
-  if (exponent > LONGEST_ZEROS || whole < -LONGEST_ZEROS / 2) {
-    for (; size % 10 == 0; count--) size /= 10;
-    text =
-        write_figures(text, (uint64_t)abs(whole - 1), count_figures((uint64_t)abs(whole - 1)), 0);
-    if (whole < 1) *--text = '-';
-    *--text = 'e';
-    text = write_figures(text, size, count, count - 1);
-  } else {
-    text = write_figures(text, 0, exponent, 0);
-    text = write_figures(text, size, whole > 0 ? count : 1 - exponent, -exponent);
-  }
-  if (integer < 0) *--text = '-';
-  Digits digits;
-  memcpy(digits.text, text, sizeof digits.text);
-  return digits;
-}
-
-Digits digits_trimmed(int64_t integer, int exponent) {
-  for (; exponent < 0 && integer % 10 == 0; exponent++) integer /= 10;
-  return digits_of(integer, exponent);
-}
-
-/* In double-double arithmetic, where each step errs by a part in 1e31 at most. */
-static Wide shift_decimals(double number, int places) {
-  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  /* Scaled by a power of 2, so that splitting it cannot overflow. */
-  double scale = places < 0 ? 0x1p64 : 1;
-  Wide shifted = {number / scale, 0};
-  for (size_t left = (size_t)abs(places), step = 0; left > 0; left -= step) {
-    step = smaller_size(left, COUNT_OF(powers) - 1);
-    shifted = (places < 0 ? wide_divide : wide_multiply)(shifted, (Wide){powers[step], 0});
-  }
-  return (Wide){shifted.high * scale, shifted.low * scale};
-}
-
-Decimal decimal_of(double number) {
-  int exponent = (int)floor(ilogb(number) * 0.30102999566398120) - 16;
-  Wide shifted = shift_decimals(number, -exponent);
-  if (fabs(shifted.high) >= 1e17) shifted = shift_decimals(number, -++exponent);
-  return (Decimal){(int64_t)shifted.high + llrint(shifted.low), exponent};
-}
-
-Digits digits_rounded(double number) {
-  if (fabs(number) < 1e-300) return digits_of(0, 0);
-  int exponent = (int)floor(log10(fabs(number))) - 3;
-  if (exponent > 0 && fabs(number) < 1e15) exponent = 0;
-  return digits_trimmed(llround(number / pow(10, exponent)), exponent);
 }
 
 Character character_at(const char *text) {

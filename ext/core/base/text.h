@@ -2,7 +2,21 @@
 #ifndef CLUSTERING_TEXT_H
 #define CLUSTERING_TEXT_H
 
+#include "core/base/decimal.h"
 #include "core/base/run.h"
+
+/* In ASCII. The C library's tests would follow the locale. */
+static inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static inline bool is_capital(char c) {
+  return c >= 'A' && c <= 'Z';
+}
+
+static inline bool is_letter(char c) {
+  return is_capital(c) || (c >= 'a' && c <= 'z');
+}
 
 /* Grows in the run's memory. */
 typedef struct Text {
@@ -17,26 +31,6 @@ void text_print(Text *text, const char *format, ...) PRINTS(2);
 /* The same as a new text. Like `text_of`, it is empty once the run has failed. */
 const char *text_format(Run *run, const char *format, ...) PRINTS(2);
 const char *text_of(const Text *text);
-
-typedef struct Digits {
-  char text[40];
-} Digits;
-
-/* integer · 10^exponent, with all the integer's digits; in e notation where that is far shorter. */
-Digits digits_of(int64_t integer, int exponent);
-/* The same without zeros at the end of a fraction. */
-Digits digits_trimmed(int64_t integer, int exponent);
-
-typedef struct Decimal {
-  int64_t integer;
-  int exponent;
-} Decimal;
-
-/* The 17 digits that tell a finite number, not 0, from every other double. SQLite's printf gets the
- * last ones wrong on ARM, and the C library's follows the locale and is several times slower. */
-Decimal decimal_of(double number);
-/* A finite number: whole if it is, and else to four significant digits or the nearest whole. */
-Digits digits_rounded(double number);
 
 /* A byte that starts no valid character is one of its own, with the code NOT_A_CHARACTER. */
 typedef struct Character {

@@ -5,36 +5,12 @@
 
 enum { ROW_VECTORS = 4, ROW_STEP = ROW_VECTORS * DOUBLE_LANES, SCATTER_TILE = 4 };
 
-#define LN2_HIGH 0x1.62e42fee00000p-1
-#define LN2_LOW 0x1.a39ef35793c76p-33
-/* Adding this rounds a small double to an integer, which is then in the lowest bits. */
-#define ROUNDER 0x1.8p52
+#include "core/base/series.inc"
 
-/* For x ≤ 0. The Taylor series to r¹³ is good to a unit in the last place for |r| ≤ ln 2 / 2. */
-INLINE Doubles exponential(Doubles x) {
-  x = max_doubles(x, all_doubles(-300));
-  Doubles rounded = x * 0x1.71547652b82fep0 + ROUNDER;
-  Doubles power = rounded - ROUNDER;
-  Doubles r = x - power * LN2_HIGH - power * LN2_LOW;
-  Doubles r2 = r * r;
-  Doubles r4 = r2 * r2;
-  Doubles low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
-  Doubles middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
-  Doubles high =
-      (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
-  Doubles series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
-  return (Doubles)((Bits)series + ((Bits)rounded << 52));
-}
-
-/* For x ≥ 1: the power of 2, plus the series of 2·artanh((m − 1) / (m + 1)) for m near 1. */
-INLINE Doubles logarithm(Doubles x) {
-  Bits exponent = ((Bits)(x * 0x1.6a09e667f3bcdp0) >> 52) - 1023;
-  Doubles mantissa = (Doubles)((Bits)x - (exponent << 52));
-  Doubles power = (Doubles)(exponent + (Bits)all_doubles(ROUNDER)) - ROUNDER;
-  Doubles s = (mantissa - 1) / (mantissa + 1);
-  Doubles series = all_doubles(2.0 / 21);
-  UNROLLED for (int n = 19; n > 0; n -= 2) series = series * (s * s) + 2.0 / n;
-  return power * LN2_HIGH + (s * series + power * LN2_LOW);
+/* The density relative to the greatest, from their scores' difference. It stays far above the
+ * subnormal numbers, which are slow. */
+INLINE Doubles relative_density(Doubles difference) {
+  return exponential(max_doubles(difference, all_doubles(-300)));
 }
 
 /* Adds the second half to the first, again and again. */
@@ -105,7 +81,7 @@ INLINE bool exponentiate_scores(double *scores, size_t rows, const double *great
     nearest = max_doubles(nearest, load_doubles(scores + at) - load_doubles(greatest + at));
   if (!long_mask_bits((Longs)(nearest > NEGLIGIBLE_SCORE))) return false;
   for (size_t at = 0; at < rows; at += DOUBLE_LANES) {
-    Doubles density = exponential(load_doubles(scores + at) - load_doubles(greatest + at));
+    Doubles density = relative_density(load_doubles(scores + at) - load_doubles(greatest + at));
     store_doubles(scores + at, density);
     store_doubles(totals + at, load_doubles(totals + at) + density);
   }
@@ -276,6 +252,6 @@ static TARGET void score_row(const GaussianPanels *panels, const double *row, do
 static TARGET void exponentiate_row(double *scores, size_t count, double greatest) {
   for (size_t at = 0; at < count; at += DOUBLE_LANES) {
     Doubles below = load_doubles(scores + at) - greatest;
-    store_doubles(scores + at, (Doubles)((Longs)exponential(below) & (Longs)(below > -300)));
+    store_doubles(scores + at, (Doubles)((Longs)relative_density(below) & (Longs)(below > -300)));
   }
 }

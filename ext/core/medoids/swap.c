@@ -86,10 +86,15 @@ static bool take_stock(Swapper *swapper) {
   return true;
 }
 
-/* A point within its limit gains if the candidate is its nearest, whichever medoid goes; and if its
- * own goes, it loses less than it would have. Returns the first part. */
+/* For one candidate and one medoid, over the medoid's points that have the candidate within their
+ * limit: what they would lose with no medoid in its place, and with the candidate there. */
+typedef struct Replacement {
+  double averted, incurred;
+} Replacement;
+
+/* Returns what the points gain for which the candidate is the nearest, whichever medoid goes. */
 static inline double judge_block(const Swapper *swapper, Origin candidate, size_t first,
-                                 double *changes) {
+                                 Replacement *replacements) {
   double distances[BLOCK_ROWS];
   double shared = 0;
   Metric metric = swapper->measure->metric;
@@ -100,9 +105,22 @@ static inline double judge_block(const Swapper *swapper, Origin candidate, size_
     double distance = metric_distance(metric, distances[i]);
     double beyond = larger(distance, standing->nearest);
     shared += standing->weight * (distance - beyond);
-    changes[standing->label] += standing->weight * (beyond - standing->second);
+    replacements[standing->label].averted +=
+        standing->weight * (standing->second - standing->nearest);
+    replacements[standing->label].incurred += standing->weight * (beyond - standing->nearest);
   }
   return shared;
+}
+
+/* A remote cluster's loss dwarfs any gain. But if the candidate averts all of it, the same terms
+ * have been added in the same order, and cancel exactly. */
+static Offer best_replacement(const Swapper *swapper, const Replacement *replacements) {
+  Offer best = {.change = INFINITY};
+  for (uint32_t j = 0; j < swapper->k; j++) {
+    double change = (swapper->losses[j] - replacements[j].averted) + replacements[j].incurred;
+    if (change < best.change) best = (Offer){.change = change, .replaces = j};
+  }
+  return best;
 }
 
 static void judge_candidates(void *context, Chunk chunk) {
@@ -111,23 +129,21 @@ static void judge_candidates(void *context, Chunk chunk) {
   size_t k = swapper->k;
   size_t count = chunk.end - chunk.first;
   Offer *offers = swapper->offers + chunk.first;
-  double *changes = row_buffer(swapper, chunk.worker, CANDIDATES_PER_CHUNK);
+  Replacement *replacements =
+      (Replacement *)row_buffer(swapper, chunk.worker, CANDIDATES_PER_CHUNK);
   Origin origins[CANDIDATES_PER_CHUNK];
   double shared[CANDIDATES_PER_CHUNK] = {0};
-  for (size_t c = 0; c < count; c++) {
+  for (size_t c = 0; c < count; c++)
     origins[c] = measure_origin(measure, offers[c].point, row_buffer(swapper, chunk.worker, c));
-    memcpy(changes + c * k, swapper->losses, k * sizeof *changes);
-  }
+  memset(replacements, 0, count * k * sizeof *replacements);
   for (size_t first = 0;
        first < measure->points.count && chunk_poll(chunk, BLOCK_ROWS * measure->points.features);
        first += BLOCK_ROWS)
     for (size_t c = 0; c < count; c++)
-      shared[c] += judge_block(swapper, origins[c], first, changes + c * k);
-  for (size_t c = 0; c < count; c++, changes += k) {
-    uint32_t best = 0;
-    for (uint32_t j = 1; j < k; j++) best = changes[j] < changes[best] ? j : best;
-    offers[c].change = shared[c] + changes[best];
-    offers[c].replaces = best;
+      shared[c] += judge_block(swapper, origins[c], first, replacements + c * k);
+  for (size_t c = 0; c < count; c++) {
+    Offer best = best_replacement(swapper, replacements + c * k);
+    offers[c] = (Offer){shared[c] + best.change, offers[c].point, best.replaces};
   }
 }
 
@@ -197,16 +213,16 @@ double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool
                     uint32_t *medoids) {
   const Points *points = &measure->points;
   size_t mark = run_mark(run);
-  Swapper swapper = {
-      run,
-      measure,
-      k,
-      medoids,
-      .standings = RUN_NEW(run, Standing, points->count),
-      .limits = RUN_NEW(run, double, points->count + PANEL),
-      .losses = RUN_NEW(run, double, k),
-      .scratch =
-          scratch_new(run, CANDIDATES_PER_CHUNK * (points->features + k) + PANEL, sizeof(double))};
+  Swapper swapper = {run,
+                     measure,
+                     k,
+                     medoids,
+                     .standings = RUN_NEW(run, Standing, points->count),
+                     .limits = RUN_NEW(run, double, points->count + PANEL),
+                     .losses = RUN_NEW(run, double, k),
+                     .scratch =
+                         scratch_new(run, CANDIDATES_PER_CHUNK * (points->features + 2 * k) + PANEL,
+                                     sizeof(double))};
 
   if (!targets_new(run, measure, k, &swapper.targets)) return 0;
   targets_set(measure, &swapper.targets, medoids, k);

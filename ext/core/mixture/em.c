@@ -1,5 +1,6 @@
 #include "core/mixture/em.h"
 
+#include "core/base/elementary.h"
 #include "core/mixture/degenerate.h"
 
 #include <string.h>
@@ -165,7 +166,7 @@ bool em_score(Em *em) {
   double certainty = pass_certainty(&em->pass, &em->gaussians, &em->spare);
   mixture->criteria[CRITERION_AIC] = -2 * mixture->loglik + 2 * parameters;
   mixture->criteria[CRITERION_BIC] =
-      -2 * mixture->loglik + parameters * log(em->pass.blocks->total_weight);
+      -2 * mixture->loglik + parameters * portable_log(em->pass.blocks->total_weight);
   mixture->criteria[CRITERION_ICL] = mixture->criteria[CRITERION_BIC] - 2 * certainty;
   return run_ok(em->run);
 }

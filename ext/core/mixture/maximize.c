@@ -2,6 +2,7 @@
  * their axes, every model is a problem about diagonals (Celeux and Govaert, 1995). */
 #include "core/mixture/maximize.h"
 
+#include "core/base/elementary.h"
 #include "core/base/linalg.h"
 
 #include <string.h>
@@ -92,7 +93,7 @@ static void add_prior(Maximizer *maximizer, const Statistics *statistics, size_t
   double pull = SHRINKAGE * count / (SHRINKAGE + count);
   PriorTerms terms = prior_terms(maximizer->covariance, (double)maximizer->k, (double)features);
   double scale = terms.scale * (whole[0] >= 2 ? whole[0] / (whole[0] - 1) : 1) /
-                 pow((double)maximizer->k, 2 / (double)features);
+                 portable_exp(2 * portable_log((double)maximizer->k) / (double)features);
   double variance = 0;
   for (size_t f = 0; f < features; f++)
     variance += variance_of(maximizer->whole, 0, f) / (double)features;
@@ -205,10 +206,11 @@ static void solve_variances(Maximizer *maximizer, Structure structure) {
       variances[f] =
           larger(scatter[size == features ? f : f * (features + 1)], larger(least, 1e-300));
       mean += variances[f] / (double)features;
-      if (equal_volumes && structure.shape == 'V') log_mean += log(variances[f]) / (double)features;
+      if (equal_volumes && structure.shape == 'V')
+        log_mean += portable_log(variances[f]) / (double)features;
     }
     for (size_t f = 0; f < features && structure.shape == 'I'; f++) variances[f] = mean;
-    maximizer->volumes[j] = exp(log_mean);
+    maximizer->volumes[j] = portable_exp(log_mean);
   }
   if (equal_volumes)
     (structure.shape == 'V' ? equalize_volumes : pool_values)(maximizer, maximizer->variances,
@@ -230,8 +232,8 @@ static void solve_whole(Maximizer *maximizer, Structure structure, double *covar
     pool_values(maximizer, covariances, size);
   } else {
     for (size_t j = 0; j < maximizer->k; j++)
-      maximizer->volumes[j] =
-          exp(cholesky_anyway(maximizer->scatters + j * size, features) / (double)features);
+      maximizer->volumes[j] = portable_exp(
+          cholesky_anyway(maximizer->scatters + j * size, features) / (double)features);
     equalize_volumes(maximizer, covariances, size);
   }
 }

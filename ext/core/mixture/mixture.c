@@ -1,5 +1,6 @@
 #include "core/mixture/mixture.h"
 
+#include "core/base/elementary.h"
 #include "core/base/linalg.h"
 
 #include <string.h>
@@ -80,14 +81,14 @@ void gaussians_set(Gaussians *gaussians, const Mixture *mixture, double *spare) 
     double log_determinant = 0;
     for (size_t f = 0; f < features && gaussians->diagonal; f++) {
       whitening[f] = 1 / sqrt(covariance[f]);
-      log_determinant += log(covariance[f]);
+      log_determinant += portable_log(covariance[f]);
     }
     if (!gaussians->diagonal) {
       log_determinant = cholesky_anyway(memcpy(spare, covariance, size * sizeof *spare), features);
       invert_lower(spare, features, whitening);
     }
     gaussians->constants[j] =
-        log(mixture->weights[j]) - (log_determinant + (double)features * LOG_TWO_PI) / 2;
+        portable_log(mixture->weights[j]) - (log_determinant + (double)features * LOG_TWO_PI) / 2;
   }
 }
 
@@ -127,7 +128,7 @@ size_t mixture_classify(const GaussianPanels *panels, const Kernels *kernels, co
   kernels->exponentiate_row(scratch, k, greatest);
   for (size_t j = 0; j < k; j++) total += scratch[j];
   for (size_t j = 0; j < k; j++) scratch[j] /= total;
-  *belief = (Belief){scratch[likeliest], greatest + log(total)};
+  *belief = (Belief){scratch[likeliest], greatest + portable_log(total)};
   return likeliest;
 }
 

@@ -1,5 +1,7 @@
 #include "core/mixture/statistics.h"
 
+#include "core/base/elementary.h"
+
 #include <string.h>
 
 enum { MOST_PARTS = 128, FEWEST_PARTS = 2, PARTS_CELLS = 1 << 17 };
@@ -91,7 +93,7 @@ static double block_certainty(const double *shares, const bool *active, size_t k
   double total = 0;
   for (size_t i = 0; i < EM_BLOCK; i++)
     if (greatest[i] > 0 && greatest[i] < weights[i])
-      total += weights[i] * log(greatest[i] / weights[i]);
+      total += weights[i] * portable_log(greatest[i] / weights[i]);
   return total;
 }
 

@@ -21,11 +21,11 @@ Ruler ruler_of(const Axis *axis, Interval range, size_t intervals) {
   Ruler ruler = {axis, axis->count, .step = 1};
   if (axis->names) return ruler;
   range = widen_if_flat(range);
-  int exponent = (int)floor(log10((range.high - range.low) / (double)intervals));
+  int exponent = decimal_exponent((range.high - range.low) / (double)intervals);
   for (size_t i = 0;; i++) {
     ruler.multiple = multiples[i % COUNT_OF(multiples)];
     ruler.exponent = exponent + (int)(i / COUNT_OF(multiples));
-    ruler.step = (double)ruler.multiple * pow(10, ruler.exponent);
+    ruler.step = (double)ruler.multiple * power_of_ten(ruler.exponent);
     double first = floor(range.low / ruler.step + TICK_SLACK);
     double last = ceil(range.high / ruler.step - TICK_SLACK);
     if (last - first > (double)intervals) continue;

@@ -151,6 +151,49 @@ static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   return !changes || transform_points(run, dataset, space_clean);
 }
 
+/* A feature whose values have not yet differed by more than rounding. */
+typedef struct FlatFeature {
+  size_t feature;
+  double least, greatest;
+} FlatFeature;
+
+/* Returns how many features stay flat to the last row. In most tables none outlasts the first few.
+ */
+static size_t find_flat_features(Run *run, const Points *points, FlatFeature *flat) {
+  size_t count = points->features;
+  for (size_t f = 0; f < count; f++) flat[f] = (FlatFeature){f, INFINITY, -INFINITY};
+  for (size_t i = 0; i < points->count && count > 0 && run_poll(run, 4 * count); i++) {
+    for (size_t j = points_weight(points, i) > 0 ? count : 0; j-- > 0;) {
+      double value = points_value(points, i, flat[j].feature);
+      if (value == MISSING) continue;
+      flat[j].least = smaller(flat[j].least, value);
+      flat[j].greatest = larger(flat[j].greatest, value);
+      if (value == 0 || !differ_by_rounding(flat[j].least, flat[j].greatest))
+        flat[j] = flat[--count];
+    }
+  }
+  return count;
+}
+
+/* Makes constant a feature that varies by rounding alone, which scaling, a mixture or an analysis
+ * of variance would blow up to the size of the others. If nothing else varies and nothing is
+ * scaled, the rows are taken at their word. */
+static bool flatten_features(Run *run, Dataset *dataset) {
+  Points *points = &dataset->points;
+  if (!points->doubles) return true;
+  FlatFeature *flat = RUN_NEW(run, FlatFeature, points->features);
+  size_t count = flat ? find_flat_features(run, points, flat) : 0;
+  if (count == points->features && !space_rescales(&dataset->space.rules)) count = 0;
+  for (size_t j = 0; j < count && run_poll(run, points->count); j++) {
+    for (size_t i = 0; i < points->count && flat[j].least < flat[j].greatest; i++) {
+      double *value = points->doubles + points_offset(points, i) + flat[j].feature;
+      if (*value != MISSING) *value = flat[j].least;
+    }
+  }
+  run_free(run, flat);
+  return run_ok(run);
+}
+
 static bool embed_dataset(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
   if (space_rescales(&space->rules)) {
@@ -214,7 +257,8 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
   if (table->rows.weights)
     dataset->row_weights = run_copy(run, table->rows.weights, dataset->rows, sizeof(double));
   table->rows = (Points){0};
-  if (!clean_dataset(run, dataset, table->has_gaps) || !embed_dataset(run, dataset) ||
+  if (!clean_dataset(run, dataset, table->has_gaps) || !flatten_features(run, dataset) ||
+      !embed_dataset(run, dataset) ||
       !collapse_dataset(run, dataset,
                         rules->normalize != NORMALIZE_NONE || metric_is_spherical(rules->metric)))
     return false;

@@ -101,7 +101,9 @@ static void learn_feature_scale(const Learning *learning, Chunk chunk, size_t f,
     spread = greatest - least;
   } else if (scale == SCALE_ROBUST) {
     offset = weighted_median(chunk, items, points->count);
-    spread = quantile(learning, chunk, items, 0.75) - quantile(learning, chunk, items, 0.25);
+    double upper = quantile(learning, chunk, items, 0.75);
+    double lower = quantile(learning, chunk, items, 0.25);
+    spread = differ_by_rounding(lower, upper) ? 0 : upper - lower;
   }
   if (spread == 0)
     spread = standard_deviation(learning, items, learning->means[f], greatest - least);

@@ -36,7 +36,7 @@ static bool make_centered_unit(double *row, size_t features) {
     least = smaller(least, row[f]);
     greatest = larger(greatest, row[f]);
   }
-  if (least == greatest) return false;
+  if (differ_by_rounding(least, greatest)) return false;
   double sum = 0;
   for (size_t f = 0; f < features; f++) {
     row[f] = (row[f] - least) / (greatest - least);

@@ -8,6 +8,8 @@
 
 #include "core/space/points.h"
 
+#include <float.h>
+
 typedef enum Normalize {
   NORMALIZE_NONE,
   NORMALIZE_MEAN,
@@ -33,6 +35,14 @@ enum { METRIC_COUNT = METRIC_PRECOMPUTED + 1 };
 /* Rows of one shape, such as (1, 3) and (0.1, 0.3), differ by rounding once they are normalized or
  * made unit vectors. No metric can tell them apart. */
 #define SHAPE_NOISE 1e-12
+
+/* Whether two values differ by no more than rounding explains, as 0.1 + 0.2 and 0.3 do. Whole
+ * numbers that a double holds exactly are not rounded. */
+static inline bool differ_by_rounding(double a, double b) {
+  double size = larger(fabs(a), fabs(b));
+  return fabs(a - b) <= 16 * DBL_EPSILON * size &&
+         (a == b || size > 0x1p53 || a != floor(a) || b != floor(b));
+}
 
 /* What the user chooses. */
 typedef struct SpaceRules {

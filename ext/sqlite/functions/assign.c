@@ -2,6 +2,7 @@
  * join keeps the ids and the predictions. */
 #include "sqlite/functions/functions.h"
 #include "sqlite/model_cache.h"
+#include "sqlite/read/matching.h"
 
 #include <string.h>
 
@@ -12,74 +13,31 @@ typedef struct Assigning {
   Call *call;
   CachedModel *cached;
   Model model; /* the cached one, with the options applied */
+  MissingValues missing_values;
   Source source;
-  uint32_t *places; /* of the model's features in the source's rows */
-  size_t matched_width;
+  uint32_t *places;   /* of the model's features in the source's rows */
+  size_t known_width; /* of the cells with values, when `places` was set */
   bool streams;
   bool any_rows, any_usable;
 } Assigning;
 
-static Value folded_name(Run *run, const char *name) {
-  char *folded = run_copy_text(run, name, strlen(name));
-  return folded ? value_of_text(fold_case(folded), strlen(folded)) : value_of_text("", 0);
-}
-
-/* Returns how many of the model's features the source names. Those that it does not get NO_POINT.
- */
-static size_t match_by_name(Assigning *assigning, char *const *names, size_t count) {
-  Run *run = &assigning->call->run;
-  const Model *model = &assigning->model;
-  Keys known = {0};
-  for (size_t i = 0; i < count; i++) keys_intern(run, &known, folded_name(run, names[i]));
-  bool *taken = RUN_ZEROED(run, bool, count);
-  size_t matched = 0;
-  for (size_t f = 0; f < model->space.features && known.count == count && run_ok(run); f++) {
-    uint32_t place = assigning->places[f] =
-        keys_find(run, &known, folded_name(run, model->names[f]));
-    if (place == NO_KEY || taken[place]) continue;
-    taken[place] = true;
-    matched++;
-  }
-  return matched;
-}
-
-static bool match_by_position(Assigning *assigning, size_t count) {
-  size_t features = assigning->model.space.features;
-  if (assigning->source.rules.layout == LAYOUT_WIDE)
-    return cells_align(&assigning->source.collector.cells, features, assigning->places);
-  for (size_t f = 0; f < features; f++) assigning->places[f] = (uint32_t)f;
-  return count == features;
-}
-
-/* In the long layout a feature may be absent from every row. */
-static bool match_features(Assigning *assigning) {
-  Run *run = &assigning->call->run;
+/* Again whenever a column that was missing so far has turned out to be a vector. */
+static bool place_features(Assigning *assigning) {
   const Model *model = &assigning->model;
   const Collector *collector = &assigning->source.collector;
-  size_t count = collector->table.rows.features;
-  size_t features = model->space.features;
-  bool may_lack =
-      assigning->source.rules.layout == LAYOUT_LONG && model->space.rules.missing != MISSING_ERROR;
-  if (count == assigning->matched_width) return true;
-  assigning->matched_width = count;
-  size_t mark = run_mark(run);
-  char **names =
-      collector->table.names ? collector->table.names : collector_feature_names(collector, run);
-  if (!names) return false;
-  bool named = match_by_name(assigning, names, count) == count && (count == features || may_lack);
-  if (!named && !match_by_position(assigning, count))
-    run_fail(run,
-             "the model has %zu feature%s (%s) but the source has %zu after its id (%s); select "
-             "the same ones",
-             features, features == 1 ? "" : "s", list_names(model->names, features).text, count,
-             list_names(names, count).text);
-  run_release(run, mark);
-  return run_ok(run);
+  size_t known = 0;
+  for (size_t c = 0; c < collector->cells.column_count; c++)
+    known += collector->cells.columns[c].width;
+  if (known == assigning->known_width && !collector->table.names) return true;
+  assigning->known_width = known;
+  return match_features(&assigning->source, (Names){model->names, model->space.features},
+                        model->space.rules.missing != MISSING_ERROR, assigning->places);
 }
 
 /* Which columns hold words must be known before any is read. Gower takes no vectors, so the
  * columns are the features. */
-static bool list_categories(Assigning *assigning) {
+static bool list_categories(void *context) {
+  Assigning *assigning = context;
   CellRules *rules = &assigning->source.collector.cells.rules;
   const Space *space = &assigning->model.space;
   if (rules->categories && assigning->source.rules.layout != LAYOUT_WIDE) {
@@ -87,7 +45,7 @@ static bool list_categories(Assigning *assigning) {
     return !memchr(space->categorical, true, space->features) ||
            run_fail(&assigning->call->run, "the model has categories, which need the wide layout");
   }
-  if (!rules->categories || !match_features(assigning)) return run_ok(&assigning->call->run);
+  if (!rules->categories || !place_features(assigning)) return run_ok(&assigning->call->run);
   bool *listed = RUN_ZEROED(&assigning->call->run, bool, space->features);
   for (size_t f = 0; listed && f < space->features; f++)
     if (assigning->places[f] != NO_POINT) listed[assigning->places[f]] = space->categorical[f];
@@ -101,7 +59,7 @@ static bool predict_batch(Assigning *assigning) {
   const Points *rows = &source->collector.table.rows;
   size_t first = source->ids.count - rows->count;
   Predictions *all = &assigning->memberships.predictions;
-  if (!match_features(assigning) ||
+  if (!place_features(assigning) ||
       !run_reserve(run, &all->items, source->ids.count, sizeof(Prediction)) ||
       (assigning->model.method == METHOD_GMM &&
        !run_reserve(run, &all->beliefs, source->ids.count, sizeof(Belief))))
@@ -146,7 +104,12 @@ static bool apply_options(Assigning *assigning, Options *options) {
   Space *space = &assigning->model.space;
   CellRules cells = model_cell_rules(stored);
   cells.decimal = options->source.cells.decimal;
-  if (options->given & OPTION(VECTOR)) cells.vector = options->source.cells.vector;
+  if (options->given & OPTION(VECTOR)) {
+    cells.vector = options->source.cells.vector;
+    cells.trusts_vector = true;
+  }
+  assigning->missing_values = options->missing_values;
+  if (options->given & OPTION(MISSING_VALUES)) cells.missing_values = &assigning->missing_values;
   if (options->given & OPTION(MISSING)) {
     if (options->space.missing == MISSING_MEAN && !space->fill)
       return run_fail(&assigning->call->run,
@@ -155,11 +118,16 @@ static bool apply_options(Assigning *assigning, Options *options) {
     if (space->rules.missing != MISSING_MEAN) space->fill = NULL;
     cells.refuse_missing = options->source.cells.refuse_missing;
   }
-  options->source = (SourceRules){.cells = cells,
-                                  .layout = options->source.layout,
-                                  .columns.weight = stored->weight,
-                                  .weight_is_optional = true,
-                                  .batch_cells = BATCH_CELLS};
+  ColumnRules choice = {.excluded = options->source.choice.excluded, .ignored = stored->weight};
+  if (options->source.layout == LAYOUT_WIDE)
+    choice.wanted = (Names){assigning->model.names, space->features};
+  options->source =
+      (SourceRules){.cells = cells,
+                    .layout = options->source.layout,
+                    .choice = choice,
+                    .checks = options->source.checks,
+                    .batch_cells = BATCH_CELLS,
+                    .hooks = {.columns_chosen = list_categories, .context = assigning}};
   return true;
 }
 
@@ -177,11 +145,11 @@ static Rows *assign_rows(Call *call, const Function *function, const Arguments *
                  .close = close_assigning};
   assigning->call = call;
   assigning->model = assigning->cached->stored.model;
+  assigning->known_width = SIZE_MAX;
   assigning->streams = arguments->may_stream;
   assigning->places = RUN_NEW(run, uint32_t, assigning->model.space.features);
   if (!run_ok(run) || !apply_options(assigning, &options) ||
-      !source_open(&assigning->source, call, &arguments->source, &options.source) ||
-      !list_categories(assigning))
+      !source_open(&assigning->source, call, &arguments->source, &options.source))
     return rows;
   do assign_batch(rows);
   while (!assigning->streams && rows->advance && run_ok(run));
@@ -194,7 +162,7 @@ const Function cluster_assign_function = {
     .arguments = {"source", "model", "options"},
     .required = 2,
     .takes_source = true,
-    .options = CELL_OPTIONS | OPTION(LAYOUT),
+    .options = CELL_OPTIONS | OPTION(LAYOUT) | OPTION(EXCLUDE),
     .description = "Assigns every row of a source to a model's cluster. Under a mixture, "
                    "probability and log_density can be selected too.",
     .example = "SELECT * FROM cluster_assign('VALUES (7, 2), (8, 6)', cluster_model('VALUES (1, "

@@ -1,15 +1,18 @@
 /* cluster_config: the connection's settings. Setting one to NULL restores its default. */
 #include "sqlite/functions/functions.h"
+#include "sqlite/schema_guard.h"
 
 enum { MOST_THREADS = 1024, MOST_INSTRUCTION_SETS = 4 };
 typedef enum Setting {
   SETTING_THREADS,
   SETTING_MEMORY_LIMIT,
   SETTING_PROGRESS,
-  SETTING_INSTRUCTION_SET
+  SETTING_INSTRUCTION_SET,
+  SETTING_LOCKED
 } Setting;
 
-static char *const setting_names[] = {"threads", "memory_limit", "progress", "instruction_set"};
+static char *const setting_names[] = {"threads", "memory_limit", "progress", "instruction_set",
+                                      "locked"};
 static const Choices setting_choices = CHOICES(setting_names);
 
 static bool read_size(Call *call, const char *name, Value value, uint64_t most, size_t *size) {
@@ -54,8 +57,11 @@ static void copy_setting(Setting setting, Resources *to, const Resources *from) 
   }
 }
 
-static void return_setting(sqlite3_context *context, Setting setting, const Resources *resources) {
+static void return_setting(sqlite3_context *context, Setting setting,
+                           const Connection *connection) {
+  const Resources *resources = &connection->resources;
   switch (setting) {
+  case SETTING_LOCKED: sqlite3_result_int(context, connection->locked); break;
   case SETTING_THREADS: sqlite3_result_int64(context, (sqlite3_int64)resources->threads); break;
   case SETTING_MEMORY_LIMIT:
     sqlite3_result_int64(context, (sqlite3_int64)resources->memory_limit);
@@ -65,12 +71,23 @@ static void return_setting(sqlite3_context *context, Setting setting, const Reso
   }
 }
 
+/* Locking twice is harmless, so that a pool may set up a connection again. */
 static void store_setting(Call *call, Setting setting, Value value) {
+  static const Field locked_field = {"locked", &flag_field, 0, NULL, NULL};
+  Connection *connection = call->connection;
   Resources changed = default_resources();
-  if (call->connection->source_depth > 0)
+  bool locks = false;
+  if (connection->source_depth > 0)
     run_fail(&call->run, "a source must not change settings; do that beforehand");
-  if (value.type != SQLITE_NULL) change_setting(call, setting, value, &changed);
-  if (run_ok(&call->run)) copy_setting(setting, &call->connection->resources, &changed);
+  if (value.type != SQLITE_NULL && setting == SETTING_LOCKED)
+    field_read(call, &locked_field, "", value, &locks);
+  else if (value.type != SQLITE_NULL)
+    change_setting(call, setting, value, &changed);
+  if (connection->locked && !locks)
+    run_fail(&call->run, "the settings of this connection are locked, and can only be read");
+  if (!run_ok(&call->run)) return;
+  connection->locked = locks;
+  if (setting != SETTING_LOCKED) copy_setting(setting, &connection->resources, &changed);
 }
 
 static void cluster_config(sqlite3_context *context, int count, sqlite3_value **values) {
@@ -79,10 +96,11 @@ static void cluster_config(sqlite3_context *context, int count, sqlite3_value **
   call_open_for(&call, context);
   Setting setting = SETTING_THREADS;
   if (check_argument_count(&call, &cluster_config_function, (size_t)count) &&
+      check_not_called_by_schema(&call, &cluster_config_function) &&
       field_read(&call, &name_field, "the argument ", value_of(&call, values[0]), &setting) &&
       count > 1)
     store_setting(&call, setting, value_of(&call, values[1]));
-  if (call_report(&call, context)) return_setting(context, setting, &call.connection->resources);
+  if (call_report(&call, context)) return_setting(context, setting, call.connection);
   call_close(&call);
 }
 
@@ -91,7 +109,7 @@ const Function cluster_config_function = {
     .arguments = {"name", "value"},
     .required = 1,
     .is_volatile = true,
-    .description =
-        "Reads or sets threads, memory_limit, progress or instruction_set for this connection.",
+    .description = "Reads or sets threads, memory_limit, progress or instruction_set for this "
+                   "connection. Setting locked to 1 makes them read-only for good.",
     .example = "SELECT cluster_config('threads')",
     .scalar = cluster_config};

@@ -1,10 +1,8 @@
 /* The aggregates that fit a model. They keep their rows; a group with no usable row gives NULL. */
 #include "sqlite/functions/functions.h"
+#include "sqlite/read/checks.h"
 
 #include <string.h>
-
-/* A spec may hold megabytes of centres, too many to compare for every row. */
-enum { SPEC_BYTES_COMPARED = 256 };
 
 typedef struct FitState {
   bool open;
@@ -16,14 +14,9 @@ typedef struct FitState {
   size_t first_row; /* those before it have left the window */
   bool fitted;      /* a window asks for its value once per row, though the frame may not change */
   char *model;
+  size_t failures; /* of the connection, at the last row */
   Call call;
 } FitState;
-
-static Value spec_digest(Call *call, sqlite3_value *spec) {
-  Value value = value_of(call, spec);
-  value.length = (uint32_t)smaller_size(value.length, SPEC_BYTES_COMPARED);
-  return value;
-}
 
 static char **numbered_names(Run *run, size_t count) {
   char **names = RUN_NEW(run, char *, count);
@@ -41,7 +34,7 @@ static bool start_fit(FitState *state, const Function *function, size_t count,
   if (!read_request(call, function->method, is_object ? NULL : values[0],
                     is_object ? values[0] : NULL, function->options, options))
     return false;
-  state->spec = spec_digest(call, values[0]);
+  state->spec = value_of(call, values[0]);
   if (value_has_bytes(state->spec))
     state->spec.bytes = run_copy_text(run, state->spec.bytes, state->spec.length);
   size_t columns = state->columns = count - 1;
@@ -59,24 +52,29 @@ void fit_step(sqlite3_context *context, int count, sqlite3_value **values) {
     state->open = true;
     call_open_for(call, context);
     start_fit(state, ((Binding *)sqlite3_user_data(context))->function, (size_t)count, values);
-  } else if (!value_identical(state->spec, spec_digest(call, values[0]))) {
+  } else if (!value_identical(state->spec, value_of(call, values[0]))) {
     run_fail(
         &call->run,
         "the first argument is k or the options, and must be the same in every row of a group");
   }
   state->fitted = false;
+  state->failures = call->connection->failures;
   if (!run_ok(&call->run) || !collector_add(&state->collector, values + 1))
     call_report(call, context);
 }
 
-/* Rows leave a window in the order in which they joined. */
+/* Rows leave a window in the order in which they joined. They are freed once they are half of all.
+ */
 void fit_inverse(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
   (void)values;
   FitState *state = sqlite3_aggregate_context(context, 0);
   if (!state) return;
-  state->first_row++;
   state->fitted = false;
+  size_t rows = state->collector.table.rows.count;
+  if (++state->first_row < rows - rows / 2) return;
+  collector_drop_first(&state->collector, state->first_row);
+  state->first_row = 0;
 }
 
 /* The option may name the arguments, or the features of their vectors. */
@@ -96,9 +94,11 @@ static char **name_features(FitState *state, Run *run) {
 static void fit_table(FitState *state, Call *call, Table *table) {
   Dataset dataset = {0};
   table->names = name_features(state, &call->run);
-  if (table->names && collector_rank_labels(&state->collector, &call->run, &table->rows) &&
+  if (table->names &&
+      (!state->options.source.checks || state->is_window || check_table(&call->run, table, NULL)) &&
+      collector_rank_labels(&state->collector, &call->run, &table->rows) &&
       dataset_build(&call->run, table, &state->options.space, &dataset))
-    state->model = fit_model_text(call, &dataset, &state->options, &state->collector, NULL);
+    state->model = fit_model_text(call, &dataset, &state->options, &state->collector);
   state->fitted = dataset.empty || run_ok(&call->run);
 }
 
@@ -130,13 +130,19 @@ void fit_value(sqlite3_context *context) {
   call_close(&call);
 }
 
-/* This is also how SQLite cleans up: after an error, and after a window's last value. */
+/* This is also how SQLite cleans up, after a window's last value and after any error, and it does
+ * not say which. The fit is spared if the statement was interrupted, or one of our functions failed
+ * it. */
 void fit_final(sqlite3_context *context) {
   FitState *state = sqlite3_aggregate_context(context, 0);
   if (!state) return;
   Call *call = &state->call;
   if (!state->is_window && run_ok(&call->run)) {
-    if (collector_settle(&state->collector)) fit_table(state, call, &state->collector.table);
+    if (connection_has_failed_since(call->connection, state->failures))
+      run_stop(&call->run, STATUS_CANCELLED);
+    if (run_poll(&call->run, state->collector.table.rows.count) &&
+        collector_settle(&state->collector))
+      fit_table(state, call, &state->collector.table);
     return_model(state, call, context);
   }
   sqlite3_free(state->model);

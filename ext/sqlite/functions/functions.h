@@ -44,10 +44,12 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
 /* Reads the options of a method, and k unless it is NULL. */
 bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
                   FieldSet accepted, Options *options);
-/* Fits the dataset, unless its `partition` is given, and returns the model's text from
- * sqlite3_malloc; NULL on failure. */
+/* A model's text, from sqlite3_malloc; NULL if the fit was skipped, and on failure. The second fits
+ * the dataset first. */
+char *model_text_of_fit(Call *call, const Dataset *dataset, const Options *options,
+                        const Collector *collector, const Partition *partition);
 char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
-                     const Collector *collector, const Partition *partition);
+                     const Collector *collector);
 
 /* A tree, and its schedule in terms of the rows. */
 typedef struct Merges {

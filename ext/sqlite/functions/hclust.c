@@ -17,7 +17,7 @@ const Function hclust_function = {
     .arguments = {"source", "linkage", "k", "options"},
     .required = 3,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL) | TREE_OPTIONS,
+    .options = FIT_OPTIONS | OPTION(CATEGORICAL) | TREE_OPTIONS,
     .metrics = ALL_METRICS,
     .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, "
                    "centroid, median, ward or divisive.",
@@ -31,7 +31,7 @@ const Function ward_function = {
     .arguments = {"source", "k", "options"},
     .required = 2,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | TREE_OPTIONS,
+    .options = FIT_OPTIONS | TREE_OPTIONS,
     .metrics = EUCLIDEAN_METRICS,
     .method = METHOD_WARD,
     .description = "Builds Ward's tree, in which each merge adds the least inertia, and cuts it.",

@@ -104,7 +104,7 @@ Rows *fit_memberships(Call *call, const SourceText *text, const Options *options
   Dataset dataset;
   Partition partition;
   if (!source_load(&source, call, text, &options->source, &options->space, &dataset) ||
-      dataset.rows == 0 || !fit_partition(run, &dataset, &options->request, &partition))
+      dataset.rows == 0 || !fit_as_requested(run, &dataset, NULL, &options->request, &partition))
     return NULL;
   Rows *rows = memberships_of_partition(run, &source.ids, &dataset, &partition);
   dataset_free(run, &dataset);
@@ -120,15 +120,34 @@ Rows *membership_rows(Call *call, const Function *function, const Arguments *arg
   return fit_memberships(call, &arguments->source, &options);
 }
 
-char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
-                     const Collector *collector, const Partition *partition) {
+/* BLOBs that said what they hold speak for later ones that do not. */
+static VectorType vector_type_read(const CellReader *cells) {
+  return cells->blob_types == 1U << VECTOR_INT8 ? VECTOR_INT8 : cells->rules.vector;
+}
+
+char *model_text_of_fit(Call *call, const Dataset *dataset, const Options *options,
+                        const Collector *collector, const Partition *partition) {
+  const CellReader *cells = &collector->cells;
   StoredModel stored = {.decimal = collector->decimal,
-                        .categories = collector->cells.rules.categories,
-                        .vector = options->source.cells.vector,
+                        .categories = cells->rules.categories,
+                        .vector = vector_type_read(cells),
+                        .vector_named =
+                            cells->rules.trusts_vector && cells->rules.vector == VECTOR_FLOAT32,
+                        .missing_values = options->missing_values,
                         .weight = options->source.columns.weight};
-  bool fitted = model_fit(&call->run, dataset, &options->request, partition, &stored.model);
+  bool fitted = partition->k > 0 &&
+                model_of_fit(&call->run, dataset, &options->request, partition, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;
+}
+
+char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
+                     const Collector *collector) {
+  Partition partition;
+  if (!check_has_model(&call->run, options->request.method, options->space.metric) ||
+      !fit_as_requested(&call->run, dataset, NULL, &options->request, &partition))
+    return NULL;
+  return model_text_of_fit(call, dataset, options, collector, &partition);
 }
 
 void return_size(sqlite3_context *context, double size) {

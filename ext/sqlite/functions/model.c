@@ -11,12 +11,12 @@ static char *model_of_source(Call *call, const Arguments *arguments) {
   Dataset dataset;
   if (!options_read_method(call, arguments->values[1], &method) ||
       !read_request(call, method, arguments->values[2], arguments->values[3],
-                    SOURCE_OPTIONS | method_options(method), &options) ||
+                    FIT_OPTIONS | method_options(method), &options) ||
       !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
       dataset.rows == 0)
     return NULL;
   keys_free(&call->run, &source.ids);
-  return fit_model_text(call, &dataset, &options, &source.collector, NULL);
+  return fit_model_text(call, &dataset, &options, &source.collector);
 }
 
 static Rows *model_rows(Call *call, const Function *function, const Arguments *arguments) {
@@ -34,7 +34,7 @@ const Function cluster_model_function = {
     .required = 3,
     .takes_source = true,
     .returns_json = true,
-    .options = SOURCE_OPTIONS | EVERY_METHODS_OPTIONS,
+    .options = FIT_OPTIONS | EVERY_METHODS_OPTIONS,
     .metrics = COORDINATE_METRICS,
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",

@@ -60,9 +60,9 @@ static void moments_inverse(sqlite3_context *context, int count, sqlite3_value *
 /* NULL if there is no row, or on failure. */
 static const Moments *settled_moments(MomentState *state, sqlite3_context *context) {
   Mark decimal = MARK_UNKNOWN;
-  if (!state || !run_ok(&state->call.run) || state->by_point.count == 0) return NULL;
-  cells_decimal(&state->cells, &decimal);
-  if (!call_report(&state->call, context)) return NULL;
+  if (!state || !run_ok(&state->call.run)) return NULL;
+  cells_review(&state->cells, &decimal);
+  if (!call_report(&state->call, context) || state->by_point.count == 0) return NULL;
   return state->settled && decimal == MARK_COMMA ? &state->by_comma : &state->by_point;
 }
 

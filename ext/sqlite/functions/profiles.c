@@ -2,7 +2,8 @@
 #include "core/quality/profile.h"
 #include "sqlite/functions/functions.h"
 
-#define PROFILE_OPTIONS (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(WEIGHT) | OPTION(LAYOUT))
+#define PROFILE_OPTIONS                                                                            \
+  (CELL_OPTIONS | OPTION(NORMALIZE) | OPTION(WEIGHT) | OPTION(LAYOUT) | OPTION(EXCLUDE))
 
 typedef struct ProfileRows {
   Rows rows;

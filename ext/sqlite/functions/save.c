@@ -1,23 +1,29 @@
-/* cluster_save: fits a table's rows, and writes the memberships into it. */
+/* cluster_save: fits a table's rows, and writes the memberships into it.
+ *
+ * Where it can, it holds no lock while it fits: it reads the rows, fits, takes the write lock,
+ * finds what other connections have changed meanwhile, and writes. */
 #include "core/analysis/trees.h"
 #include "sqlite/functions/functions.h"
-#include "sqlite/save/write.h"
+#include "sqlite/save/plan.h"
+#include "sqlite/save/record.h"
+#include "sqlite/schema_guard.h"
 
 #include <string.h>
 
 enum { SAVE_TABLE, SAVE_FEATURES, SAVE_METHOD, SAVE_K, SAVE_OPTIONS_ARGUMENT };
-enum { MOST_SOLUTIONS = 100, CLUSTER_FIELD = 1, FIRST_EXTRA_FIELD };
+enum { MOST_SOLUTIONS = 100 };
 
 typedef struct Save {
   Call call;
-  const char *features;
+  Transaction transaction;
   Target target;
   Options options;
-  size_t ks[MOST_SOLUTIONS]; /* 0 where the fit chooses */
-  size_t solutions;
-  SavedColumn *columns; /* for each solution: the cluster, and then the extras */
-  size_t per_solution;
-  size_t rows, skipped;
+  FeatureList features;
+  Changes changes;
+  Solution solutions[MOST_SOLUTIONS]; /* with k = 0 where the fit chooses */
+  size_t solution_count;
+  const Memberships *counted; /* the solution that the report counts; NULL for an empty table */
+  ColumnPlan plan;
 } Save;
 
 static const char *read_text(Call *call, sqlite3_value *argument, const char *what) {
@@ -31,12 +37,12 @@ static const char *read_text(Call *call, sqlite3_value *argument, const char *wh
 static bool take_k(Call *call, const JsonItem *item, void *context) {
   Save *save = context;
   size_t k = 0;
-  if (save->solutions == MOST_SOLUTIONS || json_is_boolean(item) ||
+  if (save->solution_count == MOST_SOLUTIONS || json_is_boolean(item) ||
       !positive_field.read(call, NULL, item->value, &k))
     return false;
-  for (size_t i = 0; i < save->solutions; i++)
-    if (save->ks[i] == k) return false;
-  save->ks[save->solutions++] = k;
+  for (size_t i = 0; i < save->solution_count; i++)
+    if (save->solutions[i].k == k) return false;
+  save->solutions[save->solution_count++].k = k;
   return true;
 }
 
@@ -47,190 +53,183 @@ static bool read_save_request(Save *save, sqlite3_value *const *values) {
   Value k = value_of(call, values[SAVE_K]);
   bool is_range = json_opens_with(k, '[');
   if (!options_read_method(call, values[SAVE_METHOD], &method)) return false;
-  if (is_range && (!json_visit(call, k, '[', take_k, save) || save->solutions == 0))
+  if (is_range && (!json_visit(call, k, '[', take_k, save) || save->solution_count == 0))
     return run_fail(
         &call->run,
         "a range of k must be up to %d different whole numbers, such as '[2, 3, 4]', not %s",
         MOST_SOLUTIONS, value_quote(k).text);
   sqlite3_value *first =
-      is_range ? statement_value(call,
-                                 statement_prepare(call, "SELECT %lld", (sqlite3_int64)save->ks[0]))
+      is_range ? statement_value(call, statement_prepare(call, "SELECT %lld",
+                                                         (sqlite3_int64)save->solutions[0].k))
                : NULL;
   if (run_ok(&call->run))
     read_request(call, method, first ? first : values[SAVE_K], values[SAVE_OPTIONS_ARGUMENT],
-                 SPACE_OPTIONS | SAVE_OPTIONS | method_options(method), &save->options);
+                 (FIT_OPTIONS & ~OPTION(LAYOUT)) | SAVE_OPTIONS | method_options(method),
+                 &save->options);
   sqlite3_value_free(first);
-  save->ks[0] = save->options.request.k;
-  save->solutions = larger_size(save->solutions, 1);
+  save->solutions[0].k = save->options.request.k;
+  save->solution_count = larger_size(save->solution_count, 1);
   return run_ok(&call->run) &&
          options_check_metric(call, &save->options, cluster_save_function.metrics);
 }
 
-/* The extras are the columns of the method's own function. */
-static bool plan_fields(Save *save) {
+static bool check_save_rules(Save *save) {
   Run *run = &save->call.run;
-  Method method = save->options.request.method;
-  const Names *also = &save->options.save.also;
-  char *extras[] = {"distance",
-                    method == METHOD_GMM                 ? "probability"
-                    : method_has_representatives(method) ? "is_representative"
-                                                         : NULL,
-                    method == METHOD_GMM              ? "log_density"
-                    : method == METHOD_DYNAMIC_CLOUDS ? "strong_form"
-                                                      : NULL};
-  save->per_solution = 1 + also->count;
-  save->columns = run_alloc_zeroed(run, save->solutions, save->per_solution * sizeof(SavedColumn));
-  for (size_t i = 0; i < save->solutions * save->per_solution && run_ok(run); i++) {
-    size_t place = i % save->per_solution;
-    size_t extra = place ? find_name(extras, COUNT_OF(extras), also->items[place - 1]) : 0;
-    if (extra == NO_NAME ||
-        (place && find_name(also->items, also->count, extras[extra]) != place - 1))
-      return run_fail(run, "with this method \"also\" takes, once each: %s; not \"%.100s\"",
-                      list_names(extras, COUNT_OF(extras)).text, also->items[place - 1]);
-    if (place) also->items[place - 1] = extras[extra];
-    save->columns[i].field = place ? FIRST_EXTRA_FIELD + (int)extra : CLUSTER_FIELD;
-    save->columns[i].type = place && (extra == 0 || method == METHOD_GMM) ? "REAL" : "INTEGER";
-  }
-  return run_ok(run);
+  const Options *options = &save->options;
+  if (options->save.column) check_new_column(run, options->save.column);
+  if (options->save.replace && !options->save.column)
+    run_fail(run, "\"replace\" needs the option \"column\", to say which");
+  if (options->save.model_table.name)
+    check_has_model(run, options->request.method, options->space.metric);
+  return run_ok(run) && check_extras(run, options);
 }
 
-static void keep_solution(Save *save, Source *source, const Dataset *dataset,
-                          const Partition *partition, size_t solution) {
-  Run *run = &save->call.run;
-  SavedColumn *columns = save->columns + solution * save->per_solution;
-  Rows *rows = memberships_of_partition(run, &source->ids, dataset, partition);
-  for (size_t i = 0; i < save->per_solution; i++) columns[i].rows = rows;
-  save->ks[solution] = partition->k;
-  char *model =
-      save->options.save.model_table
-          ? fit_model_text(&save->call, dataset, &save->options, &source->collector, partition)
-          : NULL;
-  if (model) columns->model = run_copy_text(run, model, strlen(model));
-  sqlite3_free(model);
+/* A model that the user did not ask for is left out if it is too large to store. */
+static char *model_to_store(Save *save, const Source *source, const Dataset *dataset,
+                            const Partition *partition) {
+  Call *call = &save->call;
+  const Options *options = &save->options;
+  if (!run_ok(&call->run) || options->save.model_table.is_off ||
+      !method_has_model(options->request.method, options->space.metric))
+    return NULL;
+  char *text = model_text_of_fit(call, dataset, options, &source->collector, partition);
+  char *model = text ? run_copy_text(&call->run, text, strlen(text)) : NULL;
+  sqlite3_free(text);
+  if (!options->save.model_table.name && run_retract_error(&call->run)) call->code = SQLITE_OK;
+  return model;
+}
+
+static bool load_rows(Save *save, Source *source, Dataset *dataset) {
+  Call *call = &save->call;
+  Run *run = &call->run;
+  SourceRules *rules = &save->options.source;
+  Names list = {0};
+  names_append(run, &list, format_name(run, "%s AS \"the key\"", save->target.key));
+  for (size_t i = 0; i < save->features.items.count; i++)
+    names_append(run, &list, save->features.items.items[i]);
+  if (!save->transaction.is_locked)
+    changes_watch(&save->changes, call, &save->target, &save->features, rules, &list);
+  SourceText text = {.text = select_from_target(call, &save->target, list)};
+  bool loaded = text.text && source_load(source, call, &text, rules, &save->options.space, dataset);
+  sqlite3_value_free(text.text);
+  return loaded;
 }
 
 /* A range of cuts comes from one tree. */
 static bool fit_solutions(Save *save) {
-  Call *call = &save->call;
-  Run *run = &call->run;
+  Run *run = &save->call.run;
   Request *request = &save->options.request;
   Source source;
   Dataset dataset;
-  Hierarchy hierarchy;
-  SourceText text = {
-      .text = statement_value(
-          call,
-          statement_prepare(
-              call,
-              "SELECT 'SELECT ' || %Q || ' AS \"the key\", ' || %Q || char(10) || 'FROM ' || %Q",
-              save->target.key, save->features, save->target.sql))};
-  bool loaded = text.text && source_load(&source, call, &text, &save->options.source,
-                                         &save->options.space, &dataset);
-  sqlite3_value_free(text.text);
-
-  if (!loaded || dataset.rows == 0 || !series_open(run, &dataset, request, &hierarchy))
+  Hierarchy hierarchy = {0};
+  if (!load_rows(save, &source, &dataset) || dataset.rows == 0 ||
+      (!dataset.empty && !series_open(run, &dataset, request, &hierarchy)))
     return run_ok(run);
-  for (size_t i = 0; i < save->solutions && run_ok(run); i++) {
+  for (size_t i = 0; i < save->solution_count; i++) {
+    Solution *solution = &save->solutions[i];
     Partition partition;
-    request->k = save->ks[i];
-    if (!series_fit(run, &dataset, &hierarchy, request, &partition)) return false;
-    keep_solution(save, &source, &dataset, &partition, i);
+    request->k = solution->k;
+    if (!fit_as_requested(run, &dataset, &hierarchy, request, &partition)) return false;
+    solution->rows = memberships_of_partition(run, &source.ids, &dataset, &partition);
+    solution->model = model_to_store(save, &source, &dataset, &partition);
+    if (!solution->k) solution->k = partition.k;
+    if (partition.k > 0 || !save->counted) save->counted = (Memberships *)solution->rows;
     partition_free(run, &partition);
   }
-  save->rows = dataset.rows - dataset.skipped;
-  save->skipped = dataset.skipped;
   dataset_free(run, &dataset);
   run_rest(run);
   return run_ok(run);
 }
 
-static char *solution_name(Save *save, size_t solution, int number) {
-  Run *run = &save->call.run;
-  Method method = save->options.request.method;
-  const char *chosen = save->options.save.column;
-  sqlite3_int64 k = (sqlite3_int64)save->ks[solution];
-  if (chosen) return format_name(run, save->solutions > 1 ? "%s_%lld" : "%s", chosen, k);
-  if (method_is_linkage(method)) return format_name(run, "clu%lld_%d", k, number);
-  return format_name(run, "%s_%d", method == METHOD_KMEANS ? "qcl" : "cluster",
-                     number + (int)solution);
+static bool plan_save(Save *save) {
+  return plan_columns(&save->call, &save->target, &save->features, &save->options, save->solutions,
+                      save->solution_count, &save->plan);
 }
 
-/* Returns whether any of the names is taken. */
-static bool name_columns(Save *save, int number) {
-  Run *run = &save->call.run;
-  const Names *existing = &save->target.columns;
-  bool taken = false;
-  for (size_t i = 0; i < save->solutions * save->per_solution && run_ok(run); i++) {
-    SavedColumn *column = &save->columns[i];
-    size_t place = i % save->per_solution;
-    run_free(run, column->name);
-    column->name = place ? format_name(run, "%s_%s", (column - place)->name,
-                                       save->options.save.also.items[place - 1])
-                         : solution_name(save, i / save->per_solution, number);
-    column->exists =
-        column->name && find_name(existing->items, existing->count, column->name) != NO_NAME;
-    taken |= column->exists;
-  }
-  return taken && run_ok(run);
+/* The table may have got other columns too while it was not locked. */
+static bool lock_after_fit(Save *save) {
+  const char *table = save->target.sql;
+  return transaction_lock(&save->transaction, table) &&
+         target_open(&save->call, table, &save->target) &&
+         changes_find(&save->changes, &save->target, save->solutions->rows->ids);
 }
 
-static bool choose_names(Save *save) {
-  Run *run = &save->call.run;
-  const SaveRules *rules = &save->options.save;
-  for (int number = 1; name_columns(save, number) && !rules->column;) number++;
-  for (size_t i = 0; i < save->solutions * save->per_solution && run_ok(run); i++) {
-    const SavedColumn *column = &save->columns[i];
-    if (column->exists && !rules->replace)
-      return run_fail(run,
-                      "the column \"%.100s\" exists; choose another, or set \"replace\" to true",
-                      column->name);
-    if (column->exists)
-      target_check_replace(&save->call, &save->target, column->name, save->features);
-  }
-  return run_ok(run);
-}
-
-static char *report_text(Save *save, size_t count) {
-  JsonWriter writer = json_writer(&save->call);
-  sqlite3_str_appendall(writer.text, "{\"columns\":[");
-  for (size_t i = 0; i < count; i++) {
-    sqlite3_str_appendall(writer.text, i ? "," : "");
-    json_string(&writer, save->columns[i].name);
-  }
-  sqlite3_str_appendf(writer.text, "],\"rows\":%lld,\"skipped\":%lld}", (sqlite3_int64)save->rows,
-                      (sqlite3_int64)save->skipped);
+static char *report_text(Save *save) {
+  Call *call = &save->call;
+  const Changes *changes = &save->changes;
+  size_t rows = 0;
+  size_t skipped = 0;
+  for (size_t i = 0; save->counted && i < save->counted->rows.count; i++)
+    if (!changes->unchanged || changes->unchanged[i])
+      ++*(save->counted->predictions.items[i].label == NO_POINT ? &skipped : &rows);
+  JsonWriter writer = json_writer(call);
+  sqlite3_str_appendall(writer.text, "{\"columns\":");
+  json_names(&writer, names_of_columns(&call->run, save->plan.columns,
+                                       save->counted ? save->plan.count : 0));
+  sqlite3_str_appendf(writer.text, ",\"rows\":%lld,\"skipped\":%lld", (sqlite3_int64)rows,
+                      (sqlite3_int64)skipped);
+  if (changes->changed > 0)
+    sqlite3_str_appendf(writer.text, ",\"changed\":%lld", (sqlite3_int64)changes->changed);
+  sqlite3_str_appendchar(writer.text, 1, '}');
   return json_finish(&writer);
 }
 
-/* All that can be checked is checked before the first write. Returns the report; NULL on failure.
- */
-static char *fit_and_write(Save *save, Transaction *transaction) {
-  const char *model_table = save->options.save.model_table;
-  if (!fit_solutions(save)) return NULL;
-  if (save->rows == 0) return report_text(save, 0);
-  size_t count = save->solutions * save->per_solution;
-  char *report = choose_names(save) ? report_text(save, count) : NULL;
-  if (report && write_columns(transaction, save->columns, count) && model_table)
-    write_models(transaction, model_table, save->columns, count);
-  return report;
+static SaveDescription describe_save(Save *save, sqlite3_value *options) {
+  Call *call = &save->call;
+  Method method = save->options.request.method;
+  Names items = save->features.items;
+  Names listed = {RUN_NEW(&call->run, char *, items.count), 0};
+  for (; listed.items && listed.count < items.count; listed.count++) {
+    char *column = save->features.columns.items[listed.count];
+    listed.items[listed.count] = *column ? column : items.items[listed.count];
+  }
+  return (SaveDescription){.features = json_text_of_names(call, listed),
+                           .method = method_choices.names[method],
+                           .options = json_text(&call->run, value_of(call, options), '{'),
+                           .model_table = save->options.save.model_table,
+                           .model_holds_rows = method_has_representatives(method)};
 }
 
+/* The UPDATE comes last, so that changes() counts its rows. */
+static bool write_save(Save *save, sqlite3_value *options) {
+  Transaction *transaction = &save->transaction;
+  const ColumnPlan *plan = &save->plan;
+  SaveDescription description = describe_save(save, options);
+  return transaction_start_writing(transaction) &&
+         record_write(transaction, &save->target, &description, plan->columns, plan->count) &&
+         write_columns(transaction, &save->target, plan->columns, plan->count, &save->changes);
+}
+
+/* All that can be checked is checked before the fit. */
+static bool prepare_save(Save *save, const char *table, const char *features,
+                         sqlite3_value *const *values) {
+  Call *call = &save->call;
+  Target *target = &save->target;
+  if (!read_save_request(save, values) || !check_save_rules(save) ||
+      !target_open(call, table, target))
+    return false;
+  bool locks_now = target_is_private(call, target) || !save->transaction.is_outermost ||
+                   save->transaction.has_readers;
+  return (!locks_now || transaction_lock(&save->transaction, target->sql)) &&
+         (save->options.save.model_table.is_off || record_check(call, target)) &&
+         features_plan(call, target, features, &save->options.source, &save->features) &&
+         plan_save(save);
+}
+
+/* Returns the report. It is made before the first write, after which nothing else may fail. */
 static char *save_clusters(Save *save, sqlite3_value *const *values) {
   Call *call = &save->call;
-  const SaveRules *rules = &save->options.save;
   const char *table = read_text(call, values[SAVE_TABLE], "the first argument is the table's name");
-  save->features = read_text(call, values[SAVE_FEATURES], "the features are a list such as 'x, y'");
-  if (!table || !save->features || !read_save_request(save, values)) return NULL;
-  if (rules->column) check_new_column(&call->run, rules->column);
-  if (rules->replace && !rules->column)
-    run_fail(&call->run, "\"replace\" needs the option \"column\", to say which");
-  if (!run_ok(&call->run) || !plan_fields(save) || !target_open(call, table, &save->target))
-    return NULL;
-  Transaction transaction;
-  char *report = transaction_open(&transaction, call, &save->target)
-                     ? fit_and_write(save, &transaction)
-                     : NULL;
-  transaction_close(&transaction);
+  const char *features =
+      read_text(call, values[SAVE_FEATURES], "the features are a list such as 'x, y'");
+  if (!table || !features) return NULL;
+  bool is_ready = transaction_open(&save->transaction, call, table) &&
+                  prepare_save(save, table, features, values) && fit_solutions(save);
+  if (is_ready && save->counted)
+    is_ready = (save->transaction.is_locked || lock_after_fit(save)) && plan_save(save);
+  char *report = is_ready ? report_text(save) : NULL;
+  if (report && save->counted) write_save(save, values[SAVE_OPTIONS_ARGUMENT]);
+  transaction_close(&save->transaction);
   return report;
 }
 
@@ -238,7 +237,8 @@ static void cluster_save(sqlite3_context *context, int count, sqlite3_value **va
   Save save = {0};
   call_open_for(&save.call, context);
   Arguments arguments = arguments_of(&cluster_save_function, (size_t)count, values);
-  char *report = check_argument_count(&save.call, &cluster_save_function, (size_t)count)
+  char *report = check_argument_count(&save.call, &cluster_save_function, (size_t)count) &&
+                         check_not_called_by_schema(&save.call, &cluster_save_function)
                      ? save_clusters(&save, arguments.values)
                      : NULL;
   /* Copying the report could fail, now that the save has been made. */
@@ -255,7 +255,7 @@ const Function cluster_save_function = {
     .required = 4,
     .is_volatile = true,
     .returns_json = true,
-    .options = SPACE_OPTIONS | EVERY_METHODS_OPTIONS | SAVE_OPTIONS,
+    .options = (FIT_OPTIONS & ~OPTION(LAYOUT)) | EVERY_METHODS_OPTIONS | SAVE_OPTIONS,
     .metrics = COORDINATE_METRICS,
     .description = "Clusters a table's rows and stores the memberships in a new column, all or "
                    "nothing. k may be a JSON array.",

@@ -60,9 +60,9 @@ static inline bool read_case(Workspace *workspace, CellRules rules, size_t first
   cells->column_count = count;
   cells->first_argument = first + 1;
   if (!cells_start(cells) || !cells_read(cells, values + first)) return false;
-  if (!cells->has_doubts) return true;
+  if (!cells->has_doubts && !cells->any_odd_blobs) return true;
   Mark decimal = MARK_UNKNOWN;
-  if (!cells_decimal(cells, &decimal)) return false;
+  if (!cells_review(cells, &decimal)) return false;
   cells_settle_row(cells, decimal, cells->row);
   return true;
 }
@@ -99,9 +99,10 @@ static bool arrange_case(Workspace *workspace, const Model *model) {
   }
   uint32_t *places = (uint32_t *)(workspace->scratch + model_scratch_size(model));
   if (!cells_align(cells, features, places))
-    return run_fail(run, "the model has %zu feature%s (%s) but got %zu; give one value for each",
-                    features, features == 1 ? "" : "s", list_names(model->names, features).text,
-                    cells->width);
+    return run_fail(
+        run, "the model has %zu feature%s (%s) but got %zu; give one value for each%s", features,
+        features == 1 ? "" : "s", list_names(model->names, features).text, cells->width,
+        cells->blob_types ? ", and in a BLOB the type that is the model's \"vector\"" : "");
   for (size_t f = 0; f < features; f++)
     workspace->scratch[f] = places[f] == NO_POINT ? MISSING : cells->row[places[f]];
   return true;

@@ -4,30 +4,20 @@
 
 #include <string.h>
 
-/* `digits` holds the text of a number. */
-static Value spelling_of(Value word, Quoted *digits) {
+Value spelling_of(Value word, Quoted *digits) {
   if (word.type == SQLITE_TEXT) return trimmed(word);
   *digits = value_quote(value_simplified(word));
-  return value_of_text(digits->text, strlen(digits->text));
-}
-
-static uint32_t look_up_word(Run *run, Categories *categories, Value spelling, bool adds) {
-  char *folded = run_copy_text(run, spelling.bytes, spelling.length);
-  if (!folded) return NO_KEY;
-  uint32_t code = (adds ? keys_intern : keys_find)(
-      run, &categories->keys, value_of_text(fold_case(folded), spelling.length));
-  run_free(run, folded);
-  return code;
+  return value_of_string(digits->text);
 }
 
 uint32_t category_add(Run *run, Categories *categories, Value word) {
   Quoted digits;
   Value spelling = spelling_of(word, &digits);
-  uint32_t code = look_up_word(run, categories, spelling, true);
+  uint32_t code = keys_find_folded(run, &categories->keys, spelling, true);
   if (code == categories->spellings.count) {
     names_add(run, &categories->spellings, spelling.bytes, spelling.length);
     /* This brings the index up to date, so that finding never has to. */
-    look_up_word(run, categories, spelling, false);
+    keys_find_folded(run, &categories->keys, spelling, false);
   }
   if (!run_ok(run)) return NO_KEY;
   char *known = categories->spellings.items[code];
@@ -38,8 +28,9 @@ uint32_t category_add(Run *run, Categories *categories, Value word) {
 
 uint32_t category_find(Run *run, Categories *categories, Value word) {
   Quoted digits;
-  return categories->keys.count ? look_up_word(run, categories, spelling_of(word, &digits), false)
-                                : NO_KEY;
+  return categories->keys.count
+             ? keys_find_folded(run, &categories->keys, spelling_of(word, &digits), false)
+             : NO_KEY;
 }
 
 uint32_t *categories_sort(Run *run, Categories *categories) {

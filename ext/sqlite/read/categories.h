@@ -12,6 +12,9 @@ typedef struct Categories {
   Names spellings; /* of each, the first in BINARY order that was seen */
 } Categories;
 
+/* A text without its padding, or a number as text, which `digits` then holds. */
+Value spelling_of(Value word, Quoted *digits);
+
 /* NO_KEY on failure. */
 uint32_t category_add(Run *run, Categories *categories, Value word);
 /* NO_KEY if it is not there. Allocates nothing that outlasts the call. */

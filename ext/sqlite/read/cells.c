@@ -1,9 +1,13 @@
 #include "sqlite/read/cells.h"
 
+#include "core/base/text.h"
 #include "sqlite/json.h"
+#include "sqlite/jsonb.h"
 #include "sqlite/names.h"
 
 #include <string.h>
+
+#define NO_VECTORS "is a vector, which gower does not take; give each feature its own column"
 
 /* The cell that is being read. */
 typedef struct Cell {
@@ -60,8 +64,8 @@ bool cells_start(CellReader *reader) {
   if (reader->doubtful_comma) run_free(run, reader->doubtful_comma);
   reader->doubtful_comma = NULL;
   reader->width = count;
-  reader->has_doubles = reader->any_doubts = false;
-  reader->certain_marks = 0;
+  reader->has_doubles = reader->any_doubts = reader->any_odd_blobs = false;
+  reader->certain_marks = reader->blob_types = 0;
   return true;
 }
 
@@ -80,6 +84,7 @@ static bool claim_width(const Cell *cell, size_t width) {
     return refuse_cell(cell, "makes more than 65536 features, which is the limit");
   reader->width += width - 1;
   column->width = (uint32_t)width;
+  column->is_unusual |= width > 1;
   if (!reserve_row(reader, reader->width)) return false;
   memset(reader->doubts + cell->place, 0, reader->width - cell->place);
   return true;
@@ -100,7 +105,24 @@ static bool read_gap(const Cell *cell) {
   return accept_gap(cell);
 }
 
+static bool is_missing_number(const CellRules *rules, double number) {
+  const MissingValues *missing = rules->missing_values;
+  for (size_t i = 0; missing && i < missing->number_count; i++)
+    if (missing->numbers[i] == number) return true;
+  return false;
+}
+
+static bool is_missing_word(const CellRules *rules, Value text) {
+  const MissingValues *missing = rules->missing_values;
+  for (size_t i = 0; missing && i < missing->words.count; i++)
+    if (text_is(trimmed(text), missing->words.items[i])) return true;
+  return false;
+}
+
 static bool check_number(const Cell *cell, double number) {
+  if (isinf(number) && cell->value.type == SQLITE_BLOB)
+    return refuse_cell(cell, "has an element that is infinite; correct it, or if the BLOB holds "
+                             "another type, name that with the option \"vector\"");
   if (isinf(number)) return refuse_cell(cell, "is infinite; correct it, or make it NULL");
   if (fabs(number) > LARGEST_VALUE && !cell->reader->rules.any_magnitude)
     return refuse_cell(
@@ -116,13 +138,37 @@ static bool read_number(const Cell *cell, double number) {
   return check_number(cell, number) && claim_width(cell, 1);
 }
 
+/* A bare number beside sums of money is more of the same, but 0.12 beside 12% may not be. */
+static bool note_unit(const Cell *cell, Unit unit, double number) {
+  Column *column = &cell->reader->columns[cell->column];
+  if (unit.text[0] && !column->unit.text[0]) column->unit = unit;
+  column->has_bare_number |= !unit.text[0] && number != 0;
+  bool is_percent = column->unit.text[0] == '%';
+  column->is_unusual |= is_percent;
+  bool differs = unit.text[0] && strcmp(unit.text, column->unit.text) != 0;
+  if (!differs && !(is_percent && column->has_bare_number)) return true;
+  return run_fail(
+      &cell->reader->call->run,
+      "%s is in a column of mixed units, with %s in some cells and %s in others; convert "
+      "them to one",
+      describe_cell(cell).text, column->unit.text, differs ? unit.text : "none");
+}
+
+/* Where money is written as $1,200, it has no three decimals after a comma. */
+static bool is_grouped_money(Numeral numeral) {
+  return !strcmp(numeral.unit.text, "$") || !strcmp(numeral.unit.text, "£") ||
+         !strcmp(numeral.unit.text, "¥");
+}
+
 static bool note_doubt(const Cell *cell, Numeral numeral) {
   CellReader *reader = cell->reader;
   if (!reader->has_doubts) memset(reader->doubts, 0, reader->width);
   reader->has_doubts = reader->any_doubts = true;
   reader->doubts[cell->place] = (uint8_t)numeral.mark;
   if (numeral.mark == MARK_POINT) reader->columns[cell->column].doubtful_point = numeral.number;
-  if (numeral.mark == MARK_POINT || reader->doubtful_comma || reader->certain_marks) return true;
+  if (numeral.mark == MARK_POINT || reader->doubtful_comma || reader->certain_marks ||
+      is_grouped_money(numeral))
+    return true;
   Description place = describe_cell(cell);
   reader->doubtful_comma = run_copy_text(&reader->call->run, place.text, strlen(place.text));
   return reader->doubtful_comma != NULL;
@@ -133,7 +179,8 @@ static bool note_mark(const Cell *cell, Mark mark) {
   if (column->certain_mark && column->certain_mark != mark)
     return refuse_cell(cell,
                        "has a different decimal mark from earlier rows; make them agree, and name "
-                       "the right one with the option \"decimal\"");
+                       "the right one with the option \"decimal\", or read each kind with "
+                       "cluster_number(x, mark)");
   column->certain_mark = (uint8_t)mark;
   cell->reader->certain_marks |= 1U << mark;
   return true;
@@ -142,39 +189,15 @@ static bool note_mark(const Cell *cell, Mark mark) {
 /* Tests the whole vector at once, which vectorises, before it looks at the elements. */
 static bool check_elements(const Cell *cell, size_t width) {
   double *values = cell->reader->row + cell->place;
-  int64_t unusual = 0;
+  const CellRules *rules = &cell->reader->rules;
+  int64_t unusual = rules->missing_values != NULL;
   for (size_t i = 0; i < width; i++) unusual += !(fabs(values[i]) <= LARGEST_VALUE);
   for (size_t i = 0; unusual && i < width; i++) {
-    bool missing = isnan(values[i]);
+    bool missing = isnan(values[i]) || is_missing_number(rules, values[i]);
     if (missing ? !accept_gap(cell) : !check_number(cell, values[i])) return false;
     if (missing) values[i] = MISSING;
   }
   return true;
-}
-
-/* Returns whether the elements need no checking. A BLOB's bytes may be misaligned. */
-static bool decode_vector(const Cell *cell, VectorType type, size_t width) {
-  const char *restrict bytes = cell->value.bytes;
-  double *restrict out = cell->reader->row + cell->place;
-  if (type == VECTOR_FLOAT32)
-    return cell->reader->call->run.resources.kernels->decode_floats(bytes, width, out);
-  if (type == VECTOR_FLOAT64) memcpy(out, bytes, width * sizeof *out);
-  for (size_t i = 0; type == VECTOR_INT8 && i < width; i++) out[i] = (int8_t)bytes[i];
-  return type == VECTOR_INT8;
-}
-
-static bool read_blob(const Cell *cell) {
-  CellReader *reader = cell->reader;
-  VectorType type = reader->rules.vector;
-  unsigned size_bits = type == VECTOR_FLOAT32 ? 2 : type == VECTOR_FLOAT64 ? 3 : 0;
-  size_t width = cell->value.length >> size_bits;
-  if (width << size_bits != cell->value.length)
-    return refuse_cell(
-        cell, "is not a whole number of elements; name their type with the option \"vector\"");
-  if (!claim_width(cell, width)) return false;
-  reader->has_doubles |= type == VECTOR_FLOAT64;
-  reader->columns[cell->column].is_vector = true;
-  return decode_vector(cell, type, width) || check_elements(cell, width);
 }
 
 typedef struct Elements {
@@ -202,34 +225,105 @@ static bool read_array(const Cell *cell) {
   return claim_width(cell, elements.count) && check_elements(cell, elements.count);
 }
 
+static bool check_float32(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  if (blob_holds_integers(cell->value))
+    return refuse_cell(cell, "holds integers and not float32, as a NumPy int32 or int64 does; pass "
+                             "a plain number, as int(x) gives" NAME_THE_VECTOR_TYPE);
+  if (!reader->rules.expects_extremes)
+    reader->any_odd_blobs |= blob_sample_add(&reader->columns[cell->column].blobs, cell->value);
+  return true;
+}
+
+/* A few int8 can be valid JSONB by chance. Floats can't, in practice. */
+static bool read_blob(const Cell *cell) {
+  CellReader *reader = cell->reader;
+  const CellRules *rules = &reader->rules;
+  if (is_weight(cell)) return refuse_cell(cell, "is not a weight");
+  BlobLayout layout = blob_layout(cell->value, sqlite3_value_subtype(cell->origin), rules->vector);
+  if (layout.type == VECTOR_BITS)
+    return refuse_cell(cell, "is a bit vector, which can't be clustered; use the float32 or int8 "
+                             "vector that it was made from");
+  if (layout.type != VECTOR_INT8 && (jsonb_is(cell->value, '[') || jsonb_is(cell->value, '{')))
+    return read_array(cell);
+  if (layout.type == VECTOR_RAGGED)
+    return refuse_cell(cell, "is not a whole number of elements" NAME_THE_VECTOR_TYPE
+                             ", as libSQL's vector32() does");
+  bool is_assumed = layout.type == VECTOR_FLOAT32 && !layout.is_marked && !rules->trusts_vector;
+  if ((is_assumed && !check_float32(cell)) || !claim_width(cell, layout.width)) return false;
+  reader->has_doubles |= layout.type == VECTOR_FLOAT64 || layout.type == VECTOR_QUANTIZED;
+  reader->blob_types |= 1U << layout.type;
+  reader->columns[cell->column].is_vector = true;
+  bool is_sound = blob_decode(cell->value, layout, reader->call->run.resources.kernels,
+                              reader->row + cell->place);
+  return (is_sound && !rules->missing_values) || check_elements(cell, layout.width);
+}
+
+static bool refuse_date(const Cell *cell) {
+  return refuse_cell(cell, "is a date; make it a number of days with julianday(), which takes the "
+                           "form 2024-01-31, or leave the column out with the option \"exclude\". "
+                           "Under gower it may be listed in \"categorical\"");
+}
+
+static bool has_letter(Value text) {
+  for (size_t i = 0; i < text.length; i++)
+    if (is_letter(text.bytes[i]) || (uint8_t)text.bytes[i] >= 0xc3) return true;
+  return false;
+}
+
 static bool refuse_text(const Cell *cell, Numeral numeral) {
-  if (numeral.mark && cell->reader->rules.decimal)
-    return refuse_cell(cell,
-                       "is not a number with the decimal mark that was named; correct it, or the "
-                       "option \"decimal\"");
+  if (numeral.mark)
+    return refuse_cell(cell, "is not a number with the decimal mark that was named; correct it or "
+                             "the option \"decimal\", or give this column its own mark with "
+                             "cluster_number(x, mark)");
+  if (looks_like_date(cell->value)) return refuse_date(cell);
+  if (!has_letter(cell->value))
+    return refuse_cell(cell, "is not a number; correct it, or if it means missing, list it in the "
+                             "option \"missing_values\" or make it NULL with nullif()");
   if (cell->reader->rules.words_need_wide_layout)
     return refuse_cell(cell, "is not a number, and categories need the wide layout");
-  if (strstr(cell->value.bytes, "\u00a0") || strstr(cell->value.bytes, "\u202f") ||
-      sqlite3_strglob("*[0-9] [0-9][0-9][0-9]*", cell->value.bytes) == 0)
-    return refuse_cell(cell, "is not a number, as it holds a space; remove that with replace(), "
-                             "where a no-break space is char(160) or char(8239)");
-  return refuse_cell(
-      cell, "is not a number; correct it, make it NULL with nullif(), or leave the column out");
+  return refuse_cell(cell,
+                     "is not a number; leave the column out with the option \"exclude\", or if "
+                     "the word means missing, list it in \"missing_values\". For \"categorical\" "
+                     "columns, use kmedoids or hclust with the metric \"gower\"");
 }
 
 static bool take_numeral(const Cell *cell, Numeral numeral) {
-  CellReader *reader = cell->reader;
-  switch (numeral.kind) {
-  case NUMERAL_MISSING: return read_gap(cell);
-  case NUMERAL_PLAIN:
-    reader->columns[cell->column].has_plain_text = true;
-    return read_number(cell, numeral.number);
-  case NUMERAL_CERTAIN: return note_mark(cell, numeral.mark) && read_number(cell, numeral.number);
-  case NUMERAL_DOUBTFUL: return read_number(cell, numeral.number) && note_doubt(cell, numeral);
-  default:
+  if (numeral.kind == NUMERAL_MISSING) return read_gap(cell);
+  if (numeral.kind == NUMERAL_INVALID)
     return json_opens_with(cell->value, '[') && !is_weight(cell) ? read_array(cell)
                                                                  : refuse_text(cell, numeral);
-  }
+  cell->reader->columns[cell->column].has_plain_text |=
+      numeral.kind == NUMERAL_PLAIN && cell->value.type == SQLITE_TEXT;
+  return (numeral.kind != NUMERAL_CERTAIN || note_mark(cell, numeral.mark)) &&
+         note_unit(cell, numeral.unit, numeral.number) && read_number(cell, numeral.number) &&
+         (numeral.kind != NUMERAL_DOUBTFUL || note_doubt(cell, numeral));
+}
+
+/* Whether it is among the user's missing values. That must be known now, also of a doubtful one. */
+static bool is_listed_as_missing(const Cell *cell, Numeral numeral) {
+  const CellReader *reader = cell->reader;
+  const CellRules *rules = &reader->rules;
+  if (cell->value.type == SQLITE_TEXT && is_missing_word(rules, cell->value)) return true;
+  if (numeral.kind < NUMERAL_PLAIN) return false;
+  if (numeral.kind != NUMERAL_DOUBTFUL) return is_missing_number(rules, numeral.number);
+  bool by_point = is_missing_number(rules, settle_doubt(numeral.number, numeral.mark, MARK_POINT));
+  bool by_comma = is_missing_number(rules, settle_doubt(numeral.number, numeral.mark, MARK_COMMA));
+  Mark known = reader->columns[cell->column].certain_mark;
+  if (!known) known = rules->habitual;
+  if (known || by_point == by_comma) return known == MARK_POINT ? by_point : by_comma;
+  return refuse_cell(cell, "may be one of the \"missing_values\"; say which mark is decimal with "
+                           "the option \"decimal\"");
+}
+
+/* Of a cell that is a number or a text. */
+static Numeral numeral_of(const Cell *cell) {
+  const CellRules *rules = &cell->reader->rules;
+  Numeral numeral = cell->value.type == SQLITE_TEXT
+                        ? read_numeral(cell->value, rules->decimal)
+                        : (Numeral){.kind = NUMERAL_PLAIN, .number = value_double(cell->value)};
+  if (rules->missing_values && is_listed_as_missing(cell, numeral)) numeral.kind = NUMERAL_MISSING;
+  return numeral;
 }
 
 static bool read_word(const Cell *cell) {
@@ -240,87 +334,86 @@ static bool read_word(const Cell *cell) {
   Column *column = &cell->reader->columns[cell->column];
   if (!column->first_word && !rules->from_model)
     column->first_word = format_name(run, "%s", describe_cell(cell).text);
+  Value word = cell->value.type == SQLITE_TEXT ? trimmed(cell->value) : value_of_text("", 0);
+  column->has_long_word |=
+      word.length != 2 || !is_capital(word.bytes[0]) || !is_capital(word.bytes[1]);
   return run_ok(run) && read_number(cell, code == NO_KEY ? -1.0 : code);
 }
 
-static bool read_mixed(const Cell *cell) {
+/* Under gower, where a column holds numbers or else words. TRUE and FALSE are words there. */
+static bool read_mixed(const Cell *cell, Numeral numeral) {
   CellReader *reader = cell->reader;
   const CellRules *rules = &reader->rules;
-  const Column *column = &reader->columns[cell->column];
-  bool is_text = cell->value.type == SQLITE_TEXT;
+  Column *column = &reader->columns[cell->column];
   bool listed = cell->column < rules->listed_count && rules->listed[cell->column];
-  Numeral numeral = is_text ? read_numeral(reader->call, cell->value, cell->origin, rules->decimal)
-                            : (Numeral){.kind = NUMERAL_PLAIN};
-  if (numeral.kind == NUMERAL_MISSING) return read_gap(cell);
-  if (cell->value.type == SQLITE_BLOB ||
-      (!listed && json_opens_with(cell->value, '[') &&
-       !cell->value.bytes[strspn(cell->value.bytes, "[]0123456789+-.,eE nul")]))
-    return refuse_cell(cell,
-                       "is a vector, which gower does not take; give each feature its own column");
-  bool is_word = numeral.kind == NUMERAL_INVALID && !numeral.mark && !rules->from_model;
-  if (listed || (is_word && (column->width == 0 || column->first_word))) return read_word(cell);
-  if (is_word || column->first_word)
-    return run_fail(&reader->call->run,
-                    "%s is a word, but the column also has numbers%s%s; correct the stray value, "
-                    "or list the column in the option \"categorical\"",
-                    is_word ? describe_cell(cell).text : column->first_word,
-                    is_word ? "" : ", such as ", is_word ? "" : value_quote(cell->value).text);
-  return is_text ? take_numeral(cell, numeral) && run_ok(&reader->call->run)
-                 : read_number(cell, value_double(cell->value));
-}
-
-static bool defer_array(const Cell *cell) {
-  CellReader *reader = cell->reader;
-  const Column *column = &reader->columns[cell->column];
-  if (!reader->backlog || !column->is_vector ||
-      !backlog_take(reader->call, reader->backlog, cell->column, column->width, cell->value))
-    return false;
-  memset(reader->row + cell->place, 0, column->width * sizeof(double));
-  reader->has_doubles = true;
-  return true;
+  if (numeral.kind == NUMERAL_MISSING) {
+    column->has_na |= cell->value.type == SQLITE_TEXT && strcmp(cell->value.bytes, "NA") == 0 &&
+                      !is_missing_word(rules, cell->value);
+    /* A model may be older than one of the words for missing. */
+    bool is_known = listed && rules->from_model &&
+                    category_find(&reader->call->run, rules->categories, cell->value) != NO_KEY;
+    return is_known ? read_word(cell) : read_gap(cell);
+  }
+  if (listed) return read_word(cell);
+  if (json_opens_with(cell->value, '[') &&
+      !cell->value.bytes[strspn(cell->value.bytes, "[]0123456789+-.,eE nul")])
+    return refuse_cell(cell, NO_VECTORS);
+  bool is_word = numeral.kind <= NUMERAL_TRUTH && !numeral.mark && !rules->from_model;
+  if (is_word && looks_like_date(cell->value)) return refuse_date(cell);
+  if (is_word && (column->width == 0 || column->first_word)) return read_word(cell);
+  if (!is_word && !column->first_word) return take_numeral(cell, numeral);
+  return run_fail(
+      &reader->call->run,
+      "%s is a word, but the column also has numbers%s%s; correct the stray value, list "
+      "it in the option \"missing_values\", or list the column in \"categorical\"",
+      is_word ? describe_cell(cell).text : column->first_word, is_word ? "" : ", such as ",
+      is_word ? "" : value_quote(cell->value).text);
 }
 
 static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t column, size_t place,
                                                 sqlite3_value *origin) {
   Cell cell = {reader, column, place, origin, value_of(reader->call, origin)};
-  if (reader->rules.categories && cell.value.type != SQLITE_NULL && !is_weight(&cell))
-    return read_mixed(&cell);
-  switch (cell.value.type) {
-  case SQLITE_NULL: return read_gap(&cell);
-  case SQLITE_TEXT:
-    if (defer_array(&cell)) return true;
-    return take_numeral(&cell,
-                        read_numeral(reader->call, cell.value, origin, reader->rules.decimal)) &&
-           run_ok(&reader->call->run);
-  case SQLITE_BLOB:
-    return is_weight(&cell) ? refuse_cell(&cell, "is not a weight") : read_blob(&cell);
-  default: return read_number(&cell, value_double(cell.value));
-  }
+  bool may_be_word = reader->rules.categories && !is_weight(&cell);
+  if (cell.value.type == SQLITE_NULL) return read_gap(&cell);
+  if (cell.value.type == SQLITE_BLOB)
+    return may_be_word ? refuse_cell(&cell, NO_VECTORS) : read_blob(&cell);
+  Numeral numeral = numeral_of(&cell);
+  return (may_be_word ? read_mixed : take_numeral)(&cell, numeral) && run_ok(&reader->call->run);
 }
 
-/* Whether the cell is a number that has nothing new to tell about its column. */
-static inline bool is_ordinary(const Column *column, sqlite3_value *cell) {
+/* The commonest cells: numbers, and text such as 870 or -1.25 that has nothing new to tell about
+ * its column. Gives NaN for any other. */
+static inline double read_ordinary(const Column *column, sqlite3_value *cell) {
   int type = sqlite3_value_type(cell);
-  if (type <= SQLITE_FLOAT) return column->width <= 1;
-  if (type != SQLITE_TEXT || column->certain_mark != MARK_POINT) return false;
+  if (type <= SQLITE_FLOAT) return sqlite3_value_double(cell);
+  if (type != SQLITE_TEXT || !(column->certain_mark == MARK_POINT || column->has_plain_text))
+    return NAN;
   const char *text = (const char *)sqlite3_value_text(cell);
-  return text && is_plain_fraction(text, (size_t)sqlite3_value_bytes(cell));
+  if (!text) return NAN;
+  const char *end = text + sqlite3_value_bytes(cell);
+  Scanned scanned = scan_number(text, end);
+  bool may_be_doubtful = end - text > 4 && end[-4] == '.';
+  bool is_known = scanned.has_point ? column->certain_mark == MARK_POINT && !may_be_doubtful
+                                    : column->has_plain_text;
+  return scanned.end == end && is_known ? scanned.number : NAN;
 }
 
 bool cells_read(CellReader *reader, sqlite3_value **cells) {
   size_t count = reader->column_count;
-  size_t plain = reader->rules.categories ? 0 : count;
+  size_t plain = reader->rules.categories || reader->rules.missing_values ? 0 : count;
   size_t features = count - reader->ends_with_weight;
   size_t place = 0;
   reader->has_gaps = reader->has_doubts = false;
   for (size_t c = 0; c < count; c++) {
     Column *column = &reader->columns[c];
-    if (c < plain && is_ordinary(column, cells[c])) {
-      double number = sqlite3_value_double(cells[c]);
+    if (c < plain && !column->is_unusual) {
+      double number = read_ordinary(column, cells[c]);
       if (c < features ? fabs(number) <= LARGEST_VALUE : number >= 0 && number <= LARGEST_WEIGHT) {
         reader->row[place++] = number;
-        reader->has_doubles |= c < features;
+        if (column->has_bare_number) continue;
+        column->has_bare_number = number != 0;
         column->width = 1;
+        reader->has_doubles |= c < features;
         continue;
       }
     }

@@ -5,16 +5,28 @@
 #define CLUSTERING_CELLS_H
 
 #include "core/space/points.h"
-#include "sqlite/read/backlog.h"
+#include "sqlite/read/blobs.h"
 #include "sqlite/read/categories.h"
 #include "sqlite/read/numeral.h"
 
-typedef enum VectorType { VECTOR_FLOAT32, VECTOR_FLOAT64, VECTOR_INT8 } VectorType;
+/* What means missing beside NULL, NA and the like: the option "missing_values". */
+typedef struct MissingValues {
+  Names words;
+  double *numbers;
+  size_t number_count;
+} MissingValues;
+
+static inline bool has_missing_values(const MissingValues *missing) {
+  return missing->words.count + missing->number_count > 0;
+}
 
 typedef struct CellRules {
   Mark decimal;  /* named by the user; a cell with the other mark is an error */
   Mark habitual; /* settles doubts that no cell does */
   VectorType vector;
+  bool trusts_vector;                  /* the type is not to be checked against the bits */
+  bool expects_extremes;               /* so a huge or tiny float32 is no sign of another type */
+  const MissingValues *missing_values; /* may be NULL */
   bool refuse_missing;
   bool any_magnitude; /* otherwise LARGEST_VALUE is the limit */
   /* NULL, or cells may be words, which are read as their codes. Listed columns hold nothing else.
@@ -26,13 +38,19 @@ typedef struct CellRules {
   bool from_model; /* only listed columns hold words, and an unknown word is -1 */
 } CellRules;
 
+/* What the cells of one column have shown so far. */
 typedef struct Column {
   uint32_t width; /* 0 until a cell has a value; a missing cell then takes one place */
   bool is_vector;
-  char *first_word; /* NULL, or that cell and its place */
-  bool has_plain_text;
+  bool is_unusual;      /* so that a plain number must be looked at twice */
+  bool has_plain_text;  /* such as '870' */
+  bool has_bare_number; /* other than 0, and without a unit */
   uint8_t certain_mark;
+  bool has_na, has_long_word; /* of categories: 'NA', and a word that is not two capitals */
+  Unit unit;
   double doubtful_point; /* 0, or a cell such as 12.000 */
+  char *first_word;      /* NULL, or that cell and its place */
+  BlobSample blobs;
 } Column;
 
 typedef struct CellReader {
@@ -41,7 +59,6 @@ typedef struct CellReader {
   size_t column_count;
   char *const *names;    /* NULL for the arguments of a function ... */
   size_t first_argument; /* ... of which the first column is this one, counting from 1 */
-  Backlog *backlog;      /* NULL, or where vectors may wait; they are then read as zeros */
   bool ends_with_weight;
 
   Column *columns;
@@ -56,7 +73,9 @@ typedef struct CellReader {
 
   bool has_doubles;       /* some feature has come from other than a float32 or int8 vector */
   unsigned certain_marks; /* a bit for each Mark */
+  unsigned blob_types;    /* a bit for each VectorType */
   bool any_doubts;
+  bool any_odd_blobs;
   char *doubtful_comma; /* the first such cell and its place */
 } CellReader;
 
@@ -69,12 +88,17 @@ typedef struct Description {
   char text[384];
 } Description;
 
+#define NAME_THE_VECTOR_TYPE                                                                       \
+  "; name the elements' type with the option \"vector\", which may be \"float32\", \"float64\" "   \
+  "or \"int8\", or store the vectors as float32"
+
 /* Such as `column "x"` or `argument 2`. */
 Description describe_column(const CellReader *reader, size_t column);
 
-/* The decimal mark that the cells so far imply; MARK_UNKNOWN if they show none and none is needed.
- * Fails if there are doubts that nothing settles. */
-bool cells_decimal(CellReader *reader, Mark *decimal);
+/* Judges what no single cell can tell, from all the cells so far, and fails if they are ambiguous
+ * or of another type than was assumed. Gives the decimal mark that they imply: MARK_UNKNOWN if they
+ * show none and none is needed. */
+bool cells_review(CellReader *reader, Mark *decimal);
 /* Whether only a later cell can settle the doubts so far. */
 static inline bool cells_await_mark(const CellReader *reader) {
   return reader->any_doubts && !reader->certain_marks && !reader->rules.habitual;

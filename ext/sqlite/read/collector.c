@@ -152,17 +152,9 @@ static void store_extras(Collector *collector) {
     memset(doubts, 0, cells->width);
 }
 
-static bool clear_backlog(Collector *collector) {
-  size_t place = 0;
-  for (size_t c = 0; c < collector->backlog.column; c++) place += collector->places[c];
-  return backlog_clear(collector->cells.call, &collector->backlog, &collector->table.rows, place);
-}
-
 bool collector_add(Collector *collector, sqlite3_value **values) {
   const CellReader *cells = &collector->cells;
   Points *rows = &collector->table.rows;
-  collector->cells.backlog = &collector->backlog;
-  collector->backlog.row = rows->count;
   if (!(collector->sources ? read_arranged(collector, values)
                            : cells_read(&collector->cells, values)))
     return false;
@@ -182,7 +174,7 @@ bool collector_add(Collector *collector, sqlite3_value **values) {
   if (rows->weights || collector->doubts) store_extras(collector);
   collector->table.has_gaps |= cells->has_gaps;
   rows->count++;
-  return !backlog_is_full(&collector->backlog) || clear_backlog(collector);
+  return true;
 }
 
 /* `rows` holds the collector's rows from `first` on. Only text is doubtful, and never a float. */
@@ -202,7 +194,7 @@ static void settle_rows_from(const Collector *collector, size_t first, Points *r
 bool collector_settle(Collector *collector) {
   CellReader *cells = &collector->cells;
   Mark assumed = collector->settled_doubts ? collector->decimal : MARK_UNKNOWN;
-  if (!clear_backlog(collector) || !cells_decimal(cells, &collector->decimal)) return false;
+  if (!cells_review(cells, &collector->decimal)) return false;
   if (assumed && assumed != collector->decimal)
     return run_fail(&cells->call->run,
                     "later rows show that earlier numbers such as 1.234 were read with the "
@@ -217,6 +209,20 @@ bool collector_settle(Collector *collector) {
 void collector_clear(Collector *collector) {
   collector->table.rows.count = 0;
   collector->table.has_gaps = false;
+}
+
+static void drop_first_items(void *array, size_t dropped, size_t count, size_t size) {
+  if (array) memmove(array, (char *)array + dropped * size, (count - dropped) * size);
+}
+
+void collector_drop_first(Collector *collector, size_t count) {
+  Points *rows = &collector->table.rows;
+  drop_first_items(rows->doubles, count, rows->count, rows->features * sizeof(double));
+  drop_first_items(rows->floats, count, rows->count, rows->features * sizeof(float));
+  drop_first_items(rows->weights, count, rows->count, sizeof(double));
+  drop_first_items(rows->groups, count, rows->count, sizeof(uint32_t));
+  drop_first_items(collector->doubts, count, rows->count, stored_width(collector));
+  rows->count -= count;
 }
 
 char **collector_feature_names(const Collector *collector, Run *run) {
@@ -249,7 +255,7 @@ bool collector_rank_labels(const Collector *collector, Run *run, Points *rows) {
 }
 
 bool collector_copy(Collector *collector, size_t first, Run *run, Table *table) {
-  if (!clear_backlog(collector) || !cells_decimal(&collector->cells, &collector->decimal))
+  if (!cells_review(&collector->cells, &collector->decimal))
     return run_inherit_error(run, &collector->cells.call->run);
   const Points *all = &collector->table.rows;
   Points rows = {.count = all->count - first, .features = all->features};

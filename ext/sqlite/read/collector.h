@@ -20,7 +20,6 @@ typedef struct Collector {
   sqlite3_value **arranged; /* the cells, with the weight moved to the end */
   size_t label_column;
   Keys labels;
-  Backlog backlog;
   Table table;
   size_t capacity; /* in rows */
   size_t *places;  /* that each column has in the stored rows */
@@ -37,6 +36,8 @@ bool collector_add(Collector *collector, sqlite3_value **cells);
 bool collector_settle(Collector *collector);
 /* Forgets the rows, and keeps all that was learned from them. */
 void collector_clear(Collector *collector);
+/* The same for the oldest rows only. It takes time in proportion to those that stay. */
+void collector_drop_first(Collector *collector, size_t count);
 /* One name per feature, in `run`: a vector's elements are called name[0], name[1], and so on. */
 char **collector_feature_names(const Collector *collector, Run *run);
 /* Numbers the groups that rows of some weight have from 0, in the order of their labels. */

@@ -1,5 +1,6 @@
 /* From rows of id, feature name and value to one row per id. */
 #include "core/base/sort.h"
+#include "core/base/text.h"
 #include "sqlite/read/source.h"
 
 #include <string.h>
@@ -9,24 +10,45 @@ typedef struct FeatureOrder {
   double *numbers; /* infinite for a name that is not a number */
 } FeatureOrder;
 
+/* Runs of digits compare as numbers, so that q2 precedes q10, and 9:00 precedes 10:00. */
+static int compare_naturally(const char *a, const char *b) {
+  while (*a && *b) {
+    size_t length = 1;
+    if (is_digit(*a) && is_digit(*b)) {
+      a += strspn(a, "0");
+      b += strspn(b, "0");
+      length = strspn(a, "0123456789");
+      size_t other = strspn(b, "0123456789");
+      if (length != other) return length < other ? -1 : 1;
+    }
+    int order = memcmp(a, b, length);
+    if (order) return order;
+    a += length;
+    b += length;
+  }
+  return (uint8_t)*a - (uint8_t)*b;
+}
+
 static bool feature_precedes(const void *context, size_t a, size_t b) {
   const FeatureOrder *order = context;
   if (order->numbers[a] != order->numbers[b]) return order->numbers[a] < order->numbers[b];
-  return value_compare(keys_at(order->names, a), keys_at(order->names, b)) < 0;
+  Value left = keys_at(order->names, a);
+  Value right = keys_at(order->names, b);
+  int natural = compare_naturally(left.bytes, right.bytes);
+  return (natural ? natural : value_compare(left, right)) < 0;
 }
 
 /* Names the table's features, numbers first and numerically. Returns each name's column. */
 static uint32_t *order_features(Source *source, Table *table) {
-  Call *call = source->query.call;
-  Run *run = &call->run;
+  Run *run = &source->query.call->run;
   const Keys *names = &source->feature_names;
   FeatureOrder rule = {names, RUN_NEW(run, double, names->count)};
   uint32_t *order = RUN_NEW(run, uint32_t, names->count);
   uint32_t *columns = RUN_NEW(run, uint32_t, names->count);
   table->names = RUN_NEW(run, char *, names->count);
   for (size_t i = 0; i < names->count && run_ok(run); i++) {
-    Numeral numeral = read_numeral(call, keys_at(names, i), NULL, MARK_UNKNOWN);
-    rule.numbers[i] = numeral.kind > NUMERAL_MISSING ? numeral.number : INFINITY;
+    Numeral numeral = read_numeral(keys_at(names, i), MARK_UNKNOWN);
+    rule.numbers[i] = numeral.kind >= NUMERAL_PLAIN ? numeral.number : INFINITY;
   }
   if (!sort_indexes(run, order, names->count, feature_precedes, &rule)) return NULL;
   for (size_t f = 0; f < names->count; f++) {

@@ -1,5 +1,6 @@
-/* Numbers written as text, with either decimal mark. This file only checks their form; SQLite does
- * the conversion, which ignores the locale. */
+/* Numbers as people write them: with either decimal mark, with groups of digits, and with a
+ * currency or a percent sign. A text alone may leave its decimal mark in doubt, which its column
+ * settles. */
 #ifndef CLUSTERING_NUMERAL_H
 #define CLUSTERING_NUMERAL_H
 
@@ -10,35 +11,40 @@ typedef enum Mark { MARK_UNKNOWN, MARK_POINT, MARK_COMMA } Mark;
 
 typedef enum NumeralKind {
   NUMERAL_INVALID,
-  NUMERAL_MISSING,  /* blank, NA, N/A, NaN or NULL */
+  NUMERAL_MISSING,  /* blank, NA, N/A, #N/A, NaN or NULL */
+  NUMERAL_TRUTH,    /* TRUE or FALSE, which are 1 and 0 */
   NUMERAL_PLAIN,    /* has no mark: 870 */
   NUMERAL_CERTAIN,  /* shows that `mark` is decimal: 1,5 and 1.234,5 */
   NUMERAL_DOUBTFUL, /* its one `mark` was read as decimal, but may separate thousands: 1,234 */
 } NumeralKind;
 
+/* Such as "%", "R$" or "EUR"; empty if there is none. */
+typedef struct Unit {
+  char text[8];
+} Unit;
+
 typedef struct Numeral {
   NumeralKind kind;
   Mark mark;
   double number;
+  Unit unit;
 } Numeral;
 
-/* `decimal` is the mark that the user named, if any. `origin` is the SQL value that the text came
- * from, or NULL. */
-Numeral read_numeral(Call *call, Value text, sqlite3_value *origin, Mark decimal);
-
-/* A quick test for the commonest certain numeral, such as -1.25, which SQLite reads as it is. */
-bool is_plain_fraction(const char *text, size_t length);
-
-/* The end of a JSON number of ordinary size, without an exponent; NULL if none starts there. */
-const char *after_json_number(const char *at, const char *end);
-
+/* `decimal` is the mark that the user named, if any. A numeral with the other mark is invalid, and
+ * has that `mark`. */
+Numeral read_numeral(Value text, Mark decimal);
 /* A doubtful number, once the decimal mark is known. */
 double settle_doubt(double number, Mark doubt, Mark decimal);
 
-/* Text that SQLite reads as a number becomes that number; other values stay as they are. */
+/* Whether the text starts as 2024-01-31, 31.01.2024 and 1/31/24 do. */
+bool looks_like_date(Value text);
+
+/* Text that SQLite reads as a number becomes the number that it reads, to the last bit. */
 Value numeric_affinity(Call *call, Value value);
-/* Text without the spaces around it. It may no longer end in a NUL. */
+/* Text without the spaces around it, of any width. It may no longer end in a NUL. */
 Value trimmed(Value text);
 bool is_blank(Value value);
+/* Whether the text is this word, in any letter case. */
+bool text_is(Value text, const char *word);
 
 #endif

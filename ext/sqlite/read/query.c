@@ -1,6 +1,8 @@
 #include "sqlite/read/query.h"
 
-#include "sqlite/read/sql_text.h"
+#include "sqlite/read/spelling.h"
+#include "sqlite/sql_text.h"
+#include "sqlite/statement.h"
 
 #include <string.h>
 
@@ -41,9 +43,8 @@ static void feed_one(sqlite3_context *context, int count, sqlite3_value **argume
 }
 
 int query_register(sqlite3 *db) {
-  int code =
-      sqlite3_create_function(db, "clustering_internal_rows", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                              NULL, NULL, feed_step, feed_final);
+  int code = sqlite3_create_function(db, "clustering_internal_rows", -1, INTERNAL_FLAGS, NULL, NULL,
+                                     feed_step, feed_final);
   return code == SQLITE_OK ? internal_register(db, "clustering_internal_row", feed_one) : code;
 }
 
@@ -71,23 +72,14 @@ static char *open_statement(Query *query, Value text) {
   const char *tail = NULL;
   int code = prepare_query(query, text.bytes, &tail);
   if (code != SQLITE_OK)
-    call_fail_sqlite(query->call, code, "in the source: ");
+    refuse_source(query->call, code, text.bytes);
   else if (!sqlite3_stmt_readonly(query->prepared.plain))
     run_fail(run, "the source would write to the database; it must be a read-only SELECT");
   else if (!sql_is_empty(tail))
     run_fail(run, "the source has more than one statement; " SOURCE_RULE);
   if (!run_ok(run)) return NULL;
-  return run_copy_text(run, text.bytes, (size_t)(tail - text.bytes) - (tail[-1] == ';'));
-}
-
-static bool copy_column_names(Query *query) {
-  Run *run = &query->call->run;
-  for (int c = 0; c < sqlite3_column_count(query->prepared.plain); c++) {
-    const char *name = sqlite3_column_name(query->prepared.plain, c);
-    if (!name) return run_stop(run, STATUS_NO_MEMORY);
-    if (!names_add(run, &query->columns, name, strlen(name))) return false;
-  }
-  return true;
+  char *sql = run_copy_text(run, text.bytes, (size_t)(tail - text.bytes) - (tail[-1] == ';'));
+  return sql && check_quoted_names(query->call, sql) ? sql : NULL;
 }
 
 /* Rows come twice as fast as a function's arguments as through sqlite3_column_value, which locks
@@ -114,6 +106,18 @@ static bool wrap_query(Query *query, const char *sql) {
   sqlite3_free(columns);
   sqlite3_free(wrapped);
   return code == SQLITE_OK || call_fail_sqlite(call, code, "in the source: ");
+}
+
+/* In a subquery, SQLite drops the subtype by which sqlite-vec tells a vector's type, if the vector
+ * comes from a function or passes a LIMIT. With one feature, wrapping gains little. */
+static bool suits_wrapping(const Query *query) {
+  size_t most = (size_t)sqlite3_limit(query->call->connection->db, SQLITE_LIMIT_FUNCTION_ARG, -1);
+  EACH_TOKEN(token, query->new_sql) {
+    if ((sqlite3_strnicmp(token.start, "vec_", 4) == 0 && token_is(token_next(token), "(")) ||
+        (query->columns.count == 2 && token_is(token, "LIMIT")))
+      return false;
+  }
+  return query->columns.count < most;
 }
 
 static sqlite3_stmt *statement_of(const Query *query) {
@@ -146,12 +150,14 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
   if (text.type != SQLITE_TEXT || strlen(text.bytes) != text.length)
     return run_fail(run, "the source is %s; " SOURCE_RULE ", as text in single quotes",
                     value_quote(text).text);
-  char *sql = NULL;
   if (!take_last_source(query, text, pausable)) {
     prepared->text = sqlite3_value_dup(source->text);
-    sql = sql_is_query(text.bytes) ? open_statement(query, text) : open_table(query, text);
+    query->new_sql =
+        sql_is_query(text.bytes) ? open_statement(query, text) : open_table(query, text);
+    prepared->has_star =
+        query->new_sql && strchr(query->new_sql, '*') && sql_has_star(query->new_sql);
   }
-  if (!run_ok(run) || !copy_column_names(query)) return false;
+  if (!run_ok(run) || !statement_columns(call, prepared->plain, &query->columns)) return false;
   int parameters = sqlite3_bind_parameter_count(prepared->plain);
   if ((size_t)parameters != source->parameter_count || parameters > MAX_PARAMETERS)
     return run_fail(run,
@@ -159,12 +165,11 @@ bool query_open(Query *query, Call *call, const SourceText *source, bool pausabl
                     "for each ?, up to %d",
                     parameters, parameters == 1 ? "" : "s", source->parameter_count,
                     source->parameter_count == 1 ? "" : "s", MAX_PARAMETERS);
-  if (query->columns.count >=
-      (size_t)sqlite3_limit(call->connection->db, SQLITE_LIMIT_FUNCTION_ARG, -1))
-    query->cells = RUN_NEW(run, sqlite3_value *, query->columns.count);
-  else if (prepared->wrapped || wrap_query(query, sql))
+  if (query->new_sql && suits_wrapping(query) && !wrap_query(query, query->new_sql)) return false;
+  if (prepared->wrapped)
     sqlite3_bind_pointer(prepared->wrapped, parameters + 1, query, QUERY_POINTER, NULL);
-
+  else
+    query->cells = RUN_NEW(run, sqlite3_value *, query->columns.count);
   return run_ok(run) && bind_parameters(query, source);
 }
 
@@ -194,7 +199,7 @@ bool query_run(Query *query, RowSink *sink, void *context) {
 }
 
 void query_close(Query *query) {
-  if (query->done && query->prepared.text && query->prepared.wrapped) {
+  if (query->done && query->prepared.text) {
     Prepared *last = &query->call->services->last_source;
     sqlite3_reset(statement_of(query));
     sqlite3_clear_bindings(statement_of(query));

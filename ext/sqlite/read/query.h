@@ -21,7 +21,7 @@ typedef bool RowSink(void *context, sqlite3_value **cells);
 typedef struct Query {
   Call *call;
   Prepared prepared;
-
+  const char *new_sql; /* NULL if the statement has run this query before */
   Names columns;
   sqlite3_value **cells; /* NULL if the statement calls the sink itself */
   RowSink *sink;

@@ -1,5 +1,8 @@
 #include "sqlite/read/source.h"
 
+#include "core/base/text.h"
+#include "sqlite/read/checks.h"
+
 #include <string.h>
 
 #define SKIP_TITLE ". If a title stood above a file's header, import it again with --skip"
@@ -9,45 +12,11 @@ static Run *run_of(const Source *source) {
 }
 
 static const char *expected_columns(const Source *source) {
-  if (source->rules.layout == LAYOUT_PAIRS) return "SELECT id, other_id, distance FROM t";
+  if (source->rules.layout >= LAYOUT_PAIRS) return "SELECT id, other_id, distance FROM t";
   if (source->rules.layout == LAYOUT_LONG)
     return source->rules.labelled ? "SELECT id, label, feature, value FROM t"
                                   : "SELECT id, feature, value FROM t";
   return source->rules.labelled ? "SELECT rowid, label, x, y FROM t" : "SELECT rowid, x, y FROM t";
-}
-
-static bool matches_any(const char *const *patterns, size_t count, const char *name) {
-  for (size_t i = 0; i < count; i++)
-    if (sqlite3_strglob(patterns[i], name) == 0) return true;
-  return false;
-}
-
-/* What a feature of this name most likely is, or NULL. Subqueries call a repeated column "id:1". */
-static const char *suspect_role(const char *name, const char *id_name) {
-  static const char *const ids[] = {"id", "rowid", "_rowid_", "id:[0-9]*", "rowid:[0-9]*"};
-  static const char *const memberships[] = {"qcl_[0-9]*", "clu[0-9]*_[0-9]*", "cluster_[0-9]*"};
-  char lower[32];
-  fold_case(sqlite3_snprintf(sizeof lower, lower, "%s", name));
-  size_t length = strlen(id_name);
-  if (matches_any(ids, COUNT_OF(ids), lower) ||
-      (sqlite3_strnicmp(name, id_name, (int)length) == 0 &&
-       (!name[length] || sqlite3_strglob(":[0-9]*", name + length) == 0)))
-    return "an id";
-  return matches_any(memberships, COUNT_OF(memberships), lower) ? "a saved membership" : NULL;
-}
-
-static bool check_feature_names(Source *source) {
-  const CellReader *cells = &source->collector.cells;
-  size_t features = cells->column_count - cells->ends_with_weight;
-  for (size_t f = 0; f < features && features > 1; f++) {
-    const char *role = suspect_role(cells->names[f], source->query.columns.items[0]);
-    if (role)
-      return run_fail(run_of(source),
-                      "column \"%.100s\" looks like %s, not a feature; list the features after the "
-                      "id, as in %s, or rename it with AS if it is one",
-                      cells->names[f], role, expected_columns(source));
-  }
-  return true;
 }
 
 static bool allow_categories(Source *source) {
@@ -88,46 +57,87 @@ static bool settle_categories(Source *source) {
   return true;
 }
 
-bool source_open(Source *source, Call *call, const SourceText *text, const SourceRules *rules) {
-  bool is_long = rules->layout != LAYOUT_WIDE;
-  *source = (Source){.rules = *rules, .first_feature = 1U + rules->labelled + is_long};
-  if (is_long) source->rules.batch_cells = 0;
-  if (!query_open(&source->query, call, text, source->rules.batch_cells > 0)) return false;
-  Names columns = source->query.columns;
-  if (columns.count == 1 && strpbrk(columns.items[0], ";,\t|") && !strchr(columns.items[0], '('))
-    return run_fail(&call->run,
+static bool refuse_few_columns(Source *source) {
+  Names all = source->query.columns;
+  size_t count = source->columns.names.count;
+  const char *first = all.items[0];
+  if (all.count == 1 && strpbrk(first, ";,\t|") && !strchr(first, '('))
+    return run_fail(run_of(source),
                     "the source has only the column \"%.100s\"; if it was imported, import it "
                     "again with that line's separator, as in .separator ;",
-                    columns.items[0]);
-  if (columns.count <= source->first_feature)
-    return run_fail(
-        &call->run,
-        "the source has only %zu column%s; the first is the row's id, so write it as in %s%s",
-        columns.count, columns.count == 1 ? "" : "s", expected_columns(source),
-        columns.count == 1 ? SKIP_TITLE : "");
-  char **names = columns.items + source->first_feature;
-  size_t count = columns.count - source->first_feature;
-  SpecialColumns special = rules->columns;
-  if (special.weight && rules->weight_is_optional &&
-      find_name(names, count, special.weight) == NO_NAME)
-    special.weight = NULL;
-  if (special.label && is_long)
-    return run_fail(&call->run, "a column of starting labels needs the wide layout");
-  if (!collector_open(&source->collector, call, &rules->cells, names, count, special)) return false;
-  if (!is_long) return check_feature_names(source) && (!rules->mixed || allow_categories(source));
-  source->collector.cells.rules.words_need_wide_layout = rules->mixed;
-  if (rules->categorical.count > 0) return run_fail(&call->run, "categories need the wide layout");
-  return count == 1U + (special.weight != NULL) ||
-         run_fail(&call->run, "the source has %zu columns, too many for %s; write it as in %s",
-                  columns.count,
-                  rules->layout == LAYOUT_LONG ? "the long layout" : "precomputed distances",
-                  expected_columns(source));
+                    first);
+  return run_fail(
+      run_of(source),
+      "the source has only %zu column%s%s; the first is the row's id, so write it as in %s%s",
+      count, count == 1 ? "" : "s", count < all.count ? " left" : "", expected_columns(source),
+      all.count == 1 || source->columns.empty_count ? SKIP_TITLE : "");
 }
 
-static bool is_fractional(Source *source, Value value, sqlite3_value *origin) {
+/* The shell takes the whole of such a file for its header, or all up to the first zero byte. */
+static bool check_header_alone(Source *source) {
+  for (size_t c = 0; c < source->query.columns.count; c++) {
+    const char *name = source->query.columns.items[c];
+    const char *line_end = strchr(name, '\r');
+    if ((line_end && line_end[1] && line_end[1] != '\n') || strncmp(name, "\xff\xfe", 2) == 0 ||
+        strncmp(name, "\xfe\xff", 2) == 0)
+      return run_fail(run_of(source),
+                      "the source has no rows, and its header is that of a file in UTF-16 or with "
+                      "bare CR line ends; save the file as UTF-8 with LF, and import it again");
+  }
+  return true;
+}
+
+static bool check_cell_layout(Source *source, size_t columns) {
+  const SourceRules *rules = &source->rules;
+  source->collector.cells.rules.words_need_wide_layout = rules->mixed;
+  if (rules->columns.label)
+    return run_fail(run_of(source), "a column of starting labels needs the wide layout");
+  if (rules->categorical.count > 0)
+    return run_fail(run_of(source), "categories need the wide layout");
+  return columns == 1U + (rules->columns.weight != NULL) ||
+         run_fail(run_of(source),
+                  "the source has %zu columns, too many for the long layout; write it as in %s",
+                  source->columns.names.count, expected_columns(source));
+}
+
+/* `first_row` is NULL if there are no rows. */
+static bool open_columns(Source *source, sqlite3_value **first_row) {
+  SourceRules *rules = &source->rules;
+  Names *chosen = &source->columns.names;
+  if ((!first_row && !check_header_alone(source)) ||
+      !choose_columns(&source->query, &rules->choice, 1U + rules->labelled, first_row,
+                      &source->columns))
+    return false;
+  if (rules->layout == LAYOUT_PAIRS && chosen->count != 3) rules->layout = LAYOUT_SQUARE;
+  bool has_row_per_cell = rules->layout == LAYOUT_LONG || rules->layout == LAYOUT_PAIRS;
+  source->first_feature = 1U + rules->labelled + has_row_per_cell;
+  if (chosen->count <= source->first_feature) return refuse_few_columns(source);
+  size_t count = chosen->count - source->first_feature;
+  SpecialColumns special = {rules->columns.weight, has_row_per_cell ? NULL : rules->columns.label};
+  if (!collector_open(&source->collector, source->query.call, &rules->cells,
+                      chosen->items + source->first_feature, count, special))
+    return false;
+  if (has_row_per_cell && !check_cell_layout(source, count)) return false;
+  if (rules->layout == LAYOUT_WIDE && rules->checks) check_feature_names(source);
+  if (rules->layout == LAYOUT_WIDE && rules->mixed) allow_categories(source);
+  return run_ok(run_of(source)) &&
+         (!rules->hooks.columns_chosen || rules->hooks.columns_chosen(rules->hooks.context));
+}
+
+static bool has_open_columns(const Source *source) {
+  return source->first_feature > 0;
+}
+
+bool source_open(Source *source, Call *call, const SourceText *text, const SourceRules *rules) {
+  *source = (Source){.rules = *rules};
+  if (rules->layout != LAYOUT_WIDE) source->rules.batch_cells = 0;
+  return query_open(&source->query, call, text, source->rules.batch_cells > 0);
+}
+
+static bool is_fractional(const Source *source, Value value) {
   if (value.type == SQLITE_FLOAT) return value.real != floor(value.real);
   if (value.type != SQLITE_TEXT || !strpbrk(value.bytes, ".,")) return false;
-  Numeral numeral = read_numeral(source->query.call, value, origin, MARK_UNKNOWN);
+  Numeral numeral = read_numeral(value, MARK_UNKNOWN);
   Mark decimal = source->rules.cells.decimal;
   if (numeral.kind == NUMERAL_DOUBTFUL && decimal)
     numeral.number = settle_doubt(numeral.number, numeral.mark, decimal);
@@ -147,7 +157,7 @@ static bool refuse_label(Source *source, const char *subject, const char *proble
       run_of(source),
       "the second column, \"%.100s\", is the cluster label, but %s %s; put the label after "
       "the id, as in %s",
-      source->query.columns.items[1], subject, problem, expected_columns(source));
+      source->columns.names.items[1], subject, problem, expected_columns(source));
 }
 
 /* The empty lines of a CSV file are not rows. */
@@ -157,9 +167,9 @@ static bool is_blank_row(Source *source, sqlite3_value **cells) {
   return true;
 }
 
-static bool check_id(Source *source, Value id, sqlite3_value *origin) {
+static bool check_id(Source *source, Value id) {
   if (id.type == SQLITE_NULL) return refuse_id(source, id, "is among its values");
-  return !is_fractional(source, id, origin) || refuse_id(source, id, "is fractional");
+  return !is_fractional(source, id) || refuse_id(source, id, "is fractional");
 }
 
 static bool take_label(Source *source, size_t row, sqlite3_value *origin) {
@@ -169,7 +179,7 @@ static bool take_label(Source *source, size_t row, sqlite3_value *origin) {
   uint32_t index = keys_intern(run, &source->labels, value_simplified(label));
   if (index == NO_KEY || !run_reserve(run, &source->label_of_row, row + 1, sizeof index))
     return false;
-  if (index == known && is_fractional(source, label, origin))
+  if (index == known && is_fractional(source, label))
     return refuse_label(source, value_quote(label).text, "is fractional");
   if (row < source->labelled_rows && source->label_of_row[row] != index)
     return run_fail(run, "id %s has more than one label",
@@ -190,7 +200,7 @@ static uint32_t take_long_cell(Source *source, Value id, sqlite3_value *name) {
   if (!text) run_stop(run, STATUS_NO_MEMORY);
   if (!text || !run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell))) return NO_KEY;
   LongCell cell = {keys_intern(run, &source->ids, id),
-                   keys_intern(run, &source->feature_names, value_of_text(text, strlen(text)))};
+                   keys_intern(run, &source->feature_names, value_of_string(text))};
   if (source->feature_names.count > MAX_FEATURES)
     run_fail(run, "there are more than %d features, which is the limit", MAX_FEATURES);
   source->long_cells[count] = cell;
@@ -201,7 +211,7 @@ static void take_pair(Source *source, Value id, sqlite3_value *origin) {
   Run *run = run_of(source);
   size_t count = source->collector.table.rows.count;
   Value other = value_of(source->query.call, origin);
-  if (other.type == SQLITE_NULL || is_fractional(source, other, origin))
+  if (other.type == SQLITE_NULL || is_fractional(source, other))
     run_fail(run, "the second column must be an id, not %s; write the source as in %s",
              value_quote(other).text, expected_columns(source));
   else if (run_reserve(run, &source->long_cells, count + 1, sizeof(LongCell)))
@@ -209,43 +219,53 @@ static void take_pair(Source *source, Value id, sqlite3_value *origin) {
         (LongCell){keys_intern(run, &source->ids, id), keys_intern(run, &source->ids, other)};
 }
 
-/* A header that was imported as data is a first row of nothing but words. */
+/* Under a title the columns have no names, and the real header is a first row of nothing but words.
+ */
 static void suspect_title(Source *source, sqlite3_value **cells) {
   Call *call = source->query.call;
-  for (size_t c = source->first_feature; c < source->query.columns.count; c++) {
+  Names names = source->columns.names;
+  if (!is_unnamed(names.items[names.count - 1])) return;
+  for (size_t c = source->first_feature; c < names.count; c++) {
     Value cell = value_of(call, cells[c]);
     if (cell.type != SQLITE_TEXT || strchr("0123456789+-.[", cell.bytes[0])) return;
   }
-  size_t used = strlen(call->run.message);
-  sqlite3_snprintf((int)(sizeof call->run.message - used), call->run.message + used, SKIP_TITLE);
+  run_add_advice(&call->run, SKIP_TITLE);
 }
 
-static bool take_source_row(void *context, sqlite3_value **cells) {
+static bool take_source_row(void *context, sqlite3_value **all_cells) {
   Source *source = context;
   Call *call = source->query.call;
-  Value id = value_of(call, cells[0]);
-  if (source->rules.labelled && is_blank(value_of(call, cells[1]))) return false;
-  if (id.type != SQLITE_INTEGER && (is_blank_row(source, cells) || !check_id(source, id, cells[0])))
+  const SourceRules *rules = &source->rules;
+  Value id = value_of(call, all_cells[0]);
+  if (id.type != SQLITE_INTEGER && is_blank_row(source, all_cells)) return false;
+  if (!has_open_columns(source) && !open_columns(source, all_cells)) return false;
+  sqlite3_value **cells =
+      source->columns.cells ? chosen_cells(&source->query, &source->columns, all_cells) : all_cells;
+  if (!cells || (rules->labelled && is_blank(value_of(call, cells[1]))) ||
+      (id.type != SQLITE_INTEGER && !check_id(source, id)))
     return false;
   size_t row = source->ids.count;
-  if (source->rules.layout == LAYOUT_LONG)
+  if (rules->layout == LAYOUT_LONG)
     row = take_long_cell(source, id, cells[source->first_feature - 1]);
-  else if (source->rules.layout == LAYOUT_PAIRS)
+  else if (rules->layout == LAYOUT_PAIRS)
     take_pair(source, id, cells[1]);
   else
     keys_append(&call->run, &source->ids, id);
-  if (!run_ok(&call->run) || (source->rules.labelled && !take_label(source, row, cells[1])))
+  if (!run_ok(&call->run) || (rules->labelled && !take_label(source, row, cells[1])) ||
+      (rules->hooks.row_read && !rules->hooks.row_read(rules->hooks.context, all_cells)))
     return false;
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
   collector_add(&source->collector, cells + source->first_feature);
   if (row == 0 && call->run.status == STATUS_INVALID) suspect_title(source, cells);
-  return source->rules.batch_cells && rows->count * rows->features >= source->rules.batch_cells &&
+  return rules->batch_cells && rows->count * rows->features >= rules->batch_cells &&
          !cells_await_mark(&source->collector.cells);
 }
 
 bool source_advance(Source *source) {
-  if (!query_run(&source->query, take_source_row, source) || !collector_settle(&source->collector))
+  if (!query_run(&source->query, take_source_row, source) ||
+      (!has_open_columns(source) && !open_columns(source, NULL)) ||
+      !collector_settle(&source->collector))
     return false;
   return source->rules.layout != LAYOUT_LONG || source->ids.count == 0 || pivot_long_layout(source);
 }
@@ -303,21 +323,47 @@ static bool drop_unused_labels(Source *source, Points *points) {
   return run_ok(run);
 }
 
-bool source_load(Source *source, Call *call, const SourceText *text, const SourceRules *rules,
-                 const SpaceRules *space, Dataset *dataset) {
+static bool build_dataset(Source *source, const SpaceRules *space, Dataset *dataset) {
+  Run *run = run_of(source);
+  Table *table = &source->collector.table;
+  if (!collector_rank_labels(&source->collector, run, &table->rows)) return false;
+  if (dataset_build(run, table, space, dataset))
+    return !source->rules.labelled || drop_unused_labels(source, &dataset->points);
+  if (dataset->empty && source->rules.may_be_empty && run_retract_error(run)) {
+    *dataset = (Dataset){.rows = source->ids.count, .skipped = source->ids.count, .empty = true};
+    return true;
+  }
+  source_blame(source, 0);
+  return false;
+}
+
+static bool load_in_layout(Source *source, Call *call, const SourceText *text,
+                           const SourceRules *rules, const SpaceRules *space, Dataset *dataset) {
   Table *table = &source->collector.table;
   *dataset = (Dataset){0};
   bool read = source_open(source, call, text, rules) && source_advance(source);
   source_close(source);
   if (!read || source->ids.count == 0) return read;
-  if (rules->layout == LAYOUT_PAIRS) return gather_pairs(source, space, dataset);
-  if (!source_check_repeats(source) || !settle_categories(source) ||
-      (rules->labelled && !order_labels(source)))
-    return false;
   if (!table->names) table->names = collector_feature_names(&source->collector, &call->run);
-  if (collector_rank_labels(&source->collector, &call->run, &table->rows) &&
-      dataset_build(&call->run, table, space, dataset))
-    return !rules->labelled || drop_unused_labels(source, &dataset->points);
-  source_blame(source, 0);
-  return false;
+  if (!table->names || (source->rules.layout != LAYOUT_PAIRS && !source_check_repeats(source)))
+    return false;
+  if (source->rules.layout >= LAYOUT_PAIRS) return gather_distances(source, space, dataset);
+  return settle_categories(source) &&
+         (!rules->checks || check_table(&call->run, table, &source->ids)) &&
+         (!rules->labelled || order_labels(source)) && build_dataset(source, space, dataset);
+}
+
+/* A square matrix of two rows has three columns, as pairs do, and shows itself by failing as pairs.
+ */
+bool source_load(Source *source, Call *call, const SourceText *text, const SourceRules *rules,
+                 const SpaceRules *space, Dataset *dataset) {
+  Run *run = &call->run;
+  if (load_in_layout(source, call, text, rules, space, dataset)) return true;
+  if (source->rules.layout != LAYOUT_PAIRS || source->query.rows == 0 || source->query.rows > 2 ||
+      call->code || !run_retract_error(run))
+    return false;
+  SourceRules square = *rules;
+  square.layout = LAYOUT_SQUARE;
+  return load_in_layout(source, call, text, &square, space, dataset) ||
+         (run_retract_error(run) && load_in_layout(source, call, text, rules, space, dataset));
 }

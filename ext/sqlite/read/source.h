@@ -4,20 +4,31 @@
 
 #include "sqlite/keys.h"
 #include "sqlite/read/collector.h"
+#include "sqlite/read/columns.h"
 #include "sqlite/read/query.h"
 
-/* Pairs are rows of id, id and distance. */
-typedef enum Layout { LAYOUT_WIDE, LAYOUT_LONG, LAYOUT_PAIRS } Layout;
+/* Precomputed distances are pairs, which are rows of id, id and distance, or a square matrix. */
+typedef enum Layout { LAYOUT_WIDE, LAYOUT_LONG, LAYOUT_PAIRS, LAYOUT_SQUARE } Layout;
+
+/* Lets the caller act as a source is read. Each may be NULL. */
+typedef struct SourceHooks {
+  bool (*columns_chosen)(void *context);                  /* before the first row is read */
+  bool (*row_read)(void *context, sqlite3_value **cells); /* with all the query's columns */
+  void *context;
+} SourceHooks;
 
 typedef struct SourceRules {
   CellRules cells;
   Layout layout;
+  ColumnRules choice;
   SpecialColumns columns;
-  bool weight_is_optional;
   bool labelled;
   bool mixed;         /* columns may be categories ... */
   Names categorical;  /* ... and these are */
+  bool checks;        /* see checks.h */
+  bool may_be_empty;  /* it is no error if every row is skipped */
   size_t batch_cells; /* pauses after about this many; 0 reads to the end */
+  SourceHooks hooks;
 } SourceRules;
 
 /* In the long layout, where a stored value belongs. For pairs, the feature is the second id. */
@@ -29,7 +40,8 @@ typedef struct LongCell {
 typedef struct Source {
   SourceRules rules;
   Query query;
-  Collector collector;
+  ChosenColumns columns;
+  Collector collector;  /* opened at the first row, which tells if an unnamed column is empty */
   size_t first_feature; /* the first column that the collector reads */
   Keys ids;
   Keys labels;
@@ -58,7 +70,12 @@ void source_blame(Source *source, size_t first);
 
 /* Turns the collector's list of cells into a table. */
 bool pivot_long_layout(Source *source);
-/* Turns it into a dataset of distances, and puts the ids in order. */
-bool gather_pairs(Source *source, const SpaceRules *rules, Dataset *dataset);
+/* How far from 0 rounding leaves a distance that should be 0, among distances of about 1. */
+#define DISTANCE_NOISE 4e-15
+/* The column of each row of a square table: the same place, or else the column that is named after
+ * the row's id. NULL on failure. */
+uint32_t *columns_of_square(Run *run, const Table *table, const Keys *ids);
+/* Turns pairs or a square into a dataset of distances, and puts the ids in order. */
+bool gather_distances(Source *source, const SpaceRules *rules, Dataset *dataset);
 
 #endif

@@ -1,9 +1,12 @@
-/* Writing memberships and models into tables. */
+/* Writing memberships into a table. */
 #ifndef CLUSTERING_WRITE_H
 #define CLUSTERING_WRITE_H
 
 #include "sqlite/function.h"
+#include "sqlite/save/changes.h"
 #include "sqlite/save/transaction.h"
+
+enum { NO_FIELD = -1, CLUSTER_FIELD = 1 };
 
 /* One column of the table, and the column of a result that fills it. */
 typedef struct SavedColumn {
@@ -11,15 +14,16 @@ typedef struct SavedColumn {
   const char *type;
   bool exists;
   Rows *rows; /* with the table's keys as ids */
-  int field;
-  char *model; /* NULL, or the model to store under its name */
+  int field;  /* NO_FIELD fills it with NULL */
+  size_t k;
+  char *model; /* NULL if the fit has none */
 } SavedColumn;
 
-/* Adds the columns that are new, and fills them all. */
-bool write_columns(Transaction *transaction, SavedColumn *columns, size_t count);
-/* Creates the table beside the target, if there is none of that name. */
-bool write_models(Transaction *transaction, const char *table, const SavedColumn *columns,
-                  size_t count);
+/* Their names; in the run's memory. */
+Names names_of_columns(Run *run, const SavedColumn *columns, size_t count);
+/* Adds the columns that are new, and fills them all. Rows that have changed get NULL. */
+bool write_columns(Transaction *transaction, const Target *target, const SavedColumn *columns,
+                   size_t count, const Changes *changes);
 
 /* Registers the internal function through which the UPDATE reads the memberships. */
 int write_register(sqlite3 *db);

@@ -26,6 +26,7 @@ struct Cursor {
   size_t passed; /* rows in earlier batches */
   bool lookup;
   Matches matches;
+  bool has_read_sql, may_be_in; /* see `check_row_value_lookup` */
 };
 
 static VirtualTable *table_of(const Cursor *cursor) {
@@ -75,17 +76,56 @@ static int table_disconnect(sqlite3_vtab *table) {
   return SQLITE_OK;
 }
 
-/* The first usable `column = ?`; -1 if there is none, and -2 if there are only unusable ones. */
-static int find_equality(sqlite3_index_info *info, int column, bool binary_only) {
-  int found = -1;
+static bool is_equality(const sqlite3_index_info *info, int constraint, int column) {
+  return info->aConstraint[constraint].iColumn == column &&
+         info->aConstraint[constraint].op == SQLITE_INDEX_CONSTRAINT_EQ;
+}
+
+enum { NO_CONSTRAINT = -1, ONLY_UNUSABLE = -2 };
+
+/* The first usable `column = ?`. */
+static int find_argument(const sqlite3_index_info *info, int column) {
+  int found = NO_CONSTRAINT;
   for (int i = 0; i < info->nConstraint; i++) {
-    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-    if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
-    if (binary_only && sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0) continue;
-    if (constraint->usable) return i;
-    found = -2;
+    if (!is_equality(info, i, column)) continue;
+    if (info->aConstraint[i].usable) return i;
+    found = ONLY_UNUSABLE;
   }
   return found;
+}
+
+static bool sqlite_tells_in_from_equals(void) {
+  return SQLITE_VERSION_NUMBER >= 3038000 && sqlite3_libversion_number() >= 3038000;
+}
+
+static bool is_known_as_in(sqlite3_index_info *info, int constraint) {
+#if SQLITE_VERSION_NUMBER >= 3038000
+  if (sqlite_tells_in_from_equals()) return sqlite3_vtab_in(info, constraint, -1);
+#endif
+  (void)info;
+  (void)constraint;
+  return false;
+}
+
+/* The `id = ?` by which to look rows up. `id IN (...)` is offered as such a constraint too, but
+ * must not be taken: SQLite would check each row found without the list's affinity and collation.
+ *
+ * Where SQLite can't say which it is, it does ask again after a plan that took an IN, with that
+ * constraint unusable. This returns ONLY_UNUSABLE then, and the scan is priced to displace the
+ * first plan. An inner join gets a scan as well, and puts it outermost. */
+static int find_lookup(sqlite3_index_info *info) {
+  int found = NO_CONSTRAINT;
+  int equalities = 0;
+  for (int i = info->nConstraint; i-- > 0;) {
+    if (!is_equality(info, i, 0) || is_known_as_in(info, i) ||
+        sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)
+      continue;
+    equalities++;
+    if (info->aConstraint[i].usable) found = i;
+  }
+  if (sqlite_tells_in_from_equals()) return found;
+  if (equalities != 1) return NO_CONSTRAINT;
+  return found == NO_CONSTRAINT ? ONLY_UNUSABLE : found;
 }
 
 /* Costs are nearly flat, since the fit dwarfs the scan: a cheap lookup would tempt the planner into
@@ -97,8 +137,8 @@ static int table_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
   int passed = 0;
   info->idxNum = 0;
   for (int i = 0; i < table->hidden; i++) {
-    int constraint = find_equality(info, table->visible + i, false);
-    if (constraint == -2) return SQLITE_CONSTRAINT;
+    int constraint = find_argument(info, table->visible + i);
+    if (constraint == ONLY_UNUSABLE) return SQLITE_CONSTRAINT;
     if (constraint < 0) continue;
     info->aConstraintUsage[constraint].argvIndex = ++passed;
     info->aConstraintUsage[constraint].omit = 1;
@@ -106,12 +146,15 @@ static int table_best_index(sqlite3_vtab *base, sqlite3_index_info *info) {
   }
   int required = (1 << function->required) - 1;
   bool complete = (info->idxNum & required) == required;
-  int lookup = function->has_ids && complete ? find_equality(info, 0, true) : -1;
+  int lookup = function->has_ids && complete ? find_lookup(info) : NO_CONSTRAINT;
   /* SQLite checks the id again, as a lookup finds every row that might match. */
   if (lookup >= 0) info->aConstraintUsage[lookup].argvIndex = ++passed;
   if (lookup >= 0) info->idxNum |= PLAN_LOOKUP;
-  info->estimatedCost = !complete ? 1e99 : lookup >= 0 ? 0.9e12 : 1e12;
-  info->estimatedRows = lookup >= 0 ? 1 : 1000;
+  info->estimatedCost = !complete                 ? 1e99
+                        : lookup == ONLY_UNUSABLE ? 0.2e12
+                        : lookup >= 0             ? 0.9e12
+                                                  : 1e12;
+  info->estimatedRows = lookup >= 0 && sqlite_tells_in_from_equals() ? 1 : 1000;
   info->idxStr = sqlite3_mprintf("%u", ++table->binding.connection->plans);
   info->needToFreeIdxStr = 1;
   return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
@@ -185,6 +228,21 @@ static void go_to_match(Cursor *cursor) {
   cursor->row = key == NO_KEY ? cursor->rows->count : key * (cursor->rows->more_per_id + 1);
 }
 
+/* `(id, x) IN (...)` passes for an equality even where SQLite tells IN apart, and loses the ids
+ * that match only by affinity or collation. If there are such, the statement is refused. */
+static void check_row_value_lookup(Cursor *cursor, Call *call, Value probe) {
+  Keys *ids = cursor->rows->ids;
+  if (!ids->arena || !sqlite_tells_in_from_equals()) return;
+  if (!cursor->has_read_sql)
+    cursor->may_be_in = connection_runs_row_value_in(call->connection, "id");
+  cursor->has_read_sql = true;
+  uint32_t other = cursor->may_be_in ? keys_find_near_miss(call, ids, probe) : NO_KEY;
+  if (other != NO_KEY)
+    run_fail(&call->run,
+             "SQLite may lose the id %s when it looks up %s for a row value; write (+id, ...) IN",
+             value_quote(keys_at(ids, other)).text, value_quote(probe).text);
+}
+
 static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial, int count,
                          sqlite3_value **values) {
   Cursor *cursor = (Cursor *)base;
@@ -198,7 +256,9 @@ static int cursor_filter(sqlite3_vtab_cursor *base, int plan, const char *serial
   if (!run_ok(&call->run)) return report_error(cursor, call);
   cursor->rows = cursor->results->current->rows;
   if (!cursor->lookup || !cursor->rows) return next_batch(cursor);
-  cursor->matches = keys_match(call, cursor->rows->ids, value_of(call, values[count - 1]));
+  Value probe = value_of(call, values[count - 1]);
+  check_row_value_lookup(cursor, call, probe);
+  cursor->matches = keys_match(call, cursor->rows->ids, probe);
   go_to_match(cursor);
   return report_error(cursor, call);
 }

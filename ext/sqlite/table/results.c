@@ -1,6 +1,7 @@
 #include "sqlite/table/results.h"
 
 #include "core/base/random.h"
+#include "sqlite/schema_guard.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ Results *results_new(const Binding *binding) {
   if (!results) return NULL;
   *results = (Results){.binding = binding};
   call_open(&results->call, binding->connection, binding->function->name, NULL);
+  check_not_called_by_schema(&results->call, binding->function);
   return results;
 }
 
@@ -154,10 +156,19 @@ static Result *compute_result(Results *results, const Hidden *arguments, bool ma
   return result;
 }
 
+/* SQL sees a pointer as a NULL with this subtype. Only code that knows its type can pass it on. */
+static Value argument_value(Call *call, sqlite3_value *argument) {
+  Value value = value_of(call, argument);
+  if (argument && value.type == SQLITE_NULL && sqlite3_value_subtype(argument) == 'p')
+    run_fail(&call->run, "an argument is a pointer, as for carray(), which can't be passed on to a "
+                         "source; pass a JSON array, and read it there with json_each(?)");
+  return value;
+}
+
 Call *results_select(Results *results, const Hidden *arguments, bool lookup) {
   Value values[MAX_HIDDEN];
   for (size_t i = 0; i < MAX_HIDDEN; i++)
-    values[i] = value_of(&results->call, arguments->values[i]);
+    values[i] = argument_value(&results->call, arguments->values[i]);
   Result *previous = results->current;
   bool again = previous && has_arguments(previous, values);
   bool reusable = previous && !previous->streamed && run_ok(&previous->call.run);

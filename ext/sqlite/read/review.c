@@ -1,11 +1,12 @@
-/* Deciding which mark is decimal, from all that the cells have shown. */
+/* What only all the cells of a column can tell: which mark is decimal, whether its BLOBs are
+ * float32, and whether NA is a category. */
 #include "sqlite/read/cells.h"
 
 #define SAY_WHICH_MARK                                                                             \
   "; say which mark is decimal with the option \"decimal\", or with cluster_number(x, mark)"
 
-/* With no other sign, 1.234 is what SQLite reads it as, unless its column looks like 12.000, 870.
- */
+/* With no other sign, 1.234 is what SQLite reads it as, unless its column looks like 12.000, 870
+ * or is money. */
 static bool check_unsettled(CellReader *reader) {
   Run *run = &reader->call->run;
   if (reader->doubtful_comma)
@@ -14,7 +15,8 @@ static bool check_unsettled(CellReader *reader) {
                     reader->doubtful_comma);
   for (size_t c = 0; c < reader->column_count; c++) {
     const Column *column = &reader->columns[c];
-    if (!column->has_plain_text || column->doubtful_point == 0) continue;
+    bool is_money = column->unit.text[0] && column->unit.text[0] != '%';
+    if (!(column->has_plain_text || is_money) || column->doubtful_point == 0) continue;
     char digits[16];
     sqlite3_snprintf(sizeof digits, digits, "%.3f", column->doubtful_point);
     return run_fail(
@@ -25,7 +27,25 @@ static bool check_unsettled(CellReader *reader) {
   return true;
 }
 
-bool cells_decimal(CellReader *reader, Mark *decimal) {
+static bool review_column(CellReader *reader, size_t c) {
+  const Column *column = &reader->columns[c];
+  const char *type = blob_sample_verdict(&column->blobs, column->width);
+  if (type)
+    return run_fail(&reader->call->run,
+                    "%s: by their bits, the BLOBs hold %s and not float32" NAME_THE_VECTOR_TYPE,
+                    describe_column(reader, c).text, type);
+  return !(column->has_na && column->first_word && !column->has_long_word) ||
+         run_fail(&reader->call->run,
+                  "%s: 'NA' is ambiguous among codes of two letters; if it means missing, list it "
+                  "in the option \"missing_values\", and if it is a code, spell it out with "
+                  "replace()",
+                  describe_column(reader, c).text);
+}
+
+bool cells_review(CellReader *reader, Mark *decimal) {
+  for (size_t c = 0;
+       c < reader->column_count && (reader->any_odd_blobs || reader->rules.categories); c++)
+    if (!review_column(reader, c)) return false;
   switch (reader->certain_marks) {
   case 0:
     *decimal = reader->rules.decimal ? reader->rules.decimal : reader->rules.habitual;
