@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#define SQLITE_CLUSTERING_VERSION "0.5.0"
+#define SQLITE_CLUSTERING_VERSION "0.6.0"
 
 #ifdef __cplusplus
 extern "C" {

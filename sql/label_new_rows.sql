@@ -3,7 +3,7 @@
 --   .parameter set :table        customers
 --   .parameter set :features     "age, income"    as they were given to cluster_save, but no weight
 --   .parameter set :column       qcl_1
---   .parameter set :model_table  models
+--   .parameter set :model_table  cluster_models   or the table that the option "model_table" named
 --
 -- From then on, every program that inserts into the table must load the extension. The trigger is named
 -- "label <table>.<column>", and replaces one of that name. It reads the model each time, so saving again

@@ -114,6 +114,16 @@ bool jsonb_is(Value value, char bracket) {
          emit_blob(NULL, value);
 }
 
+bool jsonb_is_flat_array(Value value) {
+  JsonbElement item;
+  const char *end = value.bytes + value.length;
+  if (!jsonb_is(value, '[') || !read_jsonb_header(value.bytes, end, &item)) return false;
+  for (item.end = item.start; read_jsonb_header(item.end, end, &item);)
+    if (item.type > JSONB_FLOAT5 || item.type == JSONB_TRUE || item.type == JSONB_FALSE)
+      return false;
+  return true;
+}
+
 char *jsonb_to_text(Run *run, Value blob) {
   Text text = {.run = run};
   emit_blob(&text, blob);

@@ -42,12 +42,14 @@ bool value_identical(Value a, Value b) {
 uint64_t value_hash(Value value) {
   if (!value_has_bytes(value)) return scramble((uint64_t)value_simplified(value).integer);
   uint64_t hash = value.length;
-  for (size_t at = 0; at < value.length; at += sizeof hash) {
-    uint64_t word = 0;
-    memcpy(&word, value.bytes + at, smaller_size(sizeof word, value.length - at));
-    hash = scramble(hash ^ word);
+  uint64_t word = 0;
+  size_t at = 0;
+  for (; at + sizeof word <= value.length; at += sizeof word) {
+    memcpy(&word, value.bytes + at, sizeof word);
+    hash = ((hash << 29 | hash >> 35) ^ word) * 0x9e3779b97f4a7c15U;
   }
-  return hash;
+  for (word = 0; at < value.length; at++) word = word << 8 | (uint8_t)value.bytes[at];
+  return scramble(scramble(hash) ^ word);
 }
 
 void value_return(Value value, sqlite3_context *context) {

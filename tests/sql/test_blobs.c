@@ -27,6 +27,7 @@ ELEMENT(float64, double, u - 0.5)
 ELEMENT(float64_of_tenths, double, floor(80 * u) / 10)
 ELEMENT(float64_of_float32, double, (float)(u - 0.5))
 ELEMENT(float64_of_integers, double, floor(100 * u))
+ELEMENT(float64_with_gaps, double, u < 0.1 ? NAN : floor(100 * u))
 ELEMENT(int8, int8_t, 200 * u - 100)
 ELEMENT(int8_of_ratings, int8_t, 1 + 5 * u)
 ELEMENT(int8_of_counts, int8_t, 60 * u)
@@ -64,6 +65,7 @@ static const size_t widths[] = {4, 8, 384};
 static void other_types_are_not_read_as_float32(void **state) {
   (void)state;
   Element *elements[] = {float64,
+                         float64_with_gaps,
                          float64_of_tenths,
                          float64_of_float32,
                          float64_of_integers,
@@ -181,6 +183,11 @@ static void jsonb_is_json_on_every_version(void **state) {
   assert_error("SELECT centroid(x'4C176B1331')", "not a flat JSON array");
   /* Only the header of this one fits. */
   assert_rows("SELECT centroid(x'3B00803F')", "[~1.000007]");
+  /* These floats happen to be an array of a string, and of a number. */
+  assert_rows("SELECT centroid(x'7B67803F0000803F')", "[~1.00316,1]");
+  assert_rows("SELECT json_extract(centroid(column1), '$[0]') < 1e-8 FROM (VALUES (x'00000000'), "
+              "(x'3B233132'))",
+              "1");
   if (sqlite3_libversion_number() < 3045000) return;
   run_sql("CREATE TABLE m AS SELECT cluster_model('SELECT 1, 0.1 AS \"a\"\"\\\", ''é'' AS b', "
           "'kmedoids', 1, "

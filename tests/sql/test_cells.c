@@ -42,7 +42,8 @@ static void a_column_of_fractions_still_checks_each_cell(void **state) {
   (void)state;
   assert_mean("('0.5'), ('-12345678901.25'), ('12345678901.75'), ('2.5e1'), ('.25'), ('-1.25 ')",
               "[4.16666666666667]");
-  const char *strays[] = {"1.23456789:", "1.2345/6789", "1.23456789x", "1.5.5", ".", "-", "1.2 5"};
+  const char *strays[] = {"1.23456789:", "1.2345/6789", "1.23456789x", "1.5.5",
+                          ".",           "-",           "1.2 5",       "..125"};
   for (size_t i = 0; i < COUNT_OF(strays); i++)
     assert_refused(format("('0.5'), ('1.25'), (%Q)", strays[i]), "is not a number");
 }

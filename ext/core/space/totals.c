@@ -14,6 +14,7 @@ typedef struct Addition {
   double sum, largest; /* the second is the value of the greatest size */
   size_t row;          /* that has it */
   size_t nonzero;
+  double signature; /* the sum under arbitrary weights, which proportional features share */
 } Addition;
 
 /* What the other rows add up to beyond the largest, as a share of it. */
@@ -25,15 +26,26 @@ static bool is_total(const Addition *addition) {
   return addition->nonzero > FEWEST_TERMS && fabs(excess_over_total(addition)) <= TOTAL_TOLERANCE;
 }
 
-/* A row that is as large as the rest together hits their sum once in as many times as there are
- * whole numbers up to it, or tolerances. That one of n terms is so large happens once in n! times
- * in an even spread, but far more often in a skewed one, hence the cap. */
+/* A row that is about as large as the rest together comes this near to their sum once in so many
+ * times, but no more seldom than its digits allow. That one of n terms is so large happens once in
+ * n! times in an even spread, but far more often in a skewed one, hence the cap. */
 static double odds_against_chance(const Addition *addition) {
-  enum { MOST_CREDITED_TERMS = 5 };
-  double odds = 1 / (2 * TOTAL_TOLERANCE);
-  if (addition->largest == floor(addition->largest)) odds = smaller(odds, fabs(addition->largest));
+  enum { MOST_CREDITED_TERMS = 5, STEPS_OF_A_FRACTION = 10000 };
+  double steps =
+      addition->largest == floor(addition->largest) ? fabs(addition->largest) : STEPS_OF_A_FRACTION;
+  double odds = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
   for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++) odds *= (double)n;
   return odds;
+}
+
+/* A price and its tax are one piece of evidence, not two. */
+static bool repeats_earlier_total(const Addition *additions, size_t feature) {
+  double own = additions[feature].signature / additions[feature].largest;
+  for (size_t f = 0; f < feature; f++)
+    if (is_total(&additions[f]) &&
+        fabs(additions[f].signature / additions[f].largest - own) < TOTAL_TOLERANCE)
+      return true;
+  return false;
 }
 
 /* False if too few features may have a total. */
@@ -44,6 +56,7 @@ static bool add_up(Run *run, const Points *rows, size_t features, Addition *addi
       Addition *addition = &additions[f];
       if (value == MISSING || value == 0) continue;
       addition->sum += value;
+      addition->signature += value * (double)(row * 7 % 11);
       addition->nonzero++;
       if (fabs(value) <= fabs(addition->largest)) continue;
       addition->largest = value;
@@ -71,7 +84,7 @@ TotalsRow find_totals_row(Run *run, const Points *rows) {
       filled += points_value(rows, totals.row, f) != MISSING;
       if (!is_total(&additions[f]) || additions[f].row != totals.row) continue;
       totals.features++;
-      totals.odds *= odds_against_chance(&additions[f]);
+      if (!repeats_earlier_total(additions, f)) totals.odds *= odds_against_chance(&additions[f]);
     }
     if (2 * totals.features >= filled && totals.odds > best.odds) best = totals;
   }

@@ -9,23 +9,17 @@ enum { SUBTYPE_FLOAT32 = 223, SUBTYPE_BITS, SUBTYPE_INT8 };
 /* The last byte of libSQL's vectors, which makes their length odd. */
 enum { LIBSQL_FLOAT64 = 2, LIBSQL_QUANTIZED = 4, QUANTIZED_TRAILER = 11 };
 
-enum { SAMPLED_BLOBS = 128, SAMPLED_WORDS = 128 };
+enum { SAMPLED_WORDS = 128 };
 
 #define SIGN_BIT 0x80000000U
 #define QUIET_NAN 0x7fc00000U
+#define FLOAT64_NAN 0x7ff80000U /* its upper half */
 /* The bits of the float32 that is 2 to this power. */
 #define POWER_OF_TWO(exponent) ((uint32_t)(127 + (exponent)) << 23)
 /* About 1e-14 and 1e14. A third of all bit patterns lie beyond each. */
 enum { EXTREME_EXPONENT = 47 };
 #define TINY_FLOAT POWER_OF_TWO(-EXTREME_EXPONENT)
 #define HUGE_FLOAT POWER_OF_TWO(EXTREME_EXPONENT)
-
-/* A BLOB's bytes may be misaligned. */
-static inline uint32_t word_at(const char *bytes, size_t index) {
-  uint32_t word = 0;
-  memcpy(&word, bytes + index * sizeof word, sizeof word);
-  return word;
-}
 
 static double float_at(const char *bytes) {
   float value = 0;
@@ -47,7 +41,7 @@ static size_t quantized_width(Value blob) {
   return spans && end[-3] == 0 && step >= 0 ? width : 0;
 }
 
-BlobLayout blob_layout(Value blob, unsigned subtype, VectorType assumed) {
+BlobLayout blob_layout_in_full(Value blob, unsigned subtype, VectorType assumed) {
   if (subtype == SUBTYPE_BITS) return (BlobLayout){VECTOR_BITS, 0, true};
   if (subtype == SUBTYPE_INT8) return (BlobLayout){VECTOR_INT8, blob.length, true};
   if (blob.length % 2 && quantized_width(blob))
@@ -62,10 +56,9 @@ BlobLayout blob_layout(Value blob, unsigned subtype, VectorType assumed) {
                       subtype == SUBTYPE_FLOAT32};
 }
 
-bool blob_decode(Value blob, BlobLayout layout, const Kernels *kernels, double *restrict out) {
+bool blob_decode(Value blob, BlobLayout layout, double *restrict out) {
   const char *restrict bytes = blob.bytes;
   switch (layout.type) {
-  case VECTOR_FLOAT32: return kernels->decode_floats(bytes, layout.width, out);
   case VECTOR_FLOAT64: memcpy(out, bytes, layout.width * sizeof *out); return false;
   case VECTOR_INT8:
     for (size_t i = 0; i < layout.width; i++) out[i] = (int8_t)bytes[i];
@@ -79,17 +72,6 @@ bool blob_decode(Value blob, BlobLayout layout, const Kernels *kernels, double *
   }
 }
 
-/* As float32 they would all be subnormal, or NaN of a kind that no computation gives. */
-bool blob_holds_integers(Value blob) {
-  uint32_t any = 0;
-  for (size_t i = 0; i < blob.length / 4; i++) {
-    uint32_t word = word_at(blob.bytes, i);
-    if (word >= POWER_OF_TWO(-126) && word <= (SIGN_BIT | QUIET_NAN)) return false;
-    any |= word;
-  }
-  return any != 0;
-}
-
 bool are_extreme(const double *values, size_t count) {
   double largest = 0;
   for (size_t i = 0; i < count; i++) largest = larger(largest, fabs(values[i]));
@@ -100,6 +82,11 @@ static void sample_word(BlobSample *sample, uint32_t word, bool is_lower_half) {
   uint32_t size = word & ~SIGN_BIT;
   if (size == 0 || size == QUIET_NAN) return;
   bool is_negative = word & SIGN_BIT;
+  if (size == FLOAT64_NAN && !is_lower_half) {
+    sample->words++;
+    sample->wild_halves++;
+    return;
+  }
   sample->words++;
   sample->tiny += size < TINY_FLOAT;
   sample->negative_tiny += size < TINY_FLOAT && is_negative;
@@ -119,30 +106,31 @@ static void sample_word(BlobSample *sample, uint32_t word, bool is_lower_half) {
   }
 }
 
-/* This loop vectorises, and is all that ordinary float32 pay. */
-static bool has_extreme_word(const char *bytes, size_t count) {
+/* Adds words that are all of ordinary size, unless only upper halves are set. The loop vectorises,
+ * and is all that real float32 pay. */
+static bool sample_ordinary(BlobSample *sample, const char *bytes, uint32_t count) {
   int32_t extreme = 0;
-  for (size_t i = 0; i < count; i++) {
+  uint32_t words = 0;
+  uint32_t lower_halves = 0;
+  for (uint32_t i = 0; i < count; i++) {
     int32_t size = (int32_t)(word_at(bytes, i) & ~SIGN_BIT);
     extreme |= (size > 0 && size < (int32_t)TINY_FLOAT) | (size >= (int32_t)HUGE_FLOAT);
+    words += size > 0;
+    lower_halves += (size > 0) & ~i;
   }
-  return extreme;
+  if (extreme || lower_halves == 0) return false;
+  sample->words += words;
+  sample->lower_halves += lower_halves;
+  return true;
 }
 
 /* The words come from the middle, as an image's edges are blank. */
 bool blob_sample_add(BlobSample *sample, Value blob) {
-  if (sample->blobs == SAMPLED_BLOBS) return false;
   size_t width = blob.length / 4;
-  size_t count = smaller_size(width, SAMPLED_WORDS);
+  uint32_t count = (uint32_t)smaller_size(width, SAMPLED_WORDS);
   const char *bytes = blob.bytes + (width - count) / 4 * sizeof(double);
   sample->blobs++;
-  size_t lower = 0;
-  while (lower < count && word_at(bytes, lower) == 0) lower += 2;
-  if (lower < count && !has_extreme_word(bytes, count)) {
-    sample->words += (unsigned)count;
-    sample->lower_halves += (unsigned)count / 2;
-    return false;
-  }
+  if (sample_ordinary(sample, bytes, count)) return false;
   for (size_t i = 0; i < count; i++) sample_word(sample, word_at(bytes, i), i % 2 == 0);
   return true;
 }

@@ -230,12 +230,24 @@ static bool check_float32(const Cell *cell) {
   if (blob_holds_integers(cell->value))
     return refuse_cell(cell, "holds integers and not float32, as a NumPy int32 or int64 does; pass "
                              "a plain number, as int(x) gives" NAME_THE_VECTOR_TYPE);
-  if (!reader->rules.expects_extremes)
-    reader->any_odd_blobs |= blob_sample_add(&reader->columns[cell->column].blobs, cell->value);
+  BlobSample *sample = &reader->columns[cell->column].blobs;
+  if (sample->blobs < SAMPLED_BLOBS && !reader->rules.expects_extremes)
+    reader->any_odd_blobs |= blob_sample_add(sample, cell->value);
   return true;
 }
 
-/* A few int8 can be valid JSONB by chance. Floats can't, in practice. */
+/* Elements can be valid JSONB by chance: sparse int8 often, a few floats as a string now and then,
+ * and one float in a million as a number. */
+static bool holds_jsonb(const Cell *cell, BlobLayout layout) {
+  enum { LONGEST_BY_CHANCE = 12 };
+  Value blob = cell->value;
+  if (!may_be_jsonb(blob) || layout.type == VECTOR_INT8 || layout.is_marked) return false;
+  if (layout.type == VECTOR_RAGGED || blob.length > LONGEST_BY_CHANCE)
+    return jsonb_is(blob, '[') || jsonb_is(blob, '{');
+  bool follows_floats = cell->reader->blob_types || cell->reader->rules.trusts_vector;
+  return jsonb_is_flat_array(blob) && !(blob.length == sizeof(float) && follows_floats);
+}
+
 static bool read_blob(const Cell *cell) {
   CellReader *reader = cell->reader;
   const CellRules *rules = &reader->rules;
@@ -244,8 +256,7 @@ static bool read_blob(const Cell *cell) {
   if (layout.type == VECTOR_BITS)
     return refuse_cell(cell, "is a bit vector, which can't be clustered; use the float32 or int8 "
                              "vector that it was made from");
-  if (layout.type != VECTOR_INT8 && (jsonb_is(cell->value, '[') || jsonb_is(cell->value, '{')))
-    return read_array(cell);
+  if (holds_jsonb(cell, layout)) return read_array(cell);
   if (layout.type == VECTOR_RAGGED)
     return refuse_cell(cell, "is not a whole number of elements" NAME_THE_VECTOR_TYPE
                              ", as libSQL's vector32() does");
@@ -254,8 +265,11 @@ static bool read_blob(const Cell *cell) {
   reader->has_doubles |= layout.type == VECTOR_FLOAT64 || layout.type == VECTOR_QUANTIZED;
   reader->blob_types |= 1U << layout.type;
   reader->columns[cell->column].is_vector = true;
-  bool is_sound = blob_decode(cell->value, layout, reader->call->run.resources.kernels,
-                              reader->row + cell->place);
+  double *out = reader->row + cell->place;
+  bool is_sound =
+      layout.type == VECTOR_FLOAT32
+          ? reader->call->run.resources.kernels->decode_floats(cell->value.bytes, layout.width, out)
+          : blob_decode(cell->value, layout, out);
   return (is_sound && !rules->missing_values) || check_elements(cell, layout.width);
 }
 
@@ -381,21 +395,23 @@ static __attribute__((noinline)) bool read_cell(CellReader *reader, size_t colum
   return (may_be_word ? read_mixed : take_numeral)(&cell, numeral) && run_ok(&reader->call->run);
 }
 
-/* The commonest cells: numbers, and text such as 870 or -1.25 that has nothing new to tell about
- * its column. Gives NaN for any other. */
-static inline double read_ordinary(const Column *column, sqlite3_value *cell) {
-  int type = sqlite3_value_type(cell);
-  if (type <= SQLITE_FLOAT) return sqlite3_value_double(cell);
-  if (type != SQLITE_TEXT || !(column->certain_mark == MARK_POINT || column->has_plain_text))
-    return NAN;
+/* Text such as 870 or -1.25, as long as no comma is involved. Gives NaN for any other. */
+static double read_ordinary_text(CellReader *reader, Column *column, sqlite3_value *cell) {
   const char *text = (const char *)sqlite3_value_text(cell);
-  if (!text) return NAN;
-  const char *end = text + sqlite3_value_bytes(cell);
-  Scanned scanned = scan_number(text, end);
-  bool may_be_doubtful = end - text > 4 && end[-4] == '.';
-  bool is_known = scanned.has_point ? column->certain_mark == MARK_POINT && !may_be_doubtful
-                                    : column->has_plain_text;
-  return scanned.end == end && is_known ? scanned.number : NAN;
+  if (!text || column->certain_mark == MARK_COMMA || reader->rules.decimal == MARK_COMMA)
+    return NAN;
+  Numeral numeral = read_bare_numeral(value_of_text(text, (size_t)sqlite3_value_bytes(cell)));
+  if (numeral.kind == NUMERAL_CERTAIN) {
+    column->certain_mark = MARK_POINT;
+    reader->certain_marks |= 1U << MARK_POINT;
+  } else if (numeral.kind == NUMERAL_DOUBTFUL && column->certain_mark) {
+    reader->any_doubts |= !reader->rules.decimal;
+  } else if (numeral.kind == NUMERAL_PLAIN) {
+    column->has_plain_text = true;
+  } else {
+    return NAN;
+  }
+  return numeral.number;
 }
 
 bool cells_read(CellReader *reader, sqlite3_value **cells) {
@@ -407,7 +423,10 @@ bool cells_read(CellReader *reader, sqlite3_value **cells) {
   for (size_t c = 0; c < count; c++) {
     Column *column = &reader->columns[c];
     if (c < plain && !column->is_unusual) {
-      double number = read_ordinary(column, cells[c]);
+      int type = sqlite3_value_type(cells[c]);
+      double number = type <= SQLITE_FLOAT  ? sqlite3_value_double(cells[c])
+                      : type == SQLITE_TEXT ? read_ordinary_text(reader, column, cells[c])
+                                            : NAN;
       if (c < features ? fabs(number) <= LARGEST_VALUE : number >= 0 && number <= LARGEST_WEIGHT) {
         reader->row[place++] = number;
         if (column->has_bare_number) continue;

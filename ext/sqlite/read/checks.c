@@ -82,6 +82,7 @@ static bool names_numbered_thing(const char *words) {
       "student",    "subject",   "ticket",  "transaction", "user"};
   static const char *const endings[] = {"id", "key", "no", "nr", "num", "number", "code"};
   for (size_t i = 0; i < COUNT_OF(things); i++) {
+    if (*words != *things[i]) continue;
     size_t length = strlen(things[i]);
     if (strncmp(words, things[i], length) == 0 &&
         name_matches_any(words + length + (words[length] == ' '), endings, COUNT_OF(endings)))
@@ -118,6 +119,8 @@ static bool holds_different_integers(Run *run, const Points *rows, size_t featur
 static bool check_for_key(Run *run, const Table *table) {
   for (size_t f = 0; f < table->rows.features && table->rows.features > 1; f++) {
     const char *name = table->names[f];
+    double first = points_value(&table->rows, 0, f);
+    if (first != floor(first)) continue;
     bool is_element = *name && name[strlen(name) - 1] == ']';
     if (!is_element && !(table->categorical && table->categorical[f]) && is_named_like_key(name) &&
         holds_different_integers(run, &table->rows, f))

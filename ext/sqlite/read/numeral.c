@@ -202,19 +202,13 @@ static bool parse_numeral(Value text, Numeral *numeral) {
   return scanned.end && text.length == 0 && (!is_bracketed || numeral->unit.text[0]);
 }
 
-static bool parse_long_numeral(Value text, Numeral *numeral) {
-  Scanned scanned = scan_number(text.bytes, text.bytes + text.length);
-  *numeral = scanned.has_point ? (Numeral){.kind = NUMERAL_CERTAIN, .mark = MARK_POINT}
-                               : (Numeral){.kind = NUMERAL_PLAIN};
-  numeral->number = scanned.number;
-  return scanned.end == text.bytes + text.length;
-}
-
 Numeral read_numeral(Value text, Mark decimal) {
-  Numeral numeral = {0};
-  text = trimmed(text);
-  if (!(text.length < LONGEST_NUMERAL ? parse_numeral : parse_long_numeral)(text, &numeral))
-    return read_keyword(text);
+  Numeral numeral = read_bare_numeral(text);
+  if (numeral.kind == NUMERAL_INVALID) {
+    text = trimmed(text);
+    numeral = (Numeral){0};
+    if (!parse_numeral(text, &numeral)) return read_keyword(text);
+  }
   if (decimal && numeral.kind == NUMERAL_DOUBTFUL)
     return (Numeral){NUMERAL_CERTAIN, decimal, settle_doubt(numeral.number, numeral.mark, decimal),
                      numeral.unit};

@@ -4,6 +4,7 @@
 #ifndef CLUSTERING_NUMERAL_H
 #define CLUSTERING_NUMERAL_H
 
+#include "core/base/text.h"
 #include "sqlite/value.h"
 
 /* Which character is the decimal mark. The other may separate thousands. */
@@ -29,6 +30,20 @@ typedef struct Numeral {
   double number;
   Unit unit;
 } Numeral;
+
+/* Only a number as SQL writes it, such as -12.5; any other text is invalid. */
+static inline Numeral read_bare_numeral(Value text) {
+  const char *end = text.bytes + text.length;
+  Scanned scanned = scan_number(text.bytes, end);
+  if (scanned.end != end) return (Numeral){.kind = NUMERAL_INVALID};
+  if (!scanned.has_point) return (Numeral){.kind = NUMERAL_PLAIN, .number = scanned.number};
+  const char *first = text.bytes + !is_digit(*text.bytes);
+  bool may_group = end - first > 4 && end - first < 8 && end[-4] == '.' && *first != '0' &&
+                   is_digit(end[-2]) && is_digit(end[-3]);
+  return (Numeral){.kind = may_group ? NUMERAL_DOUBTFUL : NUMERAL_CERTAIN,
+                   .mark = MARK_POINT,
+                   .number = scanned.number};
+}
 
 /* `decimal` is the mark that the user named, if any. A numeral with the other mark is invalid, and
  * has that `mark`. */
