@@ -106,7 +106,7 @@ coverage:
 	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O2 -fno-early-inlining --coverage' \
 	  SUITES_LEFT_OUT=limits
 	gcovr -r . --object-directory . $(BUILD)/coverage/ext --filter ext/ --html-details $(BUILD)/coverage/index.html \
-	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/kernels/avx512.c) \
+	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/simd/avx512.c) \
 	  --gcov-ignore-parse-errors --print-summary --fail-under-line 95 --fail-under-branch 90
 
 C_FILES = $(sort $(shell find ext tests examples -name '*.[ch]' -o -name '*.inc'))

@@ -1,8 +1,8 @@
 /* The entry point, and the table of every function. */
-#include "core/base/machine.h"
+#include "core/platform/machine.h"
+#include "sqlite/base/statement.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/save/write.h"
-#include "sqlite/statement.h"
 #include "sqlite/table/module.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The run context, threads, sorting and wide arithmetic. */
-#include "core/base/machine.h"
+#include "core/base/double_double.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/base/text.h"
-#include "core/base/wide.h"
+#include "core/platform/machine.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

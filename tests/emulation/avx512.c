@@ -16,4 +16,4 @@ static inline __m512 emulated_gather(__m512i index, const float *table) {
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define TARGET
-#include "core/kernels/avx512.c"
+#include "core/simd/avx512.c"

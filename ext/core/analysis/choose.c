@@ -1,6 +1,6 @@
 #include "core/analysis/choose.h"
 
-#include "core/analysis/trees.h"
+#include "core/methods/hierarchy/cut.h"
 #include "core/quality/silhouette.h"
 
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };

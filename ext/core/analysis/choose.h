@@ -2,9 +2,9 @@
 #ifndef CLUSTERING_CHOOSE_H
 #define CLUSTERING_CHOOSE_H
 
-#include "core/analysis/fit.h"
+#include "core/methods/method.h"
+#include "core/metric/measure.h"
 #include "core/quality/scores.h"
-#include "core/space/measure.h"
 
 typedef enum Rule {
   RULE_ELBOW,

@@ -1,7 +1,7 @@
 #include "core/base/decimal.h"
 
+#include "core/base/double_double.h"
 #include "core/base/text.h"
-#include "core/base/wide.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  *
  * It comes from malloc, because SQLite's allocator refuses 2 GiB or more and must not be called
  * from worker threads. */
-#include "core/base/machine.h"
 #include "core/base/run.h"
+#include "core/platform/machine.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "core/base/parallel.h"
 
-#include "core/base/machine.h"
+#include "core/platform/machine.h"
 
 #include <sched.h>
 #include <stdalign.h>

@@ -1,6 +1,6 @@
 #include "core/base/progress.h"
 
-#include "core/base/machine.h"
+#include "core/platform/machine.h"
 
 #include <stdio.h>
 

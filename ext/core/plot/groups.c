@@ -1,9 +1,9 @@
 /* The pictures of labelled rows: a scatter plot, and profiles. */
 #include "core/plot/pictures.h"
 
-#include "core/quality/inertia.h"
+#include "core/prepare/components.h"
 #include "core/quality/profile.h"
-#include "core/space/components.h"
+#include "core/result/inertia.h"
 
 #include <string.h>
 

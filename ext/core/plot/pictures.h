@@ -3,7 +3,7 @@
 #define CLUSTERING_PICTURES_H
 
 #include "core/analysis/choose.h"
-#include "core/hierarchy/schedule.h"
+#include "core/methods/hierarchy/schedule.h"
 #include "core/plot/figure.h"
 
 enum { MOST_LEAVES = 2000, MOST_SCATTERED_CLUSTERS = 5000, MOST_PROFILES = 100 };

@@ -1,6 +1,6 @@
 #include "core/quality/moments.h"
 
-#include "core/base/wide.h"
+#include "core/base/double_double.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #define CLUSTERING_MOMENTS_H
 
 #include "core/base/run.h"
-#include "core/kernels/kernels.h"
+#include "core/simd/kernels.h"
 
 typedef struct Moments {
   const Kernels *kernels;

@@ -2,8 +2,8 @@
 #ifndef CLUSTERING_MUTUAL_H
 #define CLUSTERING_MUTUAL_H
 
-#include "core/space/measure.h"
-#include "core/space/partition.h"
+#include "core/metric/measure.h"
+#include "core/result/partition.h"
 
 typedef void TakeTotal(void *context, uint32_t point, uint32_t cluster, double total);
 

@@ -1,7 +1,7 @@
 #include "core/quality/profile.h"
 
 #include "core/base/distributions.h"
-#include "core/space/partition.h"
+#include "core/result/partition.h"
 
 static double cell_of(const Dataset *dataset, size_t point, size_t feature) {
   return dataset->originals ? dataset->originals[point * dataset->points.features + feature]

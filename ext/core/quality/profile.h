@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_PROFILE_H
 #define CLUSTERING_PROFILE_H
 
-#include "core/space/dataset.h"
+#include "core/prepare/dataset.h"
 
 /* Of the cells that are not missing. */
 typedef struct Summary {

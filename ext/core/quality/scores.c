@@ -1,6 +1,6 @@
 #include "core/quality/scores.h"
 
-#include "core/quality/inertia.h"
+#include "core/result/inertia.h"
 
 static double ratio(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : NAN;

@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_SCORES_H
 #define CLUSTERING_SCORES_H
 
-#include "core/space/partition.h"
+#include "core/result/partition.h"
 
 /* In the order of their columns. */
 typedef enum Score {

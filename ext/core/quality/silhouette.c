@@ -4,8 +4,8 @@
 #include "core/quality/silhouette.h"
 
 #include "core/base/parallel.h"
-#include "core/quality/inertia.h"
 #include "core/quality/mutual.h"
+#include "core/result/inertia.h"
 
 #define CEILING_MARGIN (1 + 1e-9)
 /* Past this share of all pairs, it is quicker to measure every one once for both its points. */

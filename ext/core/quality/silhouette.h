@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_SILHOUETTE_H
 #define CLUSTERING_SILHOUETTE_H
 
-#include "core/space/measure.h"
+#include "core/metric/measure.h"
 
 typedef struct Silhouette {
   double *widths;      /* per point; NaN if there is no other cluster */

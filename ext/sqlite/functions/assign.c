@@ -1,7 +1,7 @@
 /* cluster_assign: bulk prediction, a batch at a time. A plain scan keeps one batch in memory; a
  * join keeps the ids and the predictions. */
 #include "sqlite/functions/functions.h"
-#include "sqlite/model_cache.h"
+#include "sqlite/model/model_cache.h"
 #include "sqlite/read/matching.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* cluster_config: the connection's settings. Setting one to NULL restores its default. */
 #include "sqlite/functions/functions.h"
-#include "sqlite/schema_guard.h"
+#include "sqlite/table/schema_guard.h"
 
 enum { MOST_THREADS = 1024, MOST_INSTRUCTION_SETS = 4 };
 typedef enum Setting {

@@ -2,9 +2,9 @@
 #ifndef CLUSTERING_FUNCTIONS_H
 #define CLUSTERING_FUNCTIONS_H
 
-#include "core/analysis/model.h"
-#include "core/hierarchy/schedule.h"
-#include "sqlite/function.h"
+#include "core/methods/hierarchy/schedule.h"
+#include "core/result/model.h"
+#include "sqlite/table/function.h"
 
 extern const Function kmeans_function, kmeans_fit_function;
 extern const Function hclust_function, ward_function, hclust_merges_function;

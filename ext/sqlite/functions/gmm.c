@@ -1,5 +1,5 @@
 /* gmm, gmm_fit, gmm_select and gmm_lrt. */
-#include "core/analysis/mixtures.h"
+#include "core/methods/mixture/selection.h"
 #include "sqlite/functions/functions.h"
 
 #define EXAMPLE_SOURCE "'SELECT key, value FROM json_each(''[0, 1, 2, 3, 20, 21, 22, 24]'')'"

@@ -1,5 +1,5 @@
 /* hclust, ward and hclust_merges. */
-#include "core/analysis/trees.h"
+#include "core/methods/hierarchy/cut.h"
 #include "sqlite/functions/functions.h"
 
 static Rows *hclust_rows(Call *call, const Function *function, const Arguments *arguments) {

@@ -1,5 +1,5 @@
 /* The table-valued inertia: each cluster's share of the within and between inertia. */
-#include "core/quality/inertia.h"
+#include "core/result/inertia.h"
 #include "sqlite/functions/functions.h"
 
 enum { INERTIA_CLUSTER, INERTIA_SIZE, INERTIA_CENTER, INERTIA_WITHIN, INERTIA_BETWEEN };

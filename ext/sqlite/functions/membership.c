@@ -1,6 +1,6 @@
 /* What the functions that fit a source have in common. */
 #include "sqlite/functions/functions.h"
-#include "sqlite/model_json.h"
+#include "sqlite/model/model_json.h"
 
 enum { COLUMN_CLUSTER = 1, COLUMN_DISTANCE, COLUMN_PROBABILITY };
 

@@ -1,7 +1,7 @@
 /* cluster_model and cluster_centers. */
 #include "sqlite/functions/functions.h"
 
-#include "sqlite/model_json.h"
+#include "sqlite/model/model_json.h"
 #include "sqlite/table/results.h"
 
 static char *model_of_source(Call *call, const Arguments *arguments) {

@@ -1,5 +1,5 @@
 /* plot_dendrogram, plot_k, plot_clusters and plot_profiles. */
-#include "core/analysis/trees.h"
+#include "core/methods/hierarchy/cut.h"
 #include "core/plot/pictures.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/table/results.h"

@@ -2,11 +2,11 @@
  *
  * Where it can, it holds no lock while it fits: it reads the rows, fits, takes the write lock,
  * finds what other connections have changed meanwhile, and writes. */
-#include "core/analysis/trees.h"
+#include "core/methods/hierarchy/cut.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/save/plan.h"
 #include "sqlite/save/record.h"
-#include "sqlite/schema_guard.h"
+#include "sqlite/table/schema_guard.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * A NULL model or a skipped row gives NULL. They run once per row, so they allocate nothing per
  * call. */
 #include "sqlite/functions/functions.h"
-#include "sqlite/model_cache.h"
+#include "sqlite/model/model_cache.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #ifndef CLUSTERING_BLOBS_H
 #define CLUSTERING_BLOBS_H
 
-#include "sqlite/value.h"
+#include "sqlite/base/value.h"
 
 #include <string.h>
 

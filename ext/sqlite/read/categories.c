@@ -1,6 +1,6 @@
 #include "sqlite/read/categories.h"
 
-#include "sqlite/read/numeral.h"
+#include "sqlite/base/numeral.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef CLUSTERING_CATEGORIES_H
 #define CLUSTERING_CATEGORIES_H
 
-#include "sqlite/keys.h"
-#include "sqlite/names.h"
+#include "sqlite/base/keys.h"
+#include "sqlite/base/names.h"
 
 /* Starts zeroed. */
 typedef struct Categories {

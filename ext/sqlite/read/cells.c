@@ -1,9 +1,9 @@
 #include "sqlite/read/cells.h"
 
 #include "core/base/text.h"
-#include "sqlite/json.h"
-#include "sqlite/jsonb.h"
-#include "sqlite/names.h"
+#include "sqlite/base/json.h"
+#include "sqlite/base/jsonb.h"
+#include "sqlite/base/names.h"
 
 #include <string.h>
 

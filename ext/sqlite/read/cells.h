@@ -4,10 +4,10 @@
 #ifndef CLUSTERING_CELLS_H
 #define CLUSTERING_CELLS_H
 
-#include "core/space/points.h"
+#include "core/data/points.h"
+#include "sqlite/base/numeral.h"
 #include "sqlite/read/blobs.h"
 #include "sqlite/read/categories.h"
-#include "sqlite/read/numeral.h"
 
 /* What means missing beside NULL, NA and the like: the option "missing_values". */
 typedef struct MissingValues {

@@ -1,10 +1,10 @@
 #include "sqlite/read/checks.h"
 
 #include "core/base/text.h"
-#include "core/space/totals.h"
-#include "sqlite/saved_columns.h"
-#include "sqlite/sql_text.h"
-#include "sqlite/statement.h"
+#include "core/data/totals.h"
+#include "sqlite/base/sql_text.h"
+#include "sqlite/base/statement.h"
+#include "sqlite/read/saved_columns.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "sqlite/read/collector.h"
 
-#include "sqlite/names.h"
+#include "sqlite/base/names.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLUSTERING_COLLECTOR_H
 #define CLUSTERING_COLLECTOR_H
 
-#include "core/space/dataset.h"
-#include "sqlite/keys.h"
+#include "core/prepare/dataset.h"
+#include "sqlite/base/keys.h"
 #include "sqlite/read/cells.h"
 
 /* The names of the columns that are not features; NULL where there is none. */

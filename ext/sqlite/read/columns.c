@@ -1,7 +1,7 @@
 #include "sqlite/read/columns.h"
 
-#include "sqlite/keys.h"
-#include "sqlite/read/numeral.h"
+#include "sqlite/base/keys.h"
+#include "sqlite/base/numeral.h"
 
 #include <string.h>
 

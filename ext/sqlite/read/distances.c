@@ -1,6 +1,6 @@
 /* Precomputed distances: from rows of id, id and distance, or from a square table, to a complete
  * matrix. */
-#include "core/base/forest.h"
+#include "core/base/union_find.h"
 #include "sqlite/read/source.h"
 
 #include <string.h>

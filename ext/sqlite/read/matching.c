@@ -1,7 +1,7 @@
 #include "sqlite/read/matching.h"
 
 #include "core/base/text.h"
-#include "sqlite/sql_text.h"
+#include "sqlite/base/sql_text.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "sqlite/read/query.h"
 
+#include "sqlite/base/sql_text.h"
+#include "sqlite/base/statement.h"
 #include "sqlite/read/spelling.h"
-#include "sqlite/sql_text.h"
-#include "sqlite/statement.h"
 
 #include <string.h>
 

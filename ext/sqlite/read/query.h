@@ -2,8 +2,8 @@
 #ifndef CLUSTERING_QUERY_H
 #define CLUSTERING_QUERY_H
 
-#include "sqlite/names.h"
-#include "sqlite/value.h"
+#include "sqlite/base/names.h"
+#include "sqlite/base/value.h"
 
 enum { MAX_PARAMETERS = 8, MAX_SOURCE_DEPTH = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_SOURCE_H
 #define CLUSTERING_SOURCE_H
 
-#include "sqlite/keys.h"
+#include "sqlite/base/keys.h"
 #include "sqlite/read/collector.h"
 #include "sqlite/read/columns.h"
 #include "sqlite/read/query.h"

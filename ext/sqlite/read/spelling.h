@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_SPELLING_H
 #define CLUSTERING_SPELLING_H
 
-#include "sqlite/call.h"
+#include "sqlite/base/call.h"
 
 /* Reports why SQLite has just refused the source, with the nearest name if it lacks a column. */
 bool refuse_source(Call *call, int code, const char *sql);

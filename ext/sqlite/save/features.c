@@ -1,8 +1,8 @@
 #include "sqlite/save/features.h"
 
+#include "sqlite/base/sql_text.h"
+#include "sqlite/read/saved_columns.h"
 #include "sqlite/save/record.h"
-#include "sqlite/saved_columns.h"
-#include "sqlite/sql_text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "sqlite/save/record.h"
 
-#include "sqlite/saved_columns.h"
-#include "sqlite/sql_text.h"
+#include "sqlite/base/sql_text.h"
+#include "sqlite/read/saved_columns.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "sqlite/save/target.h"
 
-#include "sqlite/sql_text.h"
+#include "sqlite/base/sql_text.h"
 
 static char *const rowid_names[] = {"rowid", "_rowid_", "oid"};
 

@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_TARGET_H
 #define CLUSTERING_TARGET_H
 
-#include "sqlite/statement.h"
+#include "sqlite/base/statement.h"
 
 typedef struct Target {
   char *schema, *name;

@@ -1,6 +1,6 @@
 #include "sqlite/save/transaction.h"
 
-#include "sqlite/sql_text.h"
+#include "sqlite/base/sql_text.h"
 
 /* Once memory has run out not even ROLLBACK can be prepared. But SQLite then rolls back as it ends
  * any statement that is still reading. Reading TEMP takes no lock that matters to others. */

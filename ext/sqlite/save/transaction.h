@@ -3,7 +3,7 @@
 #ifndef CLUSTERING_TRANSACTION_H
 #define CLUSTERING_TRANSACTION_H
 
-#include "sqlite/statement.h"
+#include "sqlite/base/statement.h"
 
 typedef struct Transaction {
   Call *call;

@@ -2,9 +2,9 @@
 #ifndef CLUSTERING_WRITE_H
 #define CLUSTERING_WRITE_H
 
-#include "sqlite/function.h"
 #include "sqlite/save/changes.h"
 #include "sqlite/save/transaction.h"
+#include "sqlite/table/function.h"
 
 enum { NO_FIELD = -1, CLUSTER_FIELD = 1 };
 

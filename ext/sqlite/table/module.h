@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_MODULE_H
 #define CLUSTERING_MODULE_H
 
-#include "sqlite/function.h"
+#include "sqlite/table/function.h"
 
 extern const sqlite3_module table_module;
 

@@ -1,7 +1,7 @@
 #include "sqlite/table/results.h"
 
 #include "core/base/random.h"
-#include "sqlite/schema_guard.h"
+#include "sqlite/table/schema_guard.h"
 
 #include <string.h>
 

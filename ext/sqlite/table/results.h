@@ -5,7 +5,7 @@
 #ifndef CLUSTERING_RESULTS_H
 #define CLUSTERING_RESULTS_H
 
-#include "sqlite/function.h"
+#include "sqlite/table/function.h"
 
 enum { MAX_HIDDEN = MAX_ARGUMENTS + MAX_PARAMETERS };
 

@@ -1,0 +1,257 @@
+/* Keeping the index up to date. neighbor_search.c reads it. */
+#include "core/index/neighbors.h"
+
+#include "core/base/union_find.h"
+#include "core/index/quantized.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { FEWEST_CODED = 512 };
+
+static size_t features_of(const Neighbors *neighbors) {
+  return neighbors->centers->points->features;
+}
+
+static void set_code_word(const Neighbors *neighbors, size_t slot, size_t word, const void *value) {
+  int32_t *block = neighbors->blocks + slot / BLOCK_ROWS * neighbors_block_words(neighbors);
+  memcpy(block + word * BLOCK_ROWS + slot % BLOCK_ROWS, value, sizeof *block);
+}
+
+/* False if the centre can have no code. */
+static bool store_center(const Neighbors *neighbors, size_t slot, size_t worker) {
+  const double *center = centers_get(neighbors->centers, neighbors->clusters[slot],
+                                     scratch_of(&neighbors->rows, worker));
+  if (!neighbors->blocks) {
+    kdtree_set_row(&neighbors->tree, slot, center);
+    return true;
+  }
+  Code *code = scratch_of(&neighbors->codes, worker);
+  if (!neighbors->centers->kernels->encode(&neighbors->frame, center, code)) return false;
+  for (size_t word = 0; word < neighbors_block_words(neighbors) / BLOCK_ROWS; word++)
+    set_code_word(neighbors, slot, word, (const char *)code + word * sizeof(int32_t));
+  return true;
+}
+
+static void clear_slot(Neighbors *neighbors, size_t slot) {
+  neighbors->clusters[slot] = NO_POINT;
+  if (neighbors->blocks)
+    set_code_word(neighbors, slot, 1, &(float){REMOVED_SQUARE});
+  else
+    neighbors->tree.columns.values[slot] = MISSING;
+}
+
+static size_t region_count(const Neighbors *neighbors) {
+  return neighbors->has_tree ? neighbors->tree.node_count : divide_up(neighbors->count, BLOCK_ROWS);
+}
+
+/* A node of the tree, or a block as if it were a leaf. */
+static KdNode region_at(const Neighbors *neighbors, size_t index) {
+  if (neighbors->has_tree) return neighbors->tree.nodes[index];
+  return (KdNode){.first = (uint32_t)(index * BLOCK_ROWS),
+                  .end = (uint32_t)smaller_size((index + 1) * BLOCK_ROWS, neighbors->count)};
+}
+
+static void fit_reach(Neighbors *neighbors, size_t index) {
+  KdNode node = region_at(neighbors, index);
+  double *greatest = neighbors->greatest_reaches;
+  greatest[index] = node.right ? larger(greatest[index + 1], greatest[node.right]) : -1e300;
+  for (size_t slot = node.first; !node.right && slot < node.end; slot++)
+    if (neighbors->clusters[slot] != NO_POINT)
+      greatest[index] = larger(greatest[index], neighbors->reaches[slot]);
+}
+
+void neighbors_share_labels(Neighbors *neighbors) {
+  uint32_t *shared = neighbors->shared_labels;
+  for (size_t index = region_count(neighbors); index-- > 0;) {
+    KdNode node = region_at(neighbors, index);
+    uint32_t label = neighbors->labels[node.first];
+    uint32_t differences =
+        node.right ? (shared[index + 1] ^ label) | (shared[node.right] ^ label) : 0;
+    for (size_t slot = node.first; !node.right && slot < node.end; slot++)
+      differences |= neighbors->labels[slot] ^ label;
+    shared[index] = differences ? NO_POINT : label;
+  }
+}
+
+typedef struct Storing {
+  const Neighbors *neighbors;
+  atomic_bool complete;
+} Storing;
+
+static void store_centers(void *context, Chunk chunk) {
+  Storing *work = context;
+  for (size_t slot = chunk.first; slot < chunk.end; slot++)
+    if (!store_center(work->neighbors, slot, chunk.worker)) work->complete = false;
+}
+
+static bool store_all_centers(Neighbors *neighbors) {
+  Storing work = {neighbors, true};
+  size_t cost = 20 + 4 * features_of(neighbors);
+  parallel_chunks(neighbors->run, neighbors->count,
+                  divide_up(parallel_grain(cost), BLOCK_ROWS) * BLOCK_ROWS, cost, store_centers,
+                  &work);
+  for (size_t slot = neighbors->count;
+       neighbors->blocks && slot % BLOCK_ROWS && run_ok(neighbors->run); slot++)
+    clear_slot(neighbors, slot);
+  return work.complete;
+}
+
+/* The cut between two slots is the shallowest of those that were between them. */
+static void close_gaps(Neighbors *neighbors) {
+  size_t count = 0;
+  uint8_t cut = CUT_UNSPLIT;
+  for (size_t slot = 0; slot < neighbors->count; slot++) {
+    uint32_t cluster = neighbors->clusters[slot];
+    cut = neighbors->cuts[slot] < cut ? neighbors->cuts[slot] : cut;
+    if (cluster == NO_POINT) continue;
+    neighbors->clusters[count] = neighbors->labels[count] = cluster;
+    neighbors->reaches[count] = neighbors->reaches[slot];
+    neighbors->cuts[count] = cut;
+    neighbors->slots[cluster] = (uint32_t)count++;
+    cut = CUT_UNSPLIT;
+  }
+  neighbors->count = neighbors->alive = count;
+}
+
+static bool index_regions(Neighbors *neighbors) {
+  Run *run = neighbors->run;
+  size_t leaf_size = features_of(neighbors) <= 3 ? 32 : BLOCK_ROWS;
+  if (neighbors->has_tree &&
+      !kdtree_split(run, &neighbors->tree, neighbors->cuts, neighbors->count, leaf_size))
+    return false;
+  size_t regions = region_count(neighbors);
+  if (!run_reserve(run, &neighbors->greatest_reaches, regions, sizeof(double)) ||
+      !run_reserve(run, &neighbors->shared_labels, regions, sizeof(uint32_t)) || !run_ok(run))
+    return false;
+  for (size_t index = regions; index-- > 0 && run_goes_on(run, index);) {
+    KdNode node = region_at(neighbors, index);
+    for (size_t slot = node.first; !node.right && slot < node.end; slot++)
+      neighbors->leaves[slot] = (uint32_t)index;
+    neighbors->shared_labels[index] = NO_POINT;
+    fit_reach(neighbors, index);
+  }
+  return run_ok(run);
+}
+
+static bool rebuild_index(Neighbors *neighbors) {
+  close_gaps(neighbors);
+  store_all_centers(neighbors);
+  return index_regions(neighbors);
+}
+
+/* Merged centres lie between the points, so if those have codes all will. */
+static bool try_codes(Neighbors *neighbors) {
+  Run *run = neighbors->run;
+  const Centers *centers = neighbors->centers;
+  size_t features = features_of(neighbors);
+  double *origin = RUN_NEW(run, double, features);
+  if (!origin) return false;
+  neighbors->frame = codes_frame(centers->points, origin);
+
+  neighbors->codes = scratch_new(run, PROBE_BATCH, code_size(features));
+  neighbors->blocks = run_alloc_zeroed(run, divide_up(neighbors->count, BLOCK_ROWS),
+                                       neighbors_block_words(neighbors) * sizeof(int32_t));
+  if (neighbors->blocks && store_all_centers(neighbors)) return true;
+  run_free(run, neighbors->blocks);
+  neighbors->blocks = NULL;
+  return false;
+}
+
+static bool lay_out_centers(Neighbors *neighbors) {
+  if (!neighbors->tree.columns.values && columns_new(neighbors->run, &neighbors->tree.columns,
+                                                     neighbors->count, features_of(neighbors)))
+    store_all_centers(neighbors);
+  return index_regions(neighbors);
+}
+
+/* How well a tree prunes depends on the points' shape more than on their features, so a few
+ * searches try it. Scans are far cheaper for each row, above all over codes. */
+static bool tree_pays(Neighbors *neighbors, bool has_codes) {
+  if (!lay_out_centers(neighbors)) return false;
+  double count = (double)neighbors->count;
+  double most_rows = has_codes ? larger(420, count / 20 - 500) : 300 + count / 6;
+  return features_of(neighbors) <= 4 ||
+         neighbors_rows_per_search(neighbors) < smaller(count / 2, most_rows);
+}
+
+bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
+                   const double *reaches) {
+  const Points *points = centers->points;
+  size_t padded = points->count + BLOCK_ROWS;
+  *neighbors = (Neighbors){
+      .run = run,
+      .centers = centers,
+      .norm = norm,
+      .count = points->count,
+      .alive = points->count,
+      .slots = forest_new(run, points->count),
+      .clusters = forest_new(run, padded),
+      .labels = forest_new(run, padded),
+      .reaches = RUN_ZEROED(run, double, padded),
+      .cuts = run_copy(run, points->cuts, points->count, 1),
+      .leaves = RUN_NEW(run, uint32_t, points->count),
+      .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
+      .rows = scratch_new(run, (PROBE_BATCH + PANEL) * points->features, sizeof(double))};
+  if (!run_ok(run)) return false;
+  if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
+  bool has_codes = norm == NORM_SQUARED && points->count > FEWEST_CODED;
+  if (neighbors->has_tree && tree_pays(neighbors, has_codes)) return true;
+  neighbors->has_tree = false;
+  if (!has_codes || !try_codes(neighbors)) return lay_out_centers(neighbors);
+  run_free(run, neighbors->tree.columns.values);
+  neighbors->tree.columns.values = NULL;
+  return index_regions(neighbors);
+}
+
+/* Boxes and reaches only grow between rebuilds, which come often enough to keep them tight. */
+static void make_room_for(Neighbors *neighbors, size_t slot) {
+  const KdTree *tree = &neighbors->tree;
+  size_t features = neighbors->has_tree ? features_of(neighbors) : 0;
+  double reach = neighbors->reaches[slot];
+  bool grew = true;
+  for (size_t index = neighbors->leaves[slot]; grew;) {
+    grew = reach > neighbors->greatest_reaches[index];
+    neighbors->greatest_reaches[index] = larger(neighbors->greatest_reaches[index], reach);
+    for (size_t f = 0; f < features; f++) {
+      double *least = tree->boxes + index * 2 * features + f;
+      double value = tree->columns.values[f * tree->columns.stride + slot];
+      grew |= (value < least[0]) | (value > least[features]);
+      least[0] = smaller(least[0], value);
+      least[features] = larger(least[features], value);
+    }
+    if (!neighbors->has_tree || index == 0) return;
+    index = tree->nodes[index].parent;
+  }
+}
+
+void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach,
+                     bool in_bulk) {
+  uint32_t slot = neighbors->slots[kept];
+  uint32_t removed = neighbors->slots[other];
+  neighbors->reaches[slot] = reach;
+  neighbors->alive--;
+  clear_slot(neighbors, removed);
+  if (in_bulk && neighbors->has_tree) return;
+  if (!in_bulk && neighbors->alive < neighbors->count / 4 * 3) {
+    rebuild_index(neighbors);
+    return;
+  }
+  store_center(neighbors, slot, 0);
+  make_room_for(neighbors, slot);
+}
+
+bool neighbors_refresh(Neighbors *neighbors) {
+  return (!neighbors->has_tree && neighbors->alive >= neighbors->count / 8 * 7) ||
+         rebuild_index(neighbors);
+}
+
+size_t neighbors_cost(const Neighbors *neighbors) {
+  size_t features = features_of(neighbors);
+  size_t scan = 100 + neighbors->count * features / (neighbors->blocks ? 16 : 4);
+  return neighbors->has_tree ? smaller_size(scan, 300 + 40 * features * features * features) : scan;
+}
+
+size_t neighbors_grain(const Neighbors *neighbors) {
+  return divide_up(parallel_grain(neighbors_cost(neighbors)), PROBE_BATCH) * PROBE_BATCH;
+}

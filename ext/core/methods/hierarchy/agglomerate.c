@@ -1,0 +1,188 @@
+#include "core/methods/hierarchy/agglomerate.h"
+
+#include "core/base/union_find.h"
+
+#define ENDED UINT32_MAX
+/* Among fewer clusters, a round spends longer on its lists than on its searches. */
+enum { FEWEST_IN_ROUNDS = 64 };
+
+typedef struct Merger {
+  Clusters *clusters;
+  Tree *tree;
+  Link *links;
+  uint32_t *births; /* the time at which each cluster last changed, or ENDED */
+  uint32_t time;    /* from 1, so that no link is valid at first */
+  size_t left;
+  uint32_t *list; /* the clusters in order, with some that have ended */
+  size_t listed;
+  uint32_t *work;
+  bool *wanted;
+} Merger;
+
+static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
+  Run *run = clusters->run;
+  size_t count = clusters->count;
+  *merger = (Merger){clusters,
+                     tree,
+                     RUN_ZEROED(run, Link, count),
+                     RUN_NEW(run, uint32_t, count),
+                     1,
+                     count,
+                     forest_new(run, count),
+                     count,
+                     RUN_NEW(run, uint32_t, count + 1),
+                     RUN_ZEROED(run, bool, count)};
+  for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
+  return merger->list && run_ok(run);
+}
+
+static bool link_holds(const Merger *merger, uint32_t cluster) {
+  Link link = merger->links[cluster];
+  return merger->births[cluster] <= link.time && merger->births[link.other] <= link.time;
+}
+
+static bool renew_links(Merger *merger, const uint32_t *list, size_t count) {
+  Clusters *clusters = merger->clusters;
+  progress_note(&clusters->run->progress, "merging", merger->tree->count, merger->tree->points);
+  for (size_t i = 0; i < count; i++) merger->links[list[i]].time = merger->time;
+  return clusters->find(clusters, list, count, merger->links);
+}
+
+static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distance, bool in_bulk) {
+  uint32_t kept = merger->clusters->merge(merger->clusters, a, b, in_bulk);
+  tree_add(merger->tree, a, b, distance);
+  merger->births[a + b - kept] = ENDED;
+  merger->births[kept] = ++merger->time;
+  merger->left--;
+  return kept;
+}
+
+/* Lists the clusters whose links are stale and that are new, or the nearest of another. The rest
+ * may wait: with many features, most links lead to a few hubs, and go stale again and again. */
+static size_t list_wanted(Merger *merger) {
+  Run *run = merger->clusters->run;
+  size_t listed = 0;
+  for (size_t i = 0; i < merger->listed && run_goes_on(run, i); i++) {
+    uint32_t cluster = merger->list[i];
+    if (merger->births[cluster] == ENDED) continue;
+    merger->list[listed++] = cluster;
+    if (link_holds(merger, cluster)) merger->wanted[merger->links[cluster].other] = true;
+  }
+  merger->listed = listed;
+  size_t count = 0;
+  for (size_t i = 0; i < listed && run_goes_on(run, i); i++) {
+    uint32_t cluster = merger->list[i];
+    bool is_new = merger->births[cluster] > merger->links[cluster].time;
+    if (is_new || ((merger->wanted[cluster] || !merger->clusters->links_may_wait) &&
+                   !link_holds(merger, cluster)))
+      merger->work[count++] = cluster;
+    merger->wanted[cluster] = false;
+  }
+  return count;
+}
+
+/* Renews links in parallel, and merges every reciprocal pair. Returns whether that paid. */
+static bool merge_in_round(Merger *merger) {
+  size_t stale = list_wanted(merger);
+  size_t listed = merger->listed;
+  if (!run_poll(merger->clusters->run, listed) || !renew_links(merger, merger->work, stale))
+    return false;
+  for (size_t i = 0; i < listed && run_poll(merger->clusters->run, 50); i++) {
+    uint32_t cluster = merger->list[i];
+    Link link = merger->links[cluster];
+    if (cluster < link.other && merger->links[link.other].other == cluster &&
+        link_holds(merger, cluster) && link_holds(merger, link.other))
+      merge_pair(merger, cluster, link.other, link.distance, true);
+  }
+  size_t merges = listed - merger->left;
+  if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
+  return 16 * merges > stale && (merger->clusters->links_may_wait ? 512 : 64) * merges > listed;
+}
+
+/* Follows nearest neighbours until two agree. That takes at most three searches a merge, however
+ * the points lie, where lattices and growing gaps give a round only one pair. */
+static void merge_along_chains(Merger *merger, size_t remaining) {
+  uint32_t *chain = merger->work;
+  size_t length = 0;
+  size_t start = 0;
+  while (merger->left > remaining && run_poll(merger->clusters->run, 100)) {
+    /* Rounding can lead a chain back to a cluster that is already on it. */
+    if (length > 0 && merger->births[chain[length - 1]] == ENDED) length = 0;
+    while (length == 0 && merger->births[merger->list[start]] == ENDED) start++;
+    if (length == 0) chain[length++] = merger->list[start];
+    uint32_t top = chain[length - 1];
+    if (!link_holds(merger, top) && !renew_links(merger, &top, 1)) return;
+    uint32_t below = length > 1 ? chain[length - 2] : top;
+    if (length > 1 && (!link_holds(merger, below) || merger->links[below].other != top)) {
+      length--;
+    } else if (length > 1 && (merger->links[top].other == below ||
+                              merger->links[top].distance >= merger->links[below].distance)) {
+      merge_pair(merger, below, top, merger->links[below].distance, false);
+      length -= 2;
+    } else {
+      chain[length++] = merger->links[top].other;
+    }
+  }
+}
+
+bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree) {
+  Merger merger;
+  if (!merger_open(&merger, clusters, tree)) return false;
+  while (merger.left > larger_size(remaining, FEWEST_IN_ROUNDS) && run_ok(clusters->run))
+    if (!merge_in_round(&merger))
+      merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
+  merge_along_chains(&merger, remaining);
+  return run_ok(clusters->run);
+}
+
+/* A knockout of the clusters' links. The players follow the matches, of which the first is the
+ * final, and the earlier of two wins a tie. */
+typedef struct Tournament {
+  size_t players; /* a power of 2 */
+  double *distances;
+  uint32_t *winners;
+} Tournament;
+
+static void enter_link(const Tournament *tournament, uint32_t cluster, double distance) {
+  double *distances = tournament->distances;
+  uint32_t *winners = tournament->winners;
+  size_t place = tournament->players + cluster;
+  distances[place] = distance;
+  winners[place] = cluster;
+  for (; place > 1; place /= 2) {
+    double rival = distances[place ^ 1];
+    uint32_t loses = (rival < distance) | ((rival == distance) & (uint32_t)place);
+    cluster ^= (cluster ^ winners[place ^ 1]) & -loses;
+    distance = smaller(distance, rival);
+    distances[place / 2] = distance;
+    winners[place / 2] = cluster;
+  }
+}
+
+/* Of any two clusters, the one that searched later has a link at or below their distance. So a
+ * winner that still holds is the closest pair. */
+bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
+  Run *run = clusters->run;
+  Merger merger;
+  Tournament tournament = {.players = 2};
+  while (tournament.players < clusters->count) tournament.players *= 2;
+  tournament.distances = run_alloc(run, tournament.players, 2 * sizeof(double));
+  tournament.winners = run_alloc_zeroed(run, tournament.players, 2 * sizeof(uint32_t));
+  if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, clusters->count))
+    return false;
+  for (size_t i = 0; i < 2 * tournament.players; i++) tournament.distances[i] = INFINITY;
+  for (uint32_t i = 0; i < clusters->count && run_goes_on(run, i); i++)
+    enter_link(&tournament, i, merger.links[i].distance);
+  while (merger.left > 1 && run_poll(run, 200)) {
+    uint32_t cluster = tournament.winners[1];
+    Link link = merger.links[cluster];
+    if (link_holds(&merger, cluster)) {
+      uint32_t kept = merge_pair(&merger, cluster, link.other, link.distance, false);
+      enter_link(&tournament, cluster + link.other - kept, INFINITY);
+      cluster = kept;
+    }
+    if (merger.left > 1 && renew_links(&merger, &cluster, 1))
+      enter_link(&tournament, cluster, merger.links[cluster].distance);
+  }
+  return run_ok(run);
+}

@@ -1,0 +1,38 @@
+/* The ways to build a tree. Each adds merges in an order in which children precede their parents,
+ * but single linkage's have yet to be sorted. */
+#ifndef CLUSTERING_BUILDERS_H
+#define CLUSTERING_BUILDERS_H
+
+#include "core/methods/hierarchy/tree.h"
+
+/* Whether the two sides of a merge count the same, whatever their weights. */
+static inline bool merges_by_halves(Linkage linkage) {
+  return linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN;
+}
+
+/* How many clusters are left when a matrix takes over: from 1, which is never, to all the points.
+ */
+size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage);
+
+/* Single linkage from coordinates. Heights are under the metric's norm. */
+bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
+
+/* Up to about 1,700 rows of 2 features, or 400 of 200, all pairs cost less than any search. */
+static inline bool suits_prim(const Points *points) {
+  return (double)points->count * (double)points->count * (double)(points->features + 8) <= 3e7;
+}
+
+/* Its merges hold only if they are sorted stably. */
+bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree);
+/* The other agglomerative linkages from coordinates, and single if all the points go in the matrix,
+ * which has this `size`. Heights are as the user sees them. */
+bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, size_t size,
+                        Tree *tree);
+/* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has
+ * weight `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
+bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const double *weights,
+                       const uint32_t *members, Tree *tree);
+/* Heights are as the user sees them. */
+bool build_by_division(Run *run, const TreeInput *input, Tree *tree);
+
+#endif

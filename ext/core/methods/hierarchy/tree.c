@@ -1,0 +1,90 @@
+#include "core/methods/hierarchy/tree.h"
+
+#include "core/base/sort.h"
+#include "core/base/union_find.h"
+#include "core/methods/hierarchy/builders.h"
+
+/* The greatest height in each merge's subtree; NULL on failure. */
+static double *subtree_heights(Run *run, const Tree *tree) {
+  double *heights = RUN_NEW(run, double, tree->count);
+  size_t mark = run_mark(run);
+  uint32_t *parents = forest_new(run, tree->points);
+  double *greatest = RUN_ZEROED(run, double, tree->points);
+  for (size_t i = 0; i < tree->count && run_poll(run, 50); i++) {
+    uint32_t a = forest_root(parents, tree->merges[i].a);
+    uint32_t b = forest_root(parents, tree->merges[i].b);
+    heights[i] = larger(tree->merges[i].height, larger(greatest[a], greatest[b]));
+    greatest[forest_join(parents, a, b)] = heights[i];
+  }
+  run_release(run, mark);
+  return run_ok(run) ? heights : NULL;
+}
+
+/* Each merge rises to the greatest height in its subtree, so that children still go first where
+ * rounding has left it a hair below one. */
+static bool sort_merges(Run *run, Tree *tree, bool children_first) {
+  size_t mark = run_mark(run);
+  double *heights = children_first ? subtree_heights(run, tree) : RUN_NEW(run, double, tree->count);
+  uint32_t *order = RUN_NEW(run, uint32_t, tree->count);
+  Merge *unsorted = run_copy(run, tree->merges, tree->count, sizeof(Merge));
+  if (!run_ok(run)) return false;
+  for (size_t i = 0; i < tree->count && !children_first; i++) heights[i] = unsorted[i].height;
+  if (!sort_by_value(run, order, tree->count, heights)) return false;
+  for (size_t i = 0; i < tree->count && run_goes_on(run, i); i++)
+    tree->merges[i] = (Merge){unsorted[order[i]].a, unsorted[order[i]].b, heights[order[i]]};
+  run_release(run, mark);
+  return run_ok(run);
+}
+
+bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
+  const Points *points = input->points;
+  size_t size = clusters_for_matrix(run, points, input->metric, linkage);
+  bool spans = linkage == LINKAGE_SINGLE && !input->distances && size < points->count;
+  *tree = (Tree){.points = points->count, .merges = RUN_NEW(run, Merge, points->count)};
+  size_t mark = run_mark(run);
+  if (!run_ok(run) || points->count == 1) return run_ok(run);
+  if (linkage == LINKAGE_DIVISIVE)
+    build_by_division(run, input, tree);
+  else if (input->distances)
+    build_from_matrix(run, input->distances, linkage, NULL, NULL, tree);
+  else if (spans)
+    build_spanning_tree(run, points, metric_norm(input->metric), tree);
+  else
+    build_from_centers(run, points, input->metric, linkage, size, tree);
+  run_release(run, mark);
+  if (is_reducible(linkage)) sort_merges(run, tree, !spans);
+  for (size_t i = 0; spans && i < tree->count; i++)
+    tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
+  if (run_ok(run) && metric_has_means(input->metric) && tree->merges[tree->count - 1].height == 0)
+    run_fail(run,
+             "the values are too small to square in double precision; multiply them by a constant");
+  return run_ok(run);
+}
+
+/* Takes the first `count` merges, or those of them whose `heights` are within the limit. */
+static size_t label_subtrees(Run *run, const Tree *tree, size_t count, const double *heights,
+                             double limit, uint32_t *labels) {
+  uint32_t *parents = forest_new(run, tree->points);
+  for (size_t i = 0; i < count && run_poll(run, 30); i++)
+    if (!heights || heights[i] <= limit)
+      forest_join(parents, forest_root(parents, tree->merges[i].a),
+                  forest_root(parents, tree->merges[i].b));
+  if (!run_ok(run)) return 0;
+  uint32_t clusters = 0;
+  /* A parent is always the earlier point. */
+  for (size_t i = 0; i < tree->points; i++)
+    labels[i] = parents[i] == i ? clusters++ : labels[parents[i]];
+  run_free(run, parents);
+  return clusters;
+}
+
+size_t tree_cut(Run *run, const Tree *tree, size_t k, uint32_t *labels) {
+  return label_subtrees(run, tree, tree->points - k, NULL, 0, labels);
+}
+
+size_t tree_cut_at_height(Run *run, const Tree *tree, double height, uint32_t *labels) {
+  double *heights = subtree_heights(run, tree);
+  size_t clusters = label_subtrees(run, tree, tree->count, heights, height, labels);
+  run_free(run, heights);
+  return clusters;
+}

@@ -1,0 +1,185 @@
+#include "core/methods/kmeans/breathing.h"
+
+#include "core/base/sort.h"
+#include "core/result/partition.h"
+
+#include <string.h>
+
+enum { SETTLING_ITERATIONS = 100, SMALL_CLUSTER_SIZE = 50, MOST_NEAR_FEATURES = 8 };
+/* In units of the tolerance: how far the centres settle after breathing in and after breathing out,
+ * and how far behind the best a solution may then be and still go on. */
+enum { INHALED_TOLS = 30, EXHALED_TOLS = 10, HOPELESS_TOLS = 100 };
+
+typedef struct Breather {
+  Run *run;
+  Lloyd *lloyd;
+  Survey survey;
+  Random *random;
+  size_t k;
+  size_t center_size; /* in bytes */
+  Solution *best;
+  double noise; /* a cost that may be rounding alone */
+  /* Of the best solution. */
+  uint32_t *labels;
+  double *point_costs; /* running totals within each cluster */
+  double *cluster_costs;
+  /* Scratch, with an item per centre. */
+  double *scores;
+  uint32_t *order;
+  uint8_t *fates;
+} Breather;
+
+static double *center_at(const Breather *breather, size_t cluster) {
+  return breather->lloyd->state.centers + cluster * breather->lloyd->space->features;
+}
+
+static void adopt_solution(Breather *breather, double cost) {
+  const Assignment *state = &breather->lloyd->state;
+  const Points *points = state->points;
+  breather->best->cost = cost;
+  memcpy(breather->best->centers, state->centers, breather->k * breather->center_size);
+  memcpy(breather->labels, state->labels, points->count * sizeof(uint32_t));
+  memset(breather->cluster_costs, 0, breather->k * sizeof(double));
+  measure_to_centers(breather->run, points, state->labels, state->centers, state->norm,
+                     breather->point_costs);
+  for (size_t i = 0; i < points->count && run_ok(breather->run); i++)
+    breather->point_costs[i] = breather->cluster_costs[state->labels[i]] +=
+        points_weight(points, i) * breather->point_costs[i];
+}
+
+/* With many features a point is farther from its neighbours than their centre is, and would take
+ * none of them. So the new centre mostly goes only part of the way. */
+static void add_center(Breather *breather, size_t point, size_t cluster) {
+  const Points *points = breather->lloyd->state.points;
+  const double *own = center_at(breather, breather->labels[point]);
+  double *center = center_at(breather, cluster);
+  points_copy_row(points, point, center);
+  if (points->features <= MOST_NEAR_FEATURES || random_uniform(breather->random) < 0.25) return;
+  double share = 1 / sqrt((double)points->features);
+  for (size_t f = 0; f < points->features; f++) center[f] = own[f] + share * (center[f] - own[f]);
+}
+
+/* Costly clusters get a second centre, at one of their points drawn by its share of the cost. The
+ * noise in the choice makes each breath from the same solution a different one. */
+static size_t breathe_in(Breather *breather, size_t depth) {
+  const Points *points = breather->lloyd->state.points;
+  size_t k = breather->k;
+  double *targets = breather->scores;
+  for (size_t j = 0; j < k; j++)
+    breather->scores[j] = -breather->cluster_costs[j] * (0.3 + random_uniform(breather->random));
+  if (!sort_by_value(breather->run, breather->order, k, breather->scores)) return k;
+  for (size_t i = 0; i < k; i++) {
+    size_t j = breather->order[i];
+    bool splits = i < depth && breather->cluster_costs[j] > breather->noise;
+    targets[j] = splits ? breather->cluster_costs[j] * random_uniform(breather->random) : INFINITY;
+  }
+  memcpy(center_at(breather, 0), breather->best->centers, k * breather->center_size);
+  size_t count = k;
+  for (size_t i = 0; i < points->count; i++) {
+    if (breather->point_costs[i] <= targets[breather->labels[i]]) continue;
+    targets[breather->labels[i]] = INFINITY;
+    add_center(breather, i, count++);
+  }
+  return count;
+}
+
+enum { KEPT, PROTECTED, REMOVED };
+
+static void protect_neighbor(Breather *breather, size_t cluster) {
+  const Assignment *state = &breather->lloyd->state;
+  size_t neighbor = cluster;
+  double least = INFINITY;
+  for (size_t j = 0; j < state->k; j++) {
+    double distance = distance_between(center_at(breather, j), center_at(breather, cluster),
+                                       state->points->features, state->norm);
+    if (breather->fates[j] == REMOVED || distance >= least) continue;
+    neighbor = j;
+    least = distance;
+  }
+  breather->fates[neighbor] = PROTECTED;
+}
+
+/* A centre's utility is what the cost would rise by without it. Its neighbour then takes over, so
+ * the two are never removed together. */
+static void breathe_out(Breather *breather) {
+  const Assignment *state = &breather->lloyd->state;
+  const Survey *survey = &breather->survey;
+  size_t count = state->k;
+  if (!survey_take(&breather->survey)) return;
+  memset(breather->scores, 0, count * sizeof(double));
+  for (size_t i = 0; i < state->points->count; i++)
+    breather->scores[state->labels[i]] +=
+        points_weight(state->points, i) * (survey->second[i] - survey->nearest[i]);
+  if (!sort_by_value(breather->run, breather->order, count, breather->scores)) return;
+  memset(breather->fates, KEPT, count);
+  for (size_t i = 0, removed = 0; removed < count - breather->k; i++) {
+    if (breather->fates[breather->order[i]] != KEPT) continue;
+    breather->fates[breather->order[i]] = REMOVED;
+    protect_neighbor(breather, breather->order[i]);
+    removed++;
+  }
+  /* The last centres fill the holes, so that few points change their label. */
+  for (size_t j = 0; j < breather->k; j++) {
+    if (breather->fates[j] != REMOVED) continue;
+    do count--;
+    while (breather->fates[count] == REMOVED);
+    memcpy(center_at(breather, j), center_at(breather, count), breather->center_size);
+  }
+}
+
+/* Returns the cost. A solution that is well behind the best is not worth the last steps. */
+static double settle(Breather *breather, double tol) {
+  Lloyd *lloyd = breather->lloyd;
+  lloyd_start(lloyd, center_at(breather, 0), breather->k);
+  lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, EXHALED_TOLS * tol});
+  if (lloyd_cost(lloyd) > breather->best->cost * (1 + HOPELESS_TOLS * tol)) return INFINITY;
+  lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, tol});
+  if (lloyd->state.points->count < SMALL_CLUSTER_SIZE * breather->k)
+    transfer_points(&breather->survey);
+  return lloyd_cost(lloyd);
+}
+
+static void take_breaths(Breather *breather, Effort effort, size_t depth) {
+  Lloyd *lloyd = breather->lloyd;
+  size_t failures = 0;
+  for (size_t breath = 0;
+       breath < effort.breaths && failures < effort.patience && run_ok(breather->run); breath++) {
+    progress_note(&breather->run->progress, "searching", breath, effort.breaths);
+    lloyd_start(lloyd, center_at(breather, 0), breathe_in(breather, depth - failures % depth));
+    lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, INHALED_TOLS * effort.tol});
+    breathe_out(breather);
+    double cost = settle(breather, effort.tol);
+    failures = cost < breather->best->cost * (1 - effort.tol) ? 0 : failures + 1;
+    if (cost < breather->best->cost) adopt_solution(breather, cost);
+  }
+}
+
+bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *random,
+             Solution *best) {
+  const Points *points = ground->points;
+  size_t mark = run_mark(run);
+  size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);
+  Breather breather = {.run = run,
+                       .lloyd = lloyd_new(run, ground, k + depth),
+                       .random = random,
+                       .k = k,
+                       .center_size = points->features * sizeof(double),
+                       .best = best,
+                       .noise = metric_is_spherical(ground->space->rules.metric)
+                                    ? SHAPE_NOISE * SHAPE_NOISE * points_total_weight(points)
+                                    : 0,
+                       .labels = RUN_NEW(run, uint32_t, points->count),
+                       .point_costs = RUN_NEW(run, double, points->count),
+                       .cluster_costs = RUN_NEW(run, double, k),
+                       .scores = RUN_NEW(run, double, k + depth),
+                       .order = RUN_NEW(run, uint32_t, k + depth),
+                       .fates = RUN_NEW(run, uint8_t, k + depth)};
+  if (!run_ok(run) || !survey_new(&breather.survey, breather.lloyd)) return false;
+  memcpy(center_at(&breather, 0), best->centers, k * breather.center_size);
+  best->cost = INFINITY;
+  double cost = settle(&breather, effort.tol);
+  if (run_ok(run)) adopt_solution(&breather, cost);
+  if (depth > 0) take_breaths(&breather, effort, depth);
+  run_release(run, mark);
+  return run_ok(run);
+}

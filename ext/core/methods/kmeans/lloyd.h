@@ -1,0 +1,55 @@
+/* Lloyd's iterations: label each point with its nearest centre, move each centre to the middle of
+ * its points, and repeat. The middle is the mean, its direction under a spherical metric, and the
+ * median of each feature under Manhattan. */
+#ifndef CLUSTERING_LLOYD_H
+#define CLUSTERING_LLOYD_H
+
+#include "core/methods/kmeans/medians.h"
+#include "core/prepare/space.h"
+#include "core/result/sums.h"
+
+typedef struct Limits {
+  size_t max_iter;
+  double tol;
+} Limits;
+
+/* After any call that succeeds, no cluster is empty and each label is the nearest centre. */
+typedef struct Lloyd {
+  Run *run;
+  const Ground *ground;
+  const Space *space;
+  Assignment state;
+  Assigner *assigner;
+  Sums sums;
+  Medians *medians; /* NULL unless the norm is Manhattan */
+  size_t capacity;
+  bool *changed; /* per cluster: its centre is not the middle of its points */
+  Scratch buffers;
+
+  /* Set by `lloyd_report`. */
+  double *reported;
+  bool keeps_order;
+
+  bool stale; /* the assigner's memory is out of date */
+  size_t iterations;
+  bool converged;
+} Lloyd;
+
+/* For up to `capacity` centres; NULL on failure. */
+Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity);
+/* Starts from centres in the space. */
+bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k);
+/* Starts from centres in the data's own units, and keeps `reported` in those units. From here on
+ * the centres in the space are derived from the reported ones and ties follow the numbering that
+ * the user will see, so a stored model labels these points exactly as the fit did. */
+bool lloyd_report(Lloyd *lloyd, const double *centers, size_t k, bool keep_order);
+bool lloyd_iterate(Lloyd *lloyd, Limits limits);
+/* The weighted sum of the distances to the centres, under the metric's norm. */
+double lloyd_cost(Lloyd *lloyd);
+
+/* Moves the centres to the middles of their points, and leaves the labels as they are. */
+void lloyd_center(Lloyd *lloyd);
+/* Moves one point, and the two centres with it. The labels need not stay the nearest. */
+void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label);
+
+#endif

@@ -1,0 +1,197 @@
+/* Independent chains of breaths each explore a small summary of their own, so that no one sample's
+ * noise decides. Their results then settle on ever larger summaries, each of which drops the worse
+ * ones. Unless they all agree, the best then breathes on all the points. Effort is counted in
+ * breaths and never by the clock, so the result is reproducible. */
+#include "core/methods/kmeans/search.h"
+
+#include "core/methods/kmeans/breathing.h"
+#include "core/methods/kmeans/seeding.h"
+#include "core/methods/kmeans/summary.h"
+
+#include <string.h>
+
+/* These were tuned on overlapping, uniform, skewed and real data, where many short chains beat a
+ * few long ones. */
+enum {
+  FEWEST_CHAINS = 4,
+  MOST_CHAINS = 32,
+  SUMMARY_PER_CENTER = 60,
+  SMALLEST_SUMMARY = 1000,
+  SUMMARY_GROWTH = 8,
+  MOST_BREATHS = 32,
+  POLISHED_CLUSTER_SIZE = 2000,
+  SMALL_LEVEL_CELLS = 400000
+};
+#define ROUGH_TOL 1e-4
+#define FINE_TOL 2e-5
+/* Where one pass over the points is long, fewer chains and breaths share this many operations. */
+#define PASS_BUDGET 2e10
+
+typedef struct Search {
+  const Ground *whole;
+  const Points *points;
+  Norm norm;
+  size_t k;
+  Random *random;
+  double *importance; /* NULL if there are too few points to summarize */
+  size_t chains;
+  Solution solutions[MOST_CHAINS];
+  bool unanimous; /* independent chains have all reached one solution */
+
+  /* The round in progress. */
+  const Ground *level;
+  Odds odds; /* of the chains' own summaries */
+  size_t summary_size;
+  Effort effort;
+  uint64_t seed;
+} Search;
+
+static void start_chain(void *context, Run *run, size_t chain) {
+  Search *search = context;
+  Solution *solution = &search->solutions[chain];
+  Random random = random_stream(search->seed, chain);
+  size_t mark = run_mark(run);
+  Points summary = {0};
+  Ground own;
+  if (search->importance &&
+      !summarize_points(run, search->points, &search->odds, &random, &summary))
+    return;
+  const Ground *level = summary.count > search->k ? &own : search->whole;
+  if (level == &own && !ground_new(run, search->whole->space, &summary, true, &own)) return;
+  seed_centers(run, level->points, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k,
+               solution->centers);
+  breathe(run, level, search->k, search->effort, &random, solution);
+  run_release(run, mark);
+}
+
+static void continue_chain(void *context, Run *run, size_t chain) {
+  Search *search = context;
+  Random random = random_stream(search->seed, chain);
+  breathe(run, search->level, search->k, search->effort, &random, &search->solutions[chain]);
+}
+
+static void run_round(Run *run, Search *search, RunTask *task, size_t points, Effort effort) {
+  size_t cells = points * search->points->features;
+  search->effort = effort;
+  search->seed = random_bits(search->random);
+  for (size_t i = 0; i < search->chains; i++)
+    if (!search->solutions[i].centers)
+      search->solutions[i].centers =
+          run_alloc(run, search->k, search->points->features * sizeof(double));
+  parallel_runs(run, search->chains, (1 + effort.breaths) * 30 * (cells + 8 * points),
+                cells <= SMALL_LEVEL_CELLS, task, search);
+}
+
+/* Equal costs are taken for the same solution, which need not go on twice. */
+static void keep_best(Search *search, size_t count) {
+  Solution *solutions = search->solutions;
+  size_t kept = 0;
+  for (size_t i = 0; i < search->chains && kept < count; i++) {
+    for (size_t other = i + 1; other < search->chains; other++) {
+      if (solutions[other].cost >= solutions[i].cost) continue;
+      Solution better = solutions[other];
+      solutions[other] = solutions[i];
+      solutions[i] = better;
+    }
+    if (kept == 0 || solutions[i].cost > solutions[kept - 1].cost * (1 + search->effort.tol))
+      solutions[kept++] = solutions[i];
+  }
+  search->chains = kept;
+}
+
+static void settle_on(Run *run, Search *search, const Ground *level, Effort effort,
+                      size_t survivors) {
+  search->level = level;
+  run_round(run, search, continue_chain, level->points->count, effort);
+  if (!run_ok(run)) return;
+  size_t agreeing = 0;
+  for (size_t i = 0; i < search->chains; i++)
+    agreeing += fabs(search->solutions[i].cost - search->solutions[0].cost) <=
+                effort.tol * search->solutions[0].cost;
+  search->unanimous |= agreeing == search->chains && agreeing >= FEWEST_CHAINS;
+  keep_best(search, survivors);
+}
+
+/* As many as are wanted, unless that many passes over this many points exceed the budget. */
+static size_t affordable(const Search *search, size_t points, size_t wanted) {
+  double pass = (double)points * (double)search->k * (double)(search->points->features + 8);
+  return (size_t)larger(1, smaller(PASS_BUDGET / pass, (double)wanted));
+}
+
+static Effort long_effort(const Search *search, double tol) {
+  size_t breaths =
+      affordable(search, search->points->count, smaller_size(8 + search->k / 4, MOST_BREATHS));
+  return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
+}
+
+/* With many centres good and bad luck even out, and one chain ends much like another. */
+static void search_directly(Run *run, Search *search) {
+  size_t wanted = search->k <= 50 ? FEWEST_CHAINS : search->k <= 100 ? 2 : 1;
+  search->chains = affordable(search, MOST_BREATHS * search->points->count, wanted);
+  run_round(run, search, start_chain, search->points->count, long_effort(search, ROUGH_TOL));
+}
+
+static void settle_on_summary(Run *run, Search *search, size_t size) {
+  size_t mark = run_mark(run);
+  Odds odds;
+  Points summary;
+  Ground level;
+  if (odds_new(run, search->points->count, search->importance, size, &odds) &&
+      summarize_points(run, search->points, &odds, search->random, &summary) &&
+      summary.count > search->k && ground_new(run, search->whole->space, &summary, true, &level))
+    settle_on(run, search, &level, (Effort){.tol = FINE_TOL}, larger_size(2, search->chains / 3));
+  run_release(run, mark);
+}
+
+static void search_by_summaries(Run *run, Search *search) {
+  size_t count = search->points->count;
+  size_t size = search->summary_size;
+  Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, ROUGH_TOL};
+  size_t chains = smaller_size(count / size / 2 * 2, FEWEST_CHAINS + 2 * search->k);
+  chains = larger_size(FEWEST_CHAINS, smaller_size(chains, MOST_CHAINS));
+  search->chains = affordable(search, exploring.breaths * size, chains);
+  if (!odds_new(run, count, search->importance, size, &search->odds)) return;
+  run_round(run, search, start_chain, size, exploring);
+  if (count / 4 > size) size = smaller_size(SUMMARY_GROWTH * size, count / 4);
+  for (; size <= count / 4 && search->chains > 1 && run_ok(run); size *= SUMMARY_GROWTH)
+    settle_on_summary(run, search, size);
+  if (search->chains > 1) settle_on(run, search, search->whole, (Effort){.tol = FINE_TOL}, 1);
+  if (!search->unanimous) settle_on(run, search, search->whole, long_effort(search, FINE_TOL), 1);
+}
+
+/* Lloyd's iterations would stop short of what single transfers still gain in small clusters. */
+static void polish(Run *run, const Search *search, double *centers) {
+  Lloyd *lloyd = lloyd_new(run, search->whole, search->k);
+  Survey survey;
+  if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) ||
+      !lloyd_iterate(lloyd, (Limits){100, 0}))
+    return;
+  transfer_points(&survey);
+  memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
+}
+
+bool search_centers(Run *run, const Ground *ground, Random *random, size_t k, double *centers) {
+  const Points *points = ground->points;
+  size_t mark = run_mark(run);
+  size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);
+  size = larger_size(size, smaller_size(points->count / 40, 4 * size));
+  bool summarizes = points->count > 2 * size;
+  Search search = {.whole = ground,
+                   .points = points,
+                   .norm = ground->norm,
+                   .k = k,
+                   .random = random,
+                   .summary_size = size};
+  if (summarizes) search.importance = point_importance(run, points, search.norm, k, size, random);
+  if (search.importance)
+    search_by_summaries(run, &search);
+  else
+    search_directly(run, &search);
+  keep_best(&search, 1);
+  if (!run_ok(run) || !search.solutions[0].centers) return false;
+  memcpy(centers, search.solutions[0].centers, k * points->features * sizeof *centers);
+  run_release(run, mark);
+  if (points->count < POLISHED_CLUSTER_SIZE * k) polish(run, &search, centers);
+  run_release(run, mark);
+  return run_ok(run);
+}

@@ -1,0 +1,21 @@
+/* Choosing starting centres among the points. */
+#ifndef CLUSTERING_SEEDING_H
+#define CLUSTERING_SEEDING_H
+
+#include "core/base/random.h"
+#include "core/data/points.h"
+
+typedef enum Seeding {
+  /* Greedy k-means++ (Arthur and Vassilvitskii, 2007): of a few points drawn in proportion to
+   * their share of the cost, the one that lowers it most. */
+  SEEDING_KMEANS_PLUS_PLUS,
+  SEEDING_RANDOM,
+  /* The point farthest from the mean, then each time the one farthest from those chosen. */
+  SEEDING_EXTREME
+} Seeding;
+
+/* Writes k different points to `centers`. */
+bool seed_centers(Run *run, const Points *points, Norm norm, Seeding seeding, Random *random,
+                  size_t k, double *centers);
+
+#endif

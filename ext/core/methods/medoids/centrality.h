@@ -1,0 +1,28 @@
+/* Each point's total distance to its own cluster, kept up to date as points move. The running
+ * totals only rule points out, so a ranking is the one that fresh sums would give. */
+#ifndef CLUSTERING_CENTRALITY_H
+#define CLUSTERING_CENTRALITY_H
+
+#include "core/metric/measure.h"
+#include "core/result/partition.h"
+
+typedef struct Centrality {
+  Run *run;
+  const Measure *measure;
+  size_t k;
+  uint32_t *labels; /* NO_POINT at first */
+  Members members;
+  double *totals; /* per point */
+  double *errors; /* per cluster: a bound on that of its totals; 0 while they are fresh */
+  uint32_t *stayed, *joined, *left;
+  double *sums;
+} Centrality;
+
+bool centrality_new(Run *run, const Measure *measure, size_t k, Centrality *centrality);
+/* False if a cluster is empty, or on failure. */
+bool centrality_follow(Centrality *centrality, const uint32_t *labels);
+/* Lists at least the `wanted` most central members, or all, in order. Returns how many. `ranked`
+ * has room for every point. */
+size_t centrality_rank(Centrality *centrality, size_t cluster, size_t wanted, uint32_t *ranked);
+
+#endif

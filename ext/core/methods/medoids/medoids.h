@@ -1,0 +1,22 @@
+/* k-medoids and dynamic clouds. Both leave a partition with representatives but no centres. */
+#ifndef CLUSTERING_MEDOIDS_H
+#define CLUSTERING_MEDOIDS_H
+
+#include "core/methods/medoids/representatives.h"
+#include "core/result/partition.h"
+
+typedef struct MedoidSettings {
+  size_t k; /* at most the number of points */
+  uint64_t seed;
+  size_t restarts;        /* 0 for the default */
+  size_t sample;          /* k-medoids: 0, or how many points each search takes */
+  size_t representatives; /* dynamic clouds: the rows in a kernel */
+  const uint32_t *known;  /* k-medoids: NULL, or the best medoids, so that there is no search */
+} MedoidSettings;
+
+bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
+                  Partition *partition);
+bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
+                Partition *partition);
+
+#endif

@@ -1,0 +1,30 @@
+/* Clusters that are represented by some of their own points: one for a medoid, or a kernel. */
+#ifndef CLUSTERING_REPRESENTATIVES_H
+#define CLUSTERING_REPRESENTATIVES_H
+
+#include "core/metric/measure.h"
+
+/* Cluster by cluster, each with its most central first. */
+typedef struct Representatives {
+  size_t k, count;
+  uint32_t *starts; /* k + 1 places in the lists */
+  uint32_t *points; /* NULL in a stored model */
+  double *weights;  /* how many of the kernel's rows each is */
+} Representatives;
+
+bool representatives_new(Run *run, Representatives *representatives, size_t k, size_t capacity);
+/* Makes the first k points one for each cluster. */
+void representatives_make_single(Representatives *representatives);
+/* Orders the clusters by their first representatives: by coordinates, or else by index. */
+bool representatives_sort(Run *run, const Measure *measure, Representatives *representatives);
+
+/* The cluster at the least mean distance, given the raw distance to each representative; the first
+ * on a tie. Its `distance` is as the user sees it. */
+Closest nearest_representatives(const Representatives *representatives, Metric metric,
+                                const double *distances);
+/* Labels every point so. Returns the weighted sum of the distances. */
+double label_by_representatives(Run *run, const Measure *measure,
+                                const Representatives *representatives, uint32_t *labels,
+                                double *distances);
+
+#endif

@@ -1,0 +1,240 @@
+#include "core/methods/medoids/swap.h"
+
+#include "core/base/parallel.h"
+
+#include <string.h>
+
+/* Candidates are judged side by side, more of them as swaps get rare, and the best is taken. */
+enum { FEWEST_AT_ONCE = 16, MOST_AT_ONCE = 512, CANDIDATES_PER_CHUNK = 4 };
+/* A swap must gain more than rounding could. */
+#define LEAST_GAIN 1e-13
+
+/* A point's two nearest medoids. */
+typedef struct Standing {
+  double nearest, second;
+  double weight;
+  uint32_t label;
+  bool is_medoid;
+} Standing;
+
+typedef struct Offer {
+  double change;
+  uint32_t point, replaces;
+} Offer;
+
+typedef struct Swapper {
+  Run *run;
+  const Measure *measure;
+  size_t k;
+  uint32_t *medoids;
+  Targets targets;
+  Standing *standings;
+  double *limits; /* the raw distance to the second nearest: a point farther than that is unmoved */
+  double *losses; /* per medoid: what its points would lose without it */
+  double cost;
+  Offer offers[MOST_AT_ONCE];
+  uint32_t moved[2]; /* the medoid that left, and the one that came */
+  Scratch scratch;
+} Swapper;
+
+static double *row_buffer(const Swapper *swapper, size_t worker, size_t index) {
+  return (double *)scratch_of(&swapper->scratch, worker) +
+         index * swapper->measure->points.features;
+}
+
+static void renew_standing(const Swapper *swapper, size_t point, size_t worker) {
+  const Measure *measure = swapper->measure;
+  double *distances = row_buffer(swapper, worker, CANDIDATES_PER_CHUNK);
+  measure_to(measure, measure_origin(measure, point, row_buffer(swapper, worker, 2)),
+             &swapper->targets, distances);
+  Nearest nearest = two_least(distances, swapper->k, 1);
+  Standing *standing = &swapper->standings[point];
+  standing->nearest = metric_distance(measure->metric, nearest.distance);
+  standing->second = metric_distance(measure->metric, nearest.second);
+  standing->label = (uint32_t)nearest.index;
+  swapper->limits[point] = nearest.second;
+}
+
+/* Renews the points that either moved medoid is within the limit of. */
+static void renew_standings(void *context, Chunk chunk) {
+  const Swapper *swapper = context;
+  const Measure *measure = swapper->measure;
+  Origin left = measure_origin(measure, swapper->moved[0], row_buffer(swapper, chunk.worker, 0));
+  Origin came = measure_origin(measure, swapper->moved[1], row_buffer(swapper, chunk.worker, 1));
+  for (size_t first = chunk.first * BLOCK_ROWS; first < chunk.end * BLOCK_ROWS;
+       first += BLOCK_ROWS) {
+    double distances[BLOCK_ROWS];
+    uint64_t bits = measure_sift(measure, left, first, swapper->limits, distances) |
+                    measure_sift(measure, came, first, swapper->limits, distances);
+    for (; bits; bits &= bits - 1)
+      renew_standing(swapper, first + (size_t)__builtin_ctzll(bits), chunk.worker);
+  }
+}
+
+static bool take_stock(Swapper *swapper) {
+  const Points *points = &swapper->measure->points;
+  if (!parallel_for(swapper->run, divide_up(points->count, BLOCK_ROWS),
+                    BLOCK_ROWS * (30 + points->features), renew_standings, swapper))
+    return false;
+  memset(swapper->losses, 0, swapper->k * sizeof(double));
+  swapper->cost = 0;
+  for (const Standing *standing = swapper->standings; standing < swapper->standings + points->count;
+       standing++) {
+    swapper->cost += standing->weight * standing->nearest;
+    swapper->losses[standing->label] += standing->weight * (standing->second - standing->nearest);
+  }
+  return true;
+}
+
+/* For one candidate and one medoid, over the medoid's points that have the candidate within their
+ * limit: what they would lose with no medoid in its place, and with the candidate there. */
+typedef struct Replacement {
+  double averted, incurred;
+} Replacement;
+
+/* Returns what the points gain for which the candidate is the nearest, whichever medoid goes. */
+static inline double judge_block(const Swapper *swapper, Origin candidate, size_t first,
+                                 Replacement *replacements) {
+  double distances[BLOCK_ROWS];
+  double shared = 0;
+  Metric metric = swapper->measure->metric;
+  for (uint64_t bits = measure_sift(swapper->measure, candidate, first, swapper->limits, distances);
+       bits; bits &= bits - 1) {
+    size_t i = (size_t)__builtin_ctzll(bits);
+    const Standing *standing = &swapper->standings[first + i];
+    double distance = metric_distance(metric, distances[i]);
+    double beyond = larger(distance, standing->nearest);
+    shared += standing->weight * (distance - beyond);
+    replacements[standing->label].averted +=
+        standing->weight * (standing->second - standing->nearest);
+    replacements[standing->label].incurred += standing->weight * (beyond - standing->nearest);
+  }
+  return shared;
+}
+
+/* A remote cluster's loss dwarfs any gain. But if the candidate averts all of it, the same terms
+ * have been added in the same order, and cancel exactly. */
+static Offer best_replacement(const Swapper *swapper, const Replacement *replacements) {
+  Offer best = {.change = INFINITY};
+  for (uint32_t j = 0; j < swapper->k; j++) {
+    double change = (swapper->losses[j] - replacements[j].averted) + replacements[j].incurred;
+    if (change < best.change) best = (Offer){.change = change, .replaces = j};
+  }
+  return best;
+}
+
+static void judge_candidates(void *context, Chunk chunk) {
+  Swapper *swapper = context;
+  const Measure *measure = swapper->measure;
+  size_t k = swapper->k;
+  size_t count = chunk.end - chunk.first;
+  Offer *offers = swapper->offers + chunk.first;
+  Replacement *replacements =
+      (Replacement *)row_buffer(swapper, chunk.worker, CANDIDATES_PER_CHUNK);
+  Origin origins[CANDIDATES_PER_CHUNK];
+  double shared[CANDIDATES_PER_CHUNK] = {0};
+  for (size_t c = 0; c < count; c++)
+    origins[c] = measure_origin(measure, offers[c].point, row_buffer(swapper, chunk.worker, c));
+  memset(replacements, 0, count * k * sizeof *replacements);
+  for (size_t first = 0;
+       first < measure->points.count && chunk_poll(chunk, BLOCK_ROWS * measure->points.features);
+       first += BLOCK_ROWS)
+    for (size_t c = 0; c < count; c++)
+      shared[c] += judge_block(swapper, origins[c], first, replacements + c * k);
+  for (size_t c = 0; c < count; c++) {
+    Offer best = best_replacement(swapper, replacements + c * k);
+    offers[c] = (Offer){shared[c] + best.change, offers[c].point, best.replaces};
+  }
+}
+
+static void replace_medoid(Swapper *swapper, uint32_t index, uint32_t point) {
+  swapper->moved[0] = swapper->medoids[index];
+  swapper->moved[1] = swapper->medoids[index] = point;
+  swapper->standings[swapper->moved[0]].is_medoid = false;
+  swapper->standings[point].is_medoid = true;
+  targets_renew(swapper->measure, &swapper->targets, index);
+  take_stock(swapper);
+}
+
+/* Returns whether it swapped. Large losses can swamp a change, so the cost itself has the last
+ * word. */
+static bool take_best_offer(Swapper *swapper, size_t count) {
+  const Points *points = &swapper->measure->points;
+  if (!parallel_chunks(swapper->run, count, CANDIDATES_PER_CHUNK,
+                       points->count * (2 + points->features / 4), judge_candidates, swapper))
+    return false;
+  Offer best = {0};
+  for (size_t c = 0; c < count; c++)
+    if (swapper->offers[c].change < best.change) best = swapper->offers[c];
+  double cost = swapper->cost;
+  if (!(best.change < -LEAST_GAIN * cost)) return false;
+  replace_medoid(swapper, best.replaces, best.point);
+  if (swapper->cost < cost) return true;
+  replace_medoid(swapper, best.replaces, swapper->moved[0]);
+  return false;
+}
+
+/* A step that visits every place, and far-flung ones in turn, since neighbours in the points' order
+ * would make much the same offers. */
+static size_t scattering_step(size_t count) {
+  for (size_t step = (size_t)(0.618 * (double)count) + 1;; step++) {
+    size_t a = count;
+    for (size_t b = step, rest = 0; b > 0; a = b, b = rest) rest = a % b;
+    if (a == 1) return step;
+  }
+}
+
+/* Goes round the candidates until a whole turn brings no swap. Returns whether there was any. */
+static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
+  size_t step = scattering_step(count);
+  size_t place = 0;
+  double cost = swapper->cost;
+  for (size_t unswapped = 0; unswapped < count && run_ok(swapper->run);) {
+    size_t batch = 0;
+    size_t most = smaller_size(FEWEST_AT_ONCE + unswapped / 4, MOST_AT_ONCE);
+    for (; batch < most && unswapped < count; unswapped++) {
+      place = (place + step) % count;
+      uint32_t point = candidates ? candidates[place] : (uint32_t)place;
+      if (!swapper->standings[point].is_medoid) swapper->offers[batch++].point = point;
+    }
+    progress_note(&swapper->run->progress, "trying swaps", unswapped, count);
+    if (take_best_offer(swapper, batch)) unswapped = 0;
+  }
+  return swapper->cost < cost;
+}
+
+static void swap_in_pool(Swapper *swapper, const Pool *pool) {
+  if (pool->tried == 0 ||
+      swap_among(swapper, pool->points + pool->tried, pool->count - pool->tried))
+    swap_among(swapper, pool->points, pool->count);
+}
+
+double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool,
+                    uint32_t *medoids) {
+  const Points *points = &measure->points;
+  size_t mark = run_mark(run);
+  Swapper swapper = {run,
+                     measure,
+                     k,
+                     medoids,
+                     .standings = RUN_NEW(run, Standing, points->count),
+                     .limits = RUN_NEW(run, double, points->count + PANEL),
+                     .losses = RUN_NEW(run, double, k),
+                     .scratch =
+                         scratch_new(run, CANDIDATES_PER_CHUNK * (points->features + 2 * k) + PANEL,
+                                     sizeof(double))};
+
+  if (!targets_new(run, measure, k, &swapper.targets)) return 0;
+  targets_set(measure, &swapper.targets, medoids, k);
+  for (size_t i = 0; i < points->count + PANEL; i++) swapper.limits[i] = INFINITY;
+  for (size_t i = 0; i < points->count; i++)
+    swapper.standings[i] = (Standing){.weight = points_weight(points, i)};
+  for (size_t j = 0; j < k; j++) swapper.standings[medoids[j]].is_medoid = true;
+  if (!take_stock(&swapper)) return 0;
+  if (pool)
+    swap_in_pool(&swapper, pool);
+  else
+    swap_among(&swapper, NULL, points->count);
+  run_release(run, mark);
+  return swapper.cost;
+}

@@ -1,0 +1,238 @@
+#include "core/methods/mixture/selection.h"
+
+#include "core/base/sort.h"
+#include "core/methods/mixture/em.h"
+#include "core/methods/mixture/starts.h"
+
+#include <string.h>
+
+/* Every start gets a few steps, and the best of them go on. */
+enum { TRIAL_STEPS = 8, STARTS_PER_FINALIST = 4, SMALL_INPUT = 1000, SMALL_MIXTURE_CELLS = 400000 };
+#define SAMPLE_TOL 2e-5
+
+static EmLimits limits_for(const MixtureData *data) {
+  const Request *request = data->request;
+  double tol = request->has_tol ? request->tol : data->blocks.points <= SMALL_INPUT ? 1e-9 : 1e-6;
+  return (EmLimits){request->max_iter, tol, .accelerate = !request->start.chosen};
+}
+
+static bool fit_beats(const Mixture *fit, const Mixture *other) {
+  return ranks_above(fit, -fit->loglik, other, -other->loglik);
+}
+
+static bool trial_precedes(const void *context, size_t a, size_t b) {
+  const Mixture *trials = context;
+  return fit_beats(&trials[a], &trials[b]);
+}
+
+static void keep_if_better(const Em *em, Mixture *best) {
+  if (run_ok(em->run) && (best->loglik == -INFINITY || fit_beats(&em->current, best)))
+    mixture_copy(best, &em->current);
+}
+
+/* Finalists that collapse, or that repeat the one before, do not use up a place. */
+static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits limits,
+                        Mixture *best) {
+  Run *run = em->run;
+  Mixture *trials = RUN_NEW(run, Mixture, count);
+  uint32_t *order = RUN_NEW(run, uint32_t, count);
+  size_t tried = 0;
+  for (size_t i = 0; i < count && run_ok(run); i++)
+    if (!starts->repeats[i] &&
+        mixture_new(run, &trials[tried], best->covariance, best->k, best->features) &&
+        em_start(em, &starts->statistics[i]) &&
+        em_iterate(em, (EmLimits){smaller_size(TRIAL_STEPS, limits.max_iter), limits.tol, true}))
+      mixture_copy(&trials[tried++], &em->current);
+  if (!sort_indexes(run, order, tried, trial_precedes, trials)) return;
+  for (size_t i = 0, places = larger_size(count / STARTS_PER_FINALIST, 1); i < tried && places > 0;
+       i++) {
+    const Mixture *trial = &trials[order[i]];
+    if (i > 0 && (trial->collapsed || fabs(trial->loglik - trials[order[i - 1]].loglik) <
+                                          1e-9 * em->pass.blocks->total_weight))
+      continue;
+    if (!em_resume(em, trial)) return;
+    em->current.iterations = trial->iterations;
+    if (!em_iterate(em, (EmLimits){limits.max_iter - trial->iterations, limits.tol, true})) return;
+    places -= !em->current.collapsed;
+    keep_if_better(em, best);
+  }
+}
+
+static void run_every_start(Em *em, const Starts *starts, size_t count, EmLimits limits,
+                            Mixture *best) {
+  for (size_t i = 0; i < count && run_ok(em->run); i++)
+    if (!starts->repeats[i] && em_start(em, &starts->statistics[i]) && em_iterate(em, limits))
+      keep_if_better(em, best);
+}
+
+/* `best` is a new mixture of the wanted model and k. */
+static void fit_from_starts(Run *run, const MixtureData *data, const Starts *starts,
+                            Mixture *best) {
+  size_t mark = run_mark(run);
+  size_t count = ignores_units(best->covariance) ? starts->unit_free : starts->count;
+  bool prior = data->request->prior;
+  EmLimits limits = limits_for(data);
+  EmLimits search = starts->sampled ? (EmLimits){100, SAMPLE_TOL, true} : limits;
+  Em em;
+  if (!em_new(run, &em, &starts->sample, &data->whole, best->covariance, best->k, prior)) return;
+  (limits.accelerate && count > 1 ? race_starts : run_every_start)(&em, starts, count, search,
+                                                                   best);
+  if (starts->sampled) {
+    run_release(run, mark);
+    if (em_new(run, &em, &data->blocks, &data->whole, best->covariance, best->k, prior) &&
+        em_resume(&em, best))
+      em_iterate(&em, limits);
+  } else if (run_ok(run)) {
+    mixture_copy(&em.current, best);
+  }
+  if (em_score(&em)) mixture_copy(best, &em.current);
+  run_release(run, mark);
+}
+
+typedef struct Selecting {
+  const MixtureData *data;
+  Starts starts;
+  Mixture *fits; /* of the k in progress */
+} Selecting;
+
+static void fit_one_model(void *context, Run *run, size_t index) {
+  const Selecting *work = context;
+  fit_from_starts(run, work->data, &work->starts, &work->fits[index]);
+}
+
+static void fit_models(Run *run, const MixtureData *data, Mixture *fits, size_t count) {
+  size_t mark = run_mark(run);
+  size_t cells = data->blocks.points * data->blocks.features;
+  Selecting work = {.data = data, .fits = fits};
+  if (!starts_new(run, data, fits->k, &work.starts)) return;
+  parallel_runs(run, count, 200 * fits->k * (cells + 1000), cells <= SMALL_MIXTURE_CELLS,
+                fit_one_model, &work);
+  run_release(run, mark);
+}
+
+/* With one feature every model is E or V, and with more those two are tied and full. */
+static unsigned models_for(unsigned wanted, size_t features) {
+  unsigned models = 0;
+  for (unsigned i = 0; i < COVARIANCE_COUNT; i++) {
+    if (!(wanted >> i & 1)) continue;
+    bool equal = structure_of((Covariance)i).volume == 'E';
+    if (features == 1)
+      models |= 1U << (equal ? COVARIANCE_E : COVARIANCE_V);
+    else
+      models |= 1U << (i < COVARIANCE_E ? i : equal ? COVARIANCE_EEE : COVARIANCE_VVV);
+  }
+  return models;
+}
+
+static bool plan_fits(Run *run, const Dataset *dataset, const Request *request, unsigned models,
+                      Selection *selection) {
+  size_t distinct = points_distinct(&dataset->points);
+  size_t least = request->k ? request->k : request->k_min;
+  size_t most = request->k ? request->k : smaller_size(request->k_max, distinct);
+  *selection = (Selection){0};
+  if (!check_k(run, least, distinct, dataset->space.rules.metric)) return false;
+  if (!check_k_range(run, least, most)) return false;
+  selection->fits =
+      run_alloc(run, most - least + 1, (size_t)__builtin_popcount(models) * sizeof(Mixture));
+  for (size_t k = least; k <= most && run_ok(run); k++)
+    for (unsigned i = 0; i < COVARIANCE_COUNT; i++)
+      if (models >> i & 1)
+        mixture_new(run, &selection->fits[selection->count++], (Covariance)i, k,
+                    dataset->points.features);
+  return selection->fits && run_ok(run);
+}
+
+bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
+                     Selection *selection) {
+  unsigned models = models_for(request->covariances, dataset->points.features);
+  size_t per_k = (size_t)__builtin_popcount(models);
+  if (!plan_fits(run, dataset, request, models, selection)) return false;
+  if ((selection->count > 1 || request->prior) && dataset->points.count > 1 &&
+      points_total_weight(&dataset->points) < 2)
+    return run_fail(run, "the weights add up to less than 2, but criteria, tests and priors count "
+                         "them as rows; multiply them so that they add up to the number of rows");
+  size_t mark = run_mark(run);
+  MixtureData data;
+  bool diagonal = true;
+  for (size_t i = 0; i < per_k; i++) diagonal &= is_diagonal(selection->fits[i].covariance);
+  mixture_data_new(run, dataset, request, diagonal, &data);
+  for (size_t first = 0; first < selection->count && run_ok(run); first += per_k)
+    fit_models(run, &data, selection->fits + first, per_k);
+  run_release(run, mark);
+  for (size_t i = 1; i < selection->count && run_ok(run); i++) {
+    const Mixture *fit = &selection->fits[i];
+    const Mixture *best = &selection->fits[selection->best];
+    if (ranks_above(fit, fit->criteria[request->criterion], best,
+                    best->criteria[request->criterion]))
+      selection->best = i;
+  }
+  return run_ok(run);
+}
+
+static bool sort_components(Run *run, Mixture *mixture, double *centers) {
+  size_t features = mixture->features;
+  size_t size = covariance_size(mixture);
+  uint32_t *order = RUN_NEW(run, uint32_t, mixture->k);
+  Mixture unsorted;
+  if (!order_centers(run, centers, mixture->k, features, order) ||
+      !mixture_new(run, &unsorted, mixture->covariance, mixture->k, features))
+    return false;
+  mixture_copy(&unsorted, mixture);
+  memcpy(unsorted.means, centers, mixture->k * features * sizeof(double));
+  for (size_t j = 0; j < mixture->k; j++) {
+    mixture->weights[j] = unsorted.weights[order[j]];
+    memcpy(centers + j * features, unsorted.means + order[j] * features, features * sizeof(double));
+    memcpy(mixture->covariances + j * size, unsorted.covariances + order[j] * size,
+           size * sizeof(double));
+  }
+  return true;
+}
+
+typedef struct Classifying {
+  const Kernels *kernels;
+  const Points *points;
+  GaussianPanels panels;
+  Partition *partition;
+  Scratch scratch;
+} Classifying;
+
+static void classify_points(void *context, Chunk chunk) {
+  const Classifying *work = context;
+  double *buffer = scratch_of(&work->scratch, chunk.worker);
+  for (size_t i = chunk.first; i < chunk.end; i++)
+    work->partition->labels[i] = (uint32_t)mixture_classify(
+        &work->panels, work->kernels, points_row(work->points, i, work->kernels, buffer),
+        buffer + work->points->features, &work->partition->beliefs[i]);
+}
+
+/* The rows are labelled by the mixture as a model will store it. */
+bool fit_mixture(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
+  const Points *points = &dataset->points;
+  const Start *start = &request->start;
+  size_t features = points->features;
+  Selection selection;
+  if (!select_mixtures(run, dataset, request, &selection)) return false;
+  Mixture *mixture = &selection.fits[selection.best];
+  *partition =
+      (Partition){.k = mixture->k,
+                  .labels = RUN_NEW(run, uint32_t, points->count),
+                  .centers = run_copy(run, mixture->means, mixture->k, features * sizeof(double)),
+                  .iterations = mixture->iterations,
+                  .converged = mixture->converged,
+                  .mixture = mixture,
+                  .beliefs = RUN_NEW(run, Belief, points->count)};
+  if (!run_ok(run)) return false;
+  for (size_t j = 0; j < mixture->k; j++)
+    space_restore(&dataset->space, partition->centers + j * features);
+  if (!points->groups && !start->centers.values && !start->from_tree)
+    sort_components(run, mixture, partition->centers);
+  mixture->means = space_embed_centers(run, &dataset->space, partition->centers, mixture->k);
+  Classifying work = {
+      run->resources.kernels, points, .partition = partition,
+      .scratch =
+          scratch_new(run, features + classify_scratch_size(mixture->k, features), sizeof(double))};
+  return run_ok(run) && mixture_panels(run, mixture, &work.panels) &&
+         parallel_for(run, points->count, 100 + mixture->k * covariance_size(mixture) / 2,
+                      classify_points, &work) &&
+         partition_measure(run, partition, &dataset->space, points);
+}

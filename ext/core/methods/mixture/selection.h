@@ -1,0 +1,31 @@
+/* Fitting, selecting and testing Gaussian mixtures. */
+#ifndef CLUSTERING_SELECTION_H
+#define CLUSTERING_SELECTION_H
+
+#include "core/methods/method.h"
+
+/* One fit for each k and covariance model, by k and then by model. Each is the very fit that asking
+ * for that k and that model gives. */
+typedef struct Selection {
+  size_t count;
+  Mixture *fits;
+  size_t best; /* by the request's criterion, among the sound ones if there is any */
+} Selection;
+
+/* Over the request's k, or its range of k if that is 0. */
+bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
+                     Selection *selection);
+/* The best of them, as a partition with its mixture. */
+bool fit_mixture(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
+
+/* k against k + 1 components. The figures are NaN if either fit is degenerate. */
+typedef struct RatioTest {
+  size_t k;
+  double statistic, p;
+} RatioTest;
+
+/* McLachlan's parametric bootstrap (1987), from the least k until one is not rejected. Returns the
+ * number of tests. */
+size_t test_components(Run *run, const Dataset *dataset, const Request *request, RatioTest **tests);
+
+#endif

@@ -1,0 +1,310 @@
+#include "core/methods/mixture/starts.h"
+
+#include "core/base/linalg.h"
+
+#include <string.h>
+
+enum {
+  SMALLEST_SAMPLE = 1000,
+  LARGEST_SAMPLE = 20000,
+  ROWS_PER_DIMENSION = 10,
+  MOST_ROTATED_FEATURES = 100
+};
+/* Small inputs have many local maxima and can afford many starts. */
+enum { FEWEST_STARTS = 10, MOST_STARTS = 20, START_ROWS = 12000 };
+
+typedef enum View { VIEW_STANDARD, VIEW_HALF_SPHERED, VIEW_SPHERED, VIEW_RAW, VIEW_COUNT } View;
+
+typedef struct Recipe {
+  View view;
+  Method method;
+} Recipe;
+
+/* Half-sphering is what mclust does before its tree. Later starts are short random runs. */
+static const Recipe recipes[] = {{VIEW_STANDARD, METHOD_KMEANS},
+                                 {VIEW_SPHERED, METHOD_KMEANS},
+                                 {VIEW_HALF_SPHERED, METHOD_WARD},
+                                 {VIEW_STANDARD, METHOD_WARD},
+                                 {VIEW_SPHERED, METHOD_WARD},
+                                 {VIEW_HALF_SPHERED, METHOD_KMEANS},
+                                 {VIEW_STANDARD, (Method)LINKAGE_AVERAGE},
+                                 {VIEW_SPHERED, (Method)LINKAGE_COMPLETE}};
+static const Recipe raw_recipes[] = {{VIEW_RAW, METHOD_KMEANS}, {VIEW_RAW, METHOD_WARD}};
+
+bool mixture_data_new(Run *run, const Dataset *dataset, const Request *request, bool diagonal,
+                      MixtureData *data) {
+  *data = (MixtureData){.dataset = dataset, .request = request};
+  if (!blocks_new(run, &dataset->points, &data->blocks) ||
+      !statistics_new(run, &data->whole, 1, dataset->points.features, diagonal))
+    return false;
+  size_t mark = run_mark(run);
+  Pass pass;
+  if (pass_new(run, &pass, &data->blocks, &data->whole)) pass_labels(&pass, NULL, &data->whole);
+  run_release(run, mark);
+  return run_ok(run);
+}
+
+typedef struct Starter {
+  Run *run;
+  const MixtureData *data;
+  size_t k;
+  double *factors; /* 1 over each feature's standard deviation, or 0 */
+  Points sample;
+  Dataset views[VIEW_COUNT];
+  Pass pass;
+  uint32_t *labels;
+  uint32_t *firsts;  /* per cluster */
+  uint64_t *digests; /* per start */
+} Starter;
+
+static void standardize_row(const Starter *starter, const Points *points, size_t index,
+                            double *row) {
+  const double *mean = statistics_of(&starter->data->whole, 0) + 1;
+  for (size_t f = 0; f < points->features; f++)
+    row[f] = (points_value(points, index, f) - mean[f]) * starter->factors[f];
+}
+
+/* A row is drawn by a hash of its z-scores, so the sample is the same in any units. Remote rows
+ * have a better chance, so that small distant groups are seen. Returns the chance, or 0. */
+static double draw_row(const Starter *starter, const double *row, double expected) {
+  size_t features = starter->data->whole.features;
+  uint64_t hash = starter->data->request->seed;
+  for (size_t f = 0; f < smaller_size(features, 32); f++)
+    hash =
+        scramble(hash + (uint64_t)(int64_t)(smaller(larger(row[f], -1e9), 1e9) * 0x1p20 + 0.3713));
+  double chance =
+      smaller(1, expected * (1 + dot_product(row, row, features) / (double)features) / 2);
+  return random_uniform(&(Random){hash}) < chance ? chance : 0;
+}
+
+static bool draw_sample(Starter *starter, size_t size) {
+  Run *run = starter->run;
+  const Points *points = &starter->data->dataset->points;
+  size_t features = points->features;
+  Points *sample = &starter->sample;
+  *sample = (Points){.features = features};
+  double *row = RUN_NEW(run, double, features);
+  for (size_t i = 0; i < points->count && run_poll(run, 10 * features); i++) {
+    standardize_row(starter, points, i, row);
+    double chance = draw_row(
+        starter, row, (double)size * points_weight(points, i) / starter->data->blocks.total_weight);
+    if (chance == 0) continue;
+    if (!run_reserve(run, &sample->doubles, sample->count + 1, features * sizeof(double)) ||
+        !run_reserve(run, &sample->weights, sample->count + 1, sizeof(double)))
+      return false;
+    points_copy_row(points, i, sample->doubles + sample->count * features);
+    sample->weights[sample->count++] = points_weight(points, i) / chance;
+  }
+  return run_ok(run);
+}
+
+/* Rows of the result are the principal axes of the z-scores, scaled for the view. */
+static double *view_axes(const Starter *starter, View view) {
+  const Statistics *whole = &starter->data->whole;
+  const Points *sample = &starter->sample;
+  size_t features = whole->features;
+  double *correlation = RUN_ZEROED(starter->run, double, features *features);
+  double *axes = RUN_NEW(starter->run, double, features *features);
+  double total = points_total_weight(sample);
+  for (size_t point = 0; point < sample->count && run_poll(starter->run, features * features);
+       point++) {
+    standardize_row(starter, sample, point, axes);
+    for (size_t i = 0; i < features; i++)
+      for (size_t j = 0; j < features; j++)
+        correlation[i * features + j] += points_weight(sample, point) / total * (axes[i] * axes[j]);
+  }
+  if (!run_ok(starter->run)) return NULL;
+  set_identity(axes, features);
+  diagonalize(correlation, 1, features, axes);
+  for (size_t i = 0; i < features; i++) {
+    double variance = correlation[i * (features + 1)];
+    double factor =
+        variance > 1e-10 ? 1 / sqrt(view == VIEW_SPHERED ? variance : sqrt(variance)) : 0;
+    for (size_t f = 0; f < features; f++) axes[i * features + f] *= factor;
+  }
+  return axes;
+}
+
+/* Its rows are the sample's points. */
+static const Dataset *view_of(Starter *starter, View view) {
+  Run *run = starter->run;
+  const Points *sample = &starter->sample;
+  size_t features = sample->features;
+  if (view != VIEW_RAW && (features == 1 || features > MOST_ROTATED_FEATURES)) view = VIEW_STANDARD;
+  Dataset *dataset = &starter->views[view];
+  if (dataset->rows) return dataset;
+  const double *axes = view == VIEW_STANDARD || view == VIEW_RAW ? NULL : view_axes(starter, view);
+  double *row = RUN_NEW(run, double, features);
+  Table table = {.rows = {.count = sample->count,
+                          .features = features,
+                          .doubles = run_alloc(run, sample->count, features * sizeof(double))}};
+  if (sample->weights)
+    table.rows.weights = run_copy(run, sample->weights, sample->count, sizeof(double));
+  for (size_t i = 0; i < sample->count && run_poll(run, 10 * features); i++) {
+    double *out = table.rows.doubles + i * features;
+    if (view == VIEW_RAW)
+      points_copy_row(sample, i, out);
+    else
+      standardize_row(starter, sample, i, axes ? row : out);
+    for (size_t f = 0; axes && f < features; f++)
+      out[f] = dot_product(axes + f * features, row, features);
+  }
+  return run_ok(run) && dataset_build(run, &table, &(SpaceRules){0}, dataset) ? dataset : NULL;
+}
+
+/* The same for any numbering of the same clusters. */
+static uint64_t partition_digest(const Starter *starter, const uint32_t *labels) {
+  memset(starter->firsts, 0xff, starter->k * sizeof *starter->firsts);
+  uint64_t digest = 0;
+  for (uint32_t i = 0; i < starter->sample.count; i++) {
+    if (starter->firsts[labels[i]] == NO_POINT) starter->firsts[labels[i]] = i;
+    digest += scramble((uint64_t)i << 32 | starter->firsts[labels[i]]);
+  }
+  return digest;
+}
+
+static void add_start(Starter *starter, const uint32_t *labels, Starts *starts) {
+  if (pass_labels(&starter->pass, labels, &starts->statistics[starts->count])) starts->count++;
+}
+
+static void add_unless_repeated(Starter *starter, const uint32_t *labels, Starts *starts) {
+  uint64_t digest = starter->digests[starts->count] = partition_digest(starter, labels);
+  for (size_t i = 0; i < smaller_size(starts->count, MOST_STARTS); i++)
+    starts->repeats[starts->count] |= starter->digests[i] == digest;
+  if (starts->repeats[starts->count])
+    starts->count++;
+  else
+    add_start(starter, labels, starts);
+}
+
+/* A view may have merged points that differ only by rounding, and then have too few. */
+static void add_partition(Starter *starter, View view, Request request, Starts *starts) {
+  Run *run = starter->run;
+  const Dataset *dataset = view_of(starter, view);
+  if (!dataset || dataset->points.count < starter->k) return;
+  size_t mark = run_mark(run);
+  Partition partition;
+  request.k = starter->k;
+  request.seed = scramble(starter->data->request->seed) + starts->count;
+  if (fit_partition(run, dataset, &request, &partition)) {
+    for (size_t i = 0; i < dataset->rows; i++)
+      starter->labels[i] = partition.labels[dataset->point_of_row[i]];
+    add_unless_repeated(starter, starter->labels, starts);
+  }
+  run_release(run, mark);
+}
+
+static void add_recipe(Starter *starter, Recipe recipe, Starts *starts) {
+  /* With a few centres, several plain runs find the best split sooner than the search does. */
+  Request request = {.method = recipe.method,
+                     .max_iter = 30,
+                     .restarts = starter->k < 10 && starter->sample.features > 1 ? 2 : 0};
+  add_partition(starter, recipe.view, request, starts);
+}
+
+static void add_random_start(Starter *starter, size_t index, Starts *starts) {
+  Request request = {
+      .method = METHOD_KMEANS,
+      .max_iter = index / 6 % 2,
+      .start = {.chosen = true, .seeding = index % 2 ? SEEDING_RANDOM : SEEDING_KMEANS_PLUS_PLUS}};
+  add_partition(starter, (View)(index % VIEW_RAW), request, starts);
+}
+
+static void add_default_starts(Starter *starter, size_t count, Starts *starts) {
+  size_t planned = starter->sample.features == 1 ? 1 : COUNT_OF(recipes);
+  for (size_t i = 0; i < count && run_ok(starter->run); i++) {
+    if (i < planned)
+      add_recipe(starter, recipes[i], starts);
+    else
+      add_random_start(starter, i, starts);
+  }
+  starts->unit_free = starts->count;
+  for (size_t i = 0;
+       i < COUNT_OF(raw_recipes) && (starter->sample.features > 1 || starts->count == 0); i++)
+    if (i + 4 <= count || starts->count == 0) add_recipe(starter, raw_recipes[i], starts);
+  if (starts->unit_free == 0) starts->unit_free = starts->count;
+}
+
+static void add_given_centers(Starter *starter, Starts *starts) {
+  Request request = {
+      .method = METHOD_KMEANS, .k = starter->k, .start = starter->data->request->start};
+  Partition partition;
+  if (fit_partition(starter->run, starter->data->dataset, &request, &partition))
+    add_start(starter, partition.labels, starts);
+}
+
+static void add_given_labels(Starter *starter, Starts *starts) {
+  const Points *points = &starter->data->dataset->points;
+  size_t labels = 0;
+  for (size_t i = 0; i < points->count; i++)
+    if (points->groups[i] != NO_POINT) labels = larger_size(labels, (size_t)points->groups[i] + 1);
+  if (labels == starter->k)
+    add_start(starter, points->groups, starts);
+  else
+    run_fail(starter->run,
+             "the column in \"init\" has %zu different labels but k is %zu; they must agree",
+             labels, starter->k);
+}
+
+static void add_chosen_starts(Starter *starter, size_t count, Starts *starts) {
+  Start start = starter->data->request->start;
+  if (starter->data->dataset->points.groups)
+    add_given_labels(starter, starts);
+  else if (start.centers.values)
+    add_given_centers(starter, starts);
+  else if (start.from_tree)
+    add_partition(starter, VIEW_RAW, (Request){.method = (Method)start.linkage}, starts);
+  else
+    for (size_t i = 0; i < count; i++)
+      add_partition(starter, VIEW_RAW,
+                    (Request){.method = METHOD_KMEANS, .start = start, .max_iter = 100}, starts);
+  starts->unit_free = starts->count;
+}
+
+static bool choose_sample(Starter *starter, Starts *starts) {
+  const MixtureData *data = starter->data;
+  const Points *points = &data->dataset->points;
+  size_t size = larger_size(SMALLEST_SAMPLE, smaller_size(points->count / 20, LARGEST_SAMPLE));
+  size =
+      larger_size(size, ROWS_PER_DIMENSION * starter->k * smaller_size(points->features + 1, 50));
+  starts->sampled = !data->request->start.chosen && starter->k > 1 && points->count > 2 * size &&
+                    draw_sample(starter, size) && starter->sample.count >= size / 4;
+  if (starts->sampled) return blocks_new(starter->run, &starter->sample, &starts->sample);
+  starter->sample = *points;
+  starts->sample = data->blocks;
+  return run_ok(starter->run);
+}
+
+bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
+  const Statistics *whole = &data->whole;
+  const Request *request = data->request;
+  size_t features = whole->features;
+  Starter starter = {run, data, k, .factors = RUN_NEW(run, double, features)};
+  *starts = (Starts){0};
+  for (size_t f = 0; f < features && run_ok(run); f++) {
+    double variance = variance_of(whole, 0, f);
+    starter.factors[f] = variance > 0 ? 1 / sqrt(variance) : 0;
+  }
+  if (!run_ok(run) || !choose_sample(&starter, starts)) return false;
+  size_t count = larger_size(
+      FEWEST_STARTS, smaller_size(START_ROWS / larger_size(starter.sample.count, 1), MOST_STARTS));
+  if (request->restarts || request->start.chosen) count = larger_size(request->restarts, 1);
+  size_t capacity = count + COUNT_OF(raw_recipes);
+  starts->statistics = RUN_NEW(run, Statistics, capacity);
+  starts->repeats = RUN_ZEROED(run, bool, capacity);
+  for (size_t i = 0; i < capacity && run_ok(run); i++)
+    statistics_new(run, &starts->statistics[i], k, features, whole->diagonal);
+  size_t mark = run_mark(run);
+  starter.labels = RUN_NEW(run, uint32_t, starter.sample.count);
+  starter.firsts = RUN_NEW(run, uint32_t, k);
+  starter.digests = RUN_NEW(run, uint64_t, capacity);
+  if (!run_ok(run) || !pass_new(run, &starter.pass, &starts->sample, starts->statistics))
+    return false;
+  if (k == 1 && !data->dataset->points.groups)
+    add_start(&starter, NULL, starts);
+  else
+    (request->start.chosen ? add_chosen_starts : add_default_starts)(&starter, count, starts);
+  if (k == 1) starts->unit_free = 1;
+  run_release(run, mark);
+  return run_ok(run);
+}
