@@ -22,28 +22,21 @@ SQLITE_EXTENSION_INIT1
 enum { OLDEST_SQLITE = 3033000 };
 
 static const Function *const functions[] = {
-    &kmeans_function,          &kmeans_fit_function,
-    &hclust_function,          &ward_function,
-    &hclust_merges_function,   &gmm_function,
-    &gmm_fit_function,         &gmm_select_function,
-    &gmm_lrt_function,         &kmedoids_function,
-    &dynamic_clouds_function,  &standardize_function,
-    &distance_matrix_function, &inertia_table_function,
-    &inertia_function,         &centroid_function,
-    &choose_k_function,        &cluster_scores_function,
-    &silhouette_function,      &cluster_profile_function,
-    &cluster_anova_function,   &adjusted_rand_function,
-    &plot_dendrogram_function, &plot_k_function,
-    &plot_clusters_function,   &plot_profiles_function,
-    &cluster_save_function,    &cluster_model_function,
-    &cluster_predict_function, &cluster_distance_function,
-    &cluster_proba_function,   &cluster_assign_function,
-    &cluster_centers_function, &cluster_number_function,
-    &cluster_config_function,  &cluster_help_function,
-    &cluster_version_function,
+    &hclust_merges_function,    &gmm_select_function,      &gmm_lrt_function,
+    &standardize_function,      &distance_matrix_function, &inertia_table_function,
+    &inertia_function,          &centroid_function,        &choose_k_function,
+    &cluster_scores_function,   &silhouette_function,      &cluster_profile_function,
+    &cluster_anova_function,    &adjusted_rand_function,   &plot_dendrogram_function,
+    &plot_k_function,           &plot_clusters_function,   &plot_profiles_function,
+    &cluster_save_function,     &cluster_model_function,   &cluster_predict_function,
+    &cluster_distance_function, &cluster_proba_function,   &cluster_assign_function,
+    &cluster_centers_function,  &cluster_number_function,  &cluster_config_function,
+    &cluster_help_function,     &cluster_version_function,
 };
 
-const Function *function_at(size_t index) {
+static const Function *function_at(size_t index) {
+  if (index < fit_function_count) return &fit_functions[index];
+  index -= fit_function_count;
   return index < COUNT_OF(functions) ? functions[index] : NULL;
 }
 
@@ -65,11 +58,12 @@ static int function_flags(const Function *function) {
 }
 
 /* SQLite releases the binding even if it fails. */
-static int register_function(Connection *connection, const Function *function) {
+static int register_function(Connection *connection, size_t index) {
+  const Function *function = function_at(index);
   sqlite3 *db = connection->db;
   Binding *binding = sqlite3_malloc(sizeof *binding);
   if (!binding) return SQLITE_NOMEM;
-  *binding = (Binding){connection, function};
+  *binding = (Binding){connection, function, index};
   connection->references++;
   if (function->columns)
     return sqlite3_create_module_v2(db, function->name, &table_module, binding, release_binding);
@@ -112,9 +106,9 @@ static void register_all(Call *call) {
   int code = query_register(db);
   if (code == SQLITE_OK) code = write_register(db);
   if (code == SQLITE_OK) code = json_register(db);
-  for (size_t i = 0; i < COUNT_OF(functions) && code == SQLITE_OK; i++) {
-    name = functions[i]->name;
-    code = register_function(call->connection, functions[i]);
+  for (size_t i = 0; function_at(i) && code == SQLITE_OK; i++) {
+    name = function_at(i)->name;
+    code = register_function(call->connection, i);
   }
   if (code == SQLITE_OK) return;
   /* SQLite unloads a library that fails, though the functions so far still point into it. They
@@ -137,6 +131,7 @@ EXPORTED int sqlite3_clustering_init(sqlite3 *db, char **error, const sqlite3_ap
   }
   Connection *connection = connection_new(db);
   if (!connection) return SQLITE_NOMEM;
+  connection->function_at = function_at;
   Call call;
   call_open(&call, connection, "sqlite-clustering", NULL);
   if (check_json(&call) && !is_loaded_and_locked(&call) && run_ok(&call.run)) register_all(&call);

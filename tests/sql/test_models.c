@@ -163,7 +163,7 @@ static void damaged_models(void **state) {
       {"json_set(model, '$.spreads[0]', -1)", "negative"},
       {"json_set(model, '$.sizes[0]', -1)", "negative"},
       {"json_set(model, '$.cholesky[1][1]', 0)", "must be positive"},
-      {"json_remove(model, '$.fill')", "\"fill\" must have"},
+      {"json_remove(model, '$.fill')", "it has no \"fill\""},
       {"replace(model, '\"rows\"', '\"k\"')", "\"k\" twice"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     assert_error(format("SELECT cluster_predict(%s, 1, 1) FROM m", cases[i][0]), cases[i][1]);

@@ -1,6 +1,5 @@
 #include "core/analysis/choose.h"
 
-#include "core/methods/hierarchy/cut.h"
 #include "core/quality/silhouette.h"
 
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };
@@ -22,20 +21,18 @@ static void draw_silhouette_sample(Run *run, const Points *points, const Partiti
   draw_points(run, points, &odds, &random, draw);
 }
 
-/* The rise from the merge that leaves k clusters to the next. */
-static double jump_at(const Tree *tree, size_t k) {
-  if (k == 1) return NAN;
-  size_t next = tree->points - k;
-  return tree->merges[next].height - (next ? tree->merges[next - 1].height : 0);
-}
-
 static void fit_candidate(Run *run, const Dataset *dataset, const Request *request,
-                          const Hierarchy *hierarchy, Candidate *candidate) {
+                          const Series *series, Candidate *candidate) {
   *candidate = (Candidate){.jump = NAN, .bic = NAN};
   Draw *sample = &candidate->sample;
   size_t mark = run_mark(run);
   Partition partition;
-  if (!series_fit(run, dataset, hierarchy, request, &partition)) return;
+  if (!fit_partition(run, dataset, request, series, &partition)) return;
+  if (without_noise(run, &dataset->points, partition.labels).points.count < dataset->points.count) {
+    run_fail(run,
+             "the method leaves rows in no cluster, so its fits for different k can't be compared");
+    return;
+  }
   scores_measure(run, &dataset->points, dataset->space.rules.metric, &partition, true,
                  candidate->scores);
   candidate->labels = partition.labels;
@@ -45,11 +42,9 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
     for (size_t i = 0; i < sample->count && run_ok(run); i++)
       candidate->labels[i] = partition.labels[sample->points[i]];
   }
-  if (hierarchy->tree.points) candidate->jump = jump_at(&hierarchy->tree, request->k);
-  if (partition.mixture) {
-    candidate->bic = partition.mixture->criteria[CRITERION_BIC];
-    candidate->flaws = mixture_flaws(partition.mixture);
-  }
+  if (request->method->figures >> FIGURE_JUMP & 1) candidate->jump = partition.figures[FIGURE_JUMP];
+  if (request->method->figures >> FIGURE_BIC & 1) candidate->bic = partition.figures[FIGURE_BIC];
+  candidate->flaws = partition.flaws;
   void *kept[] = {candidate->labels, sample->points, sample->weights};
   run_release_except(run, mark, kept, COUNT_OF(kept));
 }
@@ -57,22 +52,20 @@ static void fit_candidate(Run *run, const Dataset *dataset, const Request *reque
 bool choice_fit(Run *run, const Dataset *dataset, const Request *request, Choice *choice) {
   *choice = (Choice){.measure = measure_of(run, dataset)};
   Square *given = &choice->measure.given;
-  Hierarchy hierarchy;
-  bool is_tree = method_is_linkage(request->method);
   Request single = *request;
   single.k = request->k_min;
-  if (is_tree && given->values)
+  if (request->method->open_series && given->values)
     given->values = run_copy(run, given->values, given->count, given->stride * sizeof(double));
-  if (!run_ok(run) || !check_k_range(run, request->k_min, request->k_max) ||
-      !series_open(run, dataset, &single, &hierarchy))
-    return false;
-  size_t distinct = is_tree ? tree_distinct(&hierarchy.tree) : count_told_apart(dataset);
+  if (!run_ok(run) || !check_k_range(run, request->k_min, request->k_max)) return false;
+  const Series *series = series_open(run, dataset, &single);
+  if (!run_ok(run)) return false;
+  size_t distinct = series ? series->largest_k : count_told_apart(dataset);
   if (!check_k(run, request->k_min, distinct, dataset->space.rules.metric)) return false;
   choice->count = smaller_size(request->k_max, distinct) - request->k_min + 1;
   choice->candidates = RUN_NEW(run, Candidate, choice->count);
   for (size_t i = 0; i < choice->count && run_ok(run); i++) {
     single.k = request->k_min + i;
-    fit_candidate(run, dataset, &single, &hierarchy, &choice->candidates[i]);
+    fit_candidate(run, dataset, &single, series, &choice->candidates[i]);
   }
   return run_ok(run);
 }

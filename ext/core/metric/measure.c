@@ -6,11 +6,6 @@
 
 enum { TOTALS_STRIP = 128 };
 
-Measure measure_of(const Run *run, const Dataset *dataset) {
-  return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
-                   dataset->distances, .columns = {0}};
-}
-
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part) {
   *part = (Measure){.kernels = measure->kernels, .metric = measure->metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
@@ -30,12 +25,12 @@ bool measure_lay_out(Run *run, Measure *measure) {
 }
 
 bool measure_cache(Run *run, Measure *measure) {
-  Metric metric = measure->metric;
+  const Metric *metric = measure->metric;
   if (measure->given.values || measure->points.count > square_room(run, 0.25))
     return measure_lay_out(run, measure);
-  square_of_points(run, &measure->points, metric_norm(metric), metric_sum_fold(metric),
-                   metric_distance(metric, 1), &measure->given);
-  measure->metric = METRIC_PRECOMPUTED;
+  square_of_points(run, &measure->points, metric->norm, metric_sum_fold(metric), metric->factor,
+                   &measure->given);
+  measure->metric = &precomputed_metric;
   measure->points = (Points){.count = measure->points.count, .weights = measure->points.weights};
   return run_ok(run);
 }
@@ -46,7 +41,7 @@ uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const
   size_t count = smaller_size(BLOCK_ROWS, measure->points.count - first);
   if (origin.row)
     return measure->kernels->sift_columns(&measure->columns, first, count, origin.row,
-                                          metric_norm(measure->metric), &within_limit, NULL,
+                                          measure->metric->norm, &within_limit, NULL,
                                           limits + first, distances);
   /* A given distance is its own Manhattan distance from 0. */
   Columns row = {square_row(&measure->given, origin.point), 0, 1};
@@ -86,7 +81,7 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
   size_t count = targets->panels.count;
   if (origin.row)
     measure->kernels->distances(&targets->panels, 0, divide_up(count, PANEL), origin.row,
-                                metric_norm(measure->metric), distances);
+                                measure->metric->norm, distances);
   for (size_t i = 0; i < count && !origin.row; i++)
     distances[i] = square_row(&measure->given, targets->points[i])[origin.point];
 }
@@ -144,12 +139,12 @@ static void add_up_measured(void *context, Chunk chunk) {
     uint32_t point = work->to.points[j];
     if (!tile_add_point(&tile, points, point, measure->kernels,
                         scratch_of(&work->buffers, chunk.worker),
-                        points_weight(points, point) * metric_distance(measure->metric, 1)) &&
+                        points_weight(points, point) * measure->metric->factor) &&
         j + work->stride < work->to.count)
       continue;
     measure->kernels->fold_distances(&work->panels, chunk.first / PANEL, divide_up(length, PANEL),
-                                     &tile, metric_norm(measure->metric),
-                                     metric_sum_fold(measure->metric), totals);
+                                     &tile, measure->metric->norm, metric_sum_fold(measure->metric),
+                                     totals);
     tile.count = 0;
     if (!chunk_poll(chunk, length * points->features)) break;
   }

@@ -4,19 +4,19 @@
 #define CLUSTERING_MEASURE_H
 
 #include "core/data/sample.h"
-#include "core/prepare/dataset.h"
+#include "core/metric/distance_matrix.h"
+#include "core/metric/metric.h"
 
 /* Raw distances are under the metric's norm; `metric_distance` gives those that are added up. */
 typedef struct Measure {
   const Kernels *kernels;
   Points points;
-  Metric metric;
+  const Metric *metric;
   Square given;    /* no values if there are coordinates */
   Columns columns; /* set by `measure_lay_out` */
 
 } Measure;
 
-Measure measure_of(const Run *run, const Dataset *dataset);
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part);
 bool measure_lay_out(Run *run, Measure *measure);
 /* For a search that measures each pair many times: turns the coordinates into given distances if

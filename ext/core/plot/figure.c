@@ -45,11 +45,11 @@ bool figure_add_series(Figure *figure, const char *const *names, const double *s
                        size_t count) {
   char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   char digits[] = "0123456789";
-  Series *series = figure->series = RUN_ZEROED(figure->run, Series, count);
+  LegendEntry *series = figure->series = RUN_ZEROED(figure->run, LegendEntry, count);
   if (!series) return false;
   figure->series_count = count;
   for (size_t i = 0; i < count; i++) {
-    series[i] = (Series){names[i], sizes ? sizes[i] : 0, '\0'};
+    series[i] = (LegendEntry){names[i], sizes ? sizes[i] : 0, '\0'};
     if (strlen(names[i]) == 1)
       series[i].letter = take_letter(strchr(digits, names[i][0]) ? digits : letters, names[i]);
   }

@@ -48,11 +48,11 @@ typedef struct Panel {
   size_t layer_count;
 } Panel;
 
-typedef struct Series {
+typedef struct LegendEntry {
   const char *name;
   double size;
   char letter; /* stands for it in a terminal */
-} Series;
+} LegendEntry;
 
 typedef struct Figure {
   Run *run;
@@ -60,7 +60,7 @@ typedef struct Figure {
   Panel *panels;
   size_t panel_count;
   bool shares_scale; /* among the panels' vertical axes */
-  Series *series;
+  LegendEntry *series;
   size_t series_count;
   bool has_legend;
 } Figure;

@@ -252,7 +252,7 @@ static const char *legend_entry(const Canvas *canvas, size_t index) {
   const Figure *figure = canvas->figure;
   if (index == MOST_LEGEND_ENTRIES)
     return text_format(canvas->run, "and %zu more", figure->series_count - index);
-  const Series *series = &figure->series[index];
+  const LegendEntry *series = &figure->series[index];
   return cluster_caption(
       canvas->run,
       canvas_shorten(canvas, series->name, FONT_PLAIN,

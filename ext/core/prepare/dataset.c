@@ -134,17 +134,17 @@ static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
 static bool directs_floats(const Dataset *dataset) {
   const SpaceRules *rules = &dataset->space.rules;
   return dataset->points.floats && dataset->points.features > LONGEST_MOVED_ROW &&
-         rules->metric == METRIC_COSINE && rules->scale == SCALE_NONE;
+         rules->metric->embeds_by_length && rules->scale == SCALE_NONE;
 }
 
 /* Statistics are taken from collapsed points, so that they do not depend on the rows' order. */
 static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   Space *space = &dataset->space;
   bool fills = space->rules.missing == MISSING_MEAN;
-  bool pairwise = space->rules.metric == METRIC_GOWER;
+  bool pairwise = metric_has(space->rules.metric, METRIC_IS_MIXED);
   bool changes = ((fills || pairwise) && has_gaps) || space->rules.normalize != NORMALIZE_NONE;
   if (has_gaps && !fills && !pairwise && !drop_rows_with_gaps(run, dataset)) return false;
-  bool embeds = space_rescales(&space->rules) || metric_is_spherical(space->rules.metric);
+  bool embeds = space_rescales(&space->rules) || space->rules.metric->embed;
   if ((changes || (embeds && !directs_floats(dataset))) && !points_widen(run, &dataset->points))
     return false;
   if (fills && !learn_fill(run, dataset)) return false;
@@ -194,16 +194,30 @@ static bool flatten_features(Run *run, Dataset *dataset) {
   return run_ok(run);
 }
 
+static bool pad_points(Run *run, const Space *space, Points *points) {
+  if (space_dimensions(space) == points->features) return true;
+  double *padded = run_alloc_zeroed(run, points->count, space_dimensions(space) * sizeof(double));
+  if (!padded) return false;
+  for (size_t i = 0; i < points->count; i++)
+    points_copy_row(points, i, padded + i * space_dimensions(space));
+  run_free(run, points->doubles);
+  run_free(run, points->places);
+  points->doubles = padded;
+  points->places = NULL;
+  points->features = space_dimensions(space);
+  return true;
+}
+
 static bool embed_dataset(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
-  if (space_rescales(&space->rules)) {
-    if (!collapse_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE)) return false;
-    if (space->rules.keeps_rows && !metric_is_spherical(space->rules.metric))
-      keep_originals(run, dataset);
-    if (!space_learn_scale(run, space, &dataset->points, dataset->names)) return false;
-  } else if (!metric_is_spherical(space->rules.metric)) {
-    return true;
-  }
+  bool rescales = space_rescales(&space->rules);
+  if (!rescales && !space->rules.metric->embed) return true;
+  if (rescales && (!collapse_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE) ||
+                   !space_learn_scale(run, space, &dataset->points, dataset->names)))
+    return false;
+  if (!pad_points(run, space, &dataset->points)) return false;
+  if (rescales && space->rules.keeps_rows && !metric_has(space->rules.metric, METRIC_IS_SPHERICAL))
+    keep_originals(run, dataset);
   if (!dataset->points.floats) return transform_points(run, dataset, space_embed);
   dataset->points.directions = RUN_NEW(run, Direction, dataset->rows);
   return transform_points(run, dataset, NULL);
@@ -260,12 +274,13 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
   if (!clean_dataset(run, dataset, table->has_gaps) || !flatten_features(run, dataset) ||
       !embed_dataset(run, dataset) ||
       !collapse_dataset(run, dataset,
-                        rules->normalize != NORMALIZE_NONE || metric_is_spherical(rules->metric)))
+                        rules->normalize != NORMALIZE_NONE ||
+                            metric_has(rules->metric, METRIC_IS_SPHERICAL)))
     return false;
   for (size_t row = 0; row < dataset->rows; row++)
     dataset->skipped += dataset->point_of_row[row] == NO_POINT;
-  return rules->metric != METRIC_GOWER || !table->has_gaps || rules->measures_nothing ||
-         check_overlaps(run, dataset);
+  return !metric_has(rules->metric, METRIC_IS_MIXED) || !table->has_gaps ||
+         rules->measures_nothing || check_overlaps(run, dataset);
 }
 
 void dataset_own_row(const Dataset *dataset, size_t point, double *row) {
@@ -281,13 +296,13 @@ void dataset_own_row(const Dataset *dataset, size_t point, double *row) {
 double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,
                         double *buffer) {
   const Points *points = &dataset->points;
-  Metric metric = dataset->space.rules.metric;
+  const Metric *metric = dataset->space.rules.metric;
   if (a == b) return 0;
   if (dataset->distances.values) return square_row(&dataset->distances, a)[b];
   return metric_distance(metric,
                          distance_between(points_row(points, a, kernels, buffer),
                                           points_row(points, b, kernels, buffer + points->features),
-                                          points->features, metric_norm(metric)));
+                                          points->features, metric->norm));
 }
 
 void dataset_free(Run *run, Dataset *dataset) {

@@ -2,7 +2,7 @@
 #ifndef CLUSTERING_DATASET_H
 #define CLUSTERING_DATASET_H
 
-#include "core/metric/distance_matrix.h"
+#include "core/metric/measure.h"
 #include "core/prepare/space.h"
 
 /* Rows as they were read. A row that must take no part has weight 0. */
@@ -29,6 +29,20 @@ typedef struct Dataset {
 
 static inline double dataset_row_weight(const Dataset *dataset, size_t row) {
   return dataset->row_weights ? dataset->row_weights[row] : 1;
+}
+
+static inline Measure measure_of(const Run *run, const Dataset *dataset) {
+  return (Measure){run->resources.kernels, dataset->points, dataset->space.rules.metric,
+                   dataset->distances, .columns = {0}};
+}
+
+/* For one stage of a method that needs these traits. If the metric lacks them, the same points are
+ * measured by Euclidean distance. The result shares the dataset's memory. */
+static inline Dataset dataset_with_traits(const Dataset *dataset, unsigned traits) {
+  Dataset borrowed = *dataset;
+  if (!metric_has(dataset->space.rules.metric, traits))
+    borrowed.space.rules.metric = &euclidean_metric;
+  return borrowed;
 }
 
 /* Uses up the table, which must have a row. Leaves at least one point, or fails. */

@@ -173,10 +173,10 @@ static bool learn_whitening(Run *run, Learning *learning, char *const *names) {
 
 bool space_learn_scale(Run *run, Space *space, const Points *points, char *const *names) {
   size_t features = space->features;
-  bool whitens = space->rules.metric == METRIC_MAHALANOBIS;
+  bool whitens = metric_has(space->rules.metric, METRIC_WHITENS);
   space->offsets = RUN_NEW(run, double, features);
   space->spreads = RUN_NEW(run, double, features);
-  if (space->rules.metric == METRIC_GOWER) {
+  if (metric_has(space->rules.metric, METRIC_IS_MIXED)) {
     if (run_ok(run)) learn_ranges(space, points);
     return run_ok(run);
   }

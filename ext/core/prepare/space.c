@@ -21,31 +21,6 @@ const char *row_problem(RowFate fate) {
   }
 }
 
-bool make_unit_length(double *row, size_t features) {
-  Direction direction = direction_of(row, features);
-  if (direction.largest == 0) return false;
-  for (size_t f = 0; f < features; f++) row[f] = direct_value(direction, row[f]);
-  return true;
-}
-
-/* Gives the row mean 0 and length 1. False if it is constant. */
-static bool make_centered_unit(double *row, size_t features) {
-  double least = INFINITY;
-  double greatest = -INFINITY;
-  for (size_t f = 0; f < features; f++) {
-    least = smaller(least, row[f]);
-    greatest = larger(greatest, row[f]);
-  }
-  if (differ_by_rounding(least, greatest)) return false;
-  double sum = 0;
-  for (size_t f = 0; f < features; f++) {
-    row[f] = (row[f] - least) / (greatest - least);
-    sum += row[f];
-  }
-  for (size_t f = 0; f < features; f++) row[f] -= sum / (double)features;
-  return make_unit_length(row, features);
-}
-
 static bool divide_by_mean(double *row, size_t features) {
   double sum = 0;
   double magnitude = 0;
@@ -79,7 +54,7 @@ static bool normalize_row(Normalize normalize, double *row, size_t features) {
 }
 
 static RowFate check_magnitude(const Space *space, const double *row) {
-  bool keeps_gaps = space->rules.metric == METRIC_GOWER;
+  bool keeps_gaps = metric_has(space->rules.metric, METRIC_IS_MIXED);
   for (size_t f = 0; f < space->features; f++)
     if (!(fabs(row[f]) <= LARGEST_VALUE) && !(keeps_gaps && row[f] == MISSING))
       return ROW_TOO_LARGE;
@@ -94,7 +69,7 @@ static bool has_a_value(const double *row, size_t features) {
 
 RowFate space_clean(const Space *space, double *row) {
   size_t features = space->features;
-  if (space->rules.metric == METRIC_GOWER)
+  if (metric_has(space->rules.metric, METRIC_IS_MIXED))
     return has_a_value(row, features) ? ROW_USABLE : ROW_SKIPPED;
   for (size_t f = 0; f < features; f++) {
     if (row[f] != MISSING) continue;
@@ -120,17 +95,37 @@ RowFate space_embed(const Space *space, double *row) {
     if (space->cholesky) solve_lower(space->cholesky, features, row);
     if (check_magnitude(space, row) != ROW_USABLE) return ROW_TOO_LARGE;
   }
-  if (space->rules.metric == METRIC_COSINE && !make_unit_length(row, features)) return ROW_ZERO;
-  if (space->rules.metric == METRIC_CORRELATION && !make_centered_unit(row, features))
-    return ROW_CONSTANT;
-  return ROW_USABLE;
+  const Metric *metric = space->rules.metric;
+  return metric->embed ? metric->embed(row, features) : ROW_USABLE;
+}
+
+static double *copy_to_width(Run *run, const double *rows, size_t count, size_t from, size_t to) {
+  double *copy = run_alloc_zeroed(run, count, to * sizeof *rows);
+  for (size_t i = 0; copy && i < count; i++)
+    memcpy(copy + i * to, rows + i * from, smaller_size(from, to) * sizeof *rows);
+  return copy;
+}
+
+const double *space_pad_rows(Run *run, const Space *space, const double *rows, size_t count) {
+  size_t dimensions = space_dimensions(space);
+  return dimensions == space->features
+             ? rows
+             : copy_to_width(run, rows, count, space->features, dimensions);
+}
+
+double *space_trim_rows(Run *run, const Space *space, double *rows, size_t count) {
+  size_t dimensions = space_dimensions(space);
+  return !rows || dimensions == space->features
+             ? rows
+             : copy_to_width(run, rows, count, dimensions, space->features);
 }
 
 double *space_embed_centers(Run *run, const Space *space, const double *centers, size_t k) {
-  double *embedded = run_copy(run, centers, k, space->features * sizeof *centers);
+  size_t dimensions = space_dimensions(space);
+  double *embedded = run_copy(run, centers, k, dimensions * sizeof *centers);
   for (size_t j = 0; j < k && run_ok(run); j++) {
-    RowFate fate = space_embed(space, embedded + j * space->features);
-    if (fate == ROW_USABLE) fate = check_magnitude(space, embedded + j * space->features);
+    RowFate fate = space_embed(space, embedded + j * dimensions);
+    if (fate == ROW_USABLE) fate = check_magnitude(space, embedded + j * dimensions);
     if (fate != ROW_USABLE) run_fail(run, "centre %zu: %s", j + 1, row_problem(fate));
   }
   return run_ok(run) ? embedded : NULL;
@@ -138,7 +133,7 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
 
 /* Scaling and unscaling turns 0 into 4e-16 and 1.25 into 1.2499999999999998. A short decimal that
  * is within that noise is the better answer. */
-static double without_noise(double value, double magnitude) {
+static double without_rounding(double value, double magnitude) {
   double grid = 1;
   while (magnitude * grid < 1e10 && grid < 1e22) grid *= 10;
   double rounded = rint(value * grid) / grid;
@@ -146,15 +141,18 @@ static double without_noise(double value, double magnitude) {
 }
 
 void space_restore(const Space *space, double *row) {
+  if (space->rules.metric->restore) space->rules.metric->restore(row, space->features);
+  for (size_t f = space->features; f < space_dimensions(space); f++) row[f] = 0;
   if (space->cholesky) multiply_lower(space->cholesky, space->features, row);
   for (size_t f = 0; space->offsets && f < space->features; f++) {
     double deviation = row[f] * space->spreads[f];
     row[f] =
-        without_noise(space->offsets[f] + deviation, fabs(space->offsets[f]) + fabs(deviation));
+        without_rounding(space->offsets[f] + deviation, fabs(space->offsets[f]) + fabs(deviation));
   }
 }
 
 void space_report_mean(const Space *space, double *mean) {
-  if (metric_is_spherical(space->rules.metric)) make_unit_length(mean, space->features);
+  if (metric_has(space->rules.metric, METRIC_IS_SPHERICAL))
+    make_unit_length(mean, space_dimensions(space));
   space_restore(space, mean);
 }

@@ -42,15 +42,15 @@ static void cut_spans(Mutual *work, size_t k) {
 
 /* From some rows of the current span, to the panels that cover another. */
 static void measure_rows(const Mutual *work, size_t row, size_t rows, Span other, double *out) {
-  Metric metric = work->measure->metric;
+  const Metric *metric = work->measure->metric;
   size_t strip = cached_rows(work->panels.features) / PANEL;
   size_t end = divide_up(other.end, PANEL);
   for (size_t first = other.first / PANEL; first < end; first += strip, out += strip * PANEL)
     for (size_t r = 0; r < rows; r += TILE_ROWS)
       work->measure->kernels->tile_distances(&work->panels, first, smaller_size(strip, end - first),
-                                             &work->tiles[(row + r) / TILE_ROWS],
-                                             metric_norm(metric), metric_takes_root(metric),
-                                             out + r * SPAN_STRIDE, SPAN_STRIDE);
+                                             &work->tiles[(row + r) / TILE_ROWS], metric->norm,
+                                             metric->takes_root, out + r * SPAN_STRIDE,
+                                             SPAN_STRIDE);
 }
 
 /* Within the current span, rows meet each other from both sides only among those taken at once. */
@@ -87,8 +87,7 @@ static bool meet_later_spans(Run *run, Mutual *work) {
     Tile *tile = &work->tiles[r / TILE_ROWS];
     tile->count = r % TILE_ROWS;
     tile_add_point(tile, &measure->points, work->members->points[own.first + r], measure->kernels,
-                   work->rows + r / TILE_ROWS * TILE_ROWS * features,
-                   metric_distance(measure->metric, 1));
+                   work->rows + r / TILE_ROWS * TILE_ROWS * features, measure->metric->factor);
   }
   size_t cost =
       (own.end - own.first) * (work->panels.count / work->span_count) * (8 + features) / 4;

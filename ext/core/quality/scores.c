@@ -41,8 +41,8 @@ static void compare_centers(Run *run, const Inertia *inertia, const double *radi
   scores[SCORE_DAVIES_BOULDIN] = worst_total / (double)used;
 }
 
-bool scores_measure(Run *run, const Points *points, Metric metric, const Partition *partition,
-                    bool compares, double *scores) {
+bool scores_measure(Run *run, const Points *points, const Metric *metric,
+                    const Partition *partition, bool compares, double *scores) {
   for (size_t i = 0; i < SCORE_COUNT; i++) scores[i] = NAN;
   scores[SCORE_K] = (double)partition->k;
   double size = scores[SCORE_SIZE] = points_total_weight(points);
@@ -52,7 +52,7 @@ bool scores_measure(Run *run, const Points *points, Metric metric, const Partiti
   scores[SCORE_MEAN_DISTANCE] = distance / size;
   size_t mark = run_mark(run);
   Inertia inertia;
-  if (!metric_has_means(metric) ||
+  if (!metric_has(metric, METRIC_HAS_MEANS) ||
       !inertia_decompose(run, points, partition->labels, partition->k, &inertia))
     return run_ok(run);
   double within = scores[SCORE_WITHIN] = inertia.total_within;

@@ -22,7 +22,7 @@ typedef enum Score {
 
 /* Sets all but the silhouette, and but the two that compare every pair of centres unless
  * `compares`. The mean distance is that of the partition's distances, if it has any. */
-bool scores_measure(Run *run, const Points *points, Metric metric, const Partition *partition,
-                    bool compares, double *scores);
+bool scores_measure(Run *run, const Points *points, const Metric *metric,
+                    const Partition *partition, bool compares, double *scores);
 
 #endif

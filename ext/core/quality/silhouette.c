@@ -117,13 +117,13 @@ static void take_total(void *context, uint32_t point, uint32_t cluster, double t
   } else if (mean < work->rival[point]) {
     work->rival[point] = mean;
     work->neighbors[point] = cluster;
-    if (metric_takes_root(work->measure->metric))
+    if (work->measure->metric->takes_root)
       work->ceilings[point] = smaller(work->ceilings[point], mean * mean);
   }
 }
 
 static bool needs_pairs(const Widths *work) {
-  return !work->inertia.means || metric_takes_root(work->measure->metric);
+  return !work->inertia.means || work->measure->metric->takes_root;
 }
 
 static void measure_against_cluster(Widths *work, uint32_t cluster) {
@@ -181,7 +181,7 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
     work.rival[i] = work.ceilings[i] = INFINITY;
     work.neighbors[i] = NO_POINT;
   }
-  if (run_ok(run) && !measure->given.values && metric_norm(measure->metric) == NORM_SQUARED)
+  if (run_ok(run) && !measure->given.values && measure->metric->norm == NORM_SQUARED)
     find_means(&work, k);
   for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++) lower_ceilings(&work, j);
   if (run_ok(run)) measure_against_all(&work, k);

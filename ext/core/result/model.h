@@ -1,69 +1,50 @@
-/* What is kept of a fit, and prediction from it. */
+/* What is kept of a fit, and the steps of prediction that methods share. */
 #ifndef CLUSTERING_MODEL_H
 #define CLUSTERING_MODEL_H
 
-#include "core/methods/medoids/representatives.h"
-#include "core/methods/method.h"
+#include "core/base/property.h"
+#include "core/prepare/space.h"
 
 typedef struct Model {
-  Method method;
+  const struct Method *method;
   size_t k;
   Space space;
   char **names;
-  double *centers; /* in the data's own units */
+  double *centers; /* in the data's own units; NULL if the method has none */
   double *sizes;
   double within, between; /* NaN where rows have no means */
   size_t rows, skipped;
-  size_t preclusters; /* 0 unless a tree was built on so many k-means centres */
-  size_t sampled;
   size_t iterations;
   bool converged;
+  void *own; /* the method's members */
 
-  Mixture mixture; /* of that method; its means are set by `model_prepare` */
-
-  Representatives kernels; /* of dynamic clouds; a medoid is just the centre */
-  double *kernel_rows;     /* in the data's own units */
-
-  /* Set by `model_prepare`. */
-  const double *embedded; /* the centres, or the kernels' rows, in the space */
-  Panels panels;
-  GaussianPanels gaussians;
+  /* For prediction. */
+  size_t scratch_size;    /* in doubles: room for an embedded row, and for the work on it */
+  const double *embedded; /* the rows that a new case is compared with, as a rule the centres */
+  Panels panels;          /* the same, laid out for the kernels */
 } Model;
 
-bool method_has_model(Method method, Metric metric);
-bool check_has_model(Run *run, Method method, Metric metric);
-/* The model shares the memory of the dataset and of the partition. */
-bool model_of_fit(Run *run, const Dataset *dataset, const Request *request,
-                  const Partition *partition, Model *model);
-/* Gets a model ready for prediction. */
-bool model_prepare(Run *run, Model *model);
+/* Sets `embedded` and `panels` from rows in the data's own units. */
+bool model_embed_rows(Run *run, Model *model, const double *rows, size_t count);
 
-typedef struct Prediction {
-  uint32_t label; /* NO_POINT unless the fate is ROW_USABLE */
-  RowFate fate;
-  double distance; /* NaN, which SQLite turns into NULL, if there are no centres */
-} Prediction;
-
-typedef struct Predictions {
-  Prediction *items;
-  Belief *beliefs; /* NULL unless they are a mixture's */
-} Predictions;
-
-/* What a fit says about each of the dataset's rows. */
-Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Partition *partition);
-
-/* In doubles: room for a row, and for the work on it. */
-static inline size_t model_scratch_size(const Model *model) {
-  return model->space.features + model->kernels.count + PANEL +
-         (model->method == METHOD_GMM ? classify_scratch_size(model->k, model->space.features) : 0);
+/* Which of those is nearest to an embedded row, and how far as the user sees it; the first on a
+ * tie.
+ */
+static inline Closest model_nearest_row(const Model *model, const Kernels *kernels,
+                                        const double *row) {
+  const Metric *metric = model->space.rules.metric;
+  Closest nearest = kernels->nearest(&model->panels, row, metric->norm);
+  nearest.distance = metric_distance(metric, nearest.distance);
+  return nearest;
 }
 
-/* Overwrites the row, which is in the data's own units, may have gaps, and starts a scratch. Unless
- * `belief` is NULL, a mixture sets it, and leaves its posterior probabilities after the row. */
-Prediction model_predict(const Model *model, const Kernels *kernels, double *row, Belief *belief);
-/* Predicts every row of `rows`, in which the model's feature f is column `columns[f]`, or is
- * missing if that is NO_POINT. Fails on the first row that is neither usable nor skipped. */
-bool model_predict_rows(Run *run, const Model *model, const Points *rows, const uint32_t *columns,
-                        Predictions predictions);
+/* A stored model is the user's input, and may have been changed. These frame what is wrong. */
+#define DAMAGED "the model is damaged: "
+#define REFIT "; use the whole text that the fit returned"
+
+/* The values of a member that was read. Fails unless it has this shape and no huge number, or, if
+ * it is not `needed`, unless it is absent. A flat array has one column. */
+double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
+                            size_t rows, size_t columns);
 
 #endif

@@ -10,8 +10,27 @@ void partition_free(Run *run, Partition *partition) {
   run_free(run, partition->labels);
   run_free(run, partition->distances);
   run_free(run, partition->centers);
-  run_free(run, partition->beliefs);
-  run_free(run, partition->strong_forms);
+  run_free(run, partition->outputs);
+}
+
+Clustered without_noise(Run *run, const Points *points, const uint32_t *labels) {
+  size_t count = 0;
+  for (size_t i = 0; i < points->count; i++) count += labels[i] != NO_POINT;
+  if (count == points->count) return (Clustered){*points, labels};
+  Points kept = {.features = points->features,
+                 .doubles = points->doubles,
+                 .floats = points->floats,
+                 .directions = points->directions,
+                 .places = RUN_NEW(run, uint32_t, count),
+                 .weights = RUN_NEW(run, double, count)};
+  uint32_t *kept_labels = RUN_NEW(run, uint32_t, count);
+  for (uint32_t i = 0; i < points->count && run_ok(run); i++) {
+    if (labels[i] == NO_POINT) continue;
+    kept.places[kept.count] = points->places ? points->places[i] : i;
+    kept.weights[kept.count] = points_weight(points, i);
+    kept_labels[kept.count++] = labels[i];
+  }
+  return (Clustered){kept, kept_labels};
 }
 
 /* Directions that cancel out have no mean direction, so the first of them stands for it. */
@@ -28,7 +47,7 @@ bool cluster_means(Run *run, const Space *space, const Points *points, const uin
     if (done[labels[i]]) continue;
     done[labels[i]] = true;
     sums_mean(&sums, labels[i], mean, NULL);
-    if (!metric_is_spherical(space->rules.metric)) continue;
+    if (!metric_has(space->rules.metric, METRIC_IS_SPHERICAL)) continue;
     if (direction_of(mean, features).largest < SHAPE_NOISE) points_copy_row(points, i, mean);
     make_unit_length(mean, features);
   }
@@ -38,8 +57,12 @@ bool cluster_means(Run *run, const Space *space, const Points *points, const uin
 
 bool partition_center(Run *run, Partition *partition, const Space *space, const Points *points) {
   partition->centers = run_alloc(run, partition->k, points->features * sizeof(double));
-  if (!cluster_means(run, space, points, partition->labels, partition->k, partition->centers))
+  size_t mark = run_mark(run);
+  Clustered clustered = without_noise(run, points, partition->labels);
+  if (!run_ok(run) || !cluster_means(run, space, &clustered.points, clustered.labels, partition->k,
+                                     partition->centers))
     return false;
+  run_release(run, mark);
   for (size_t j = 0; j < partition->k; j++)
     space_restore(space, partition->centers + j * points->features);
   return true;
@@ -66,7 +89,8 @@ bool partition_sort(Run *run, Partition *partition, const Points *points) {
     memcpy(partition->centers + j * features, centers + order[j] * features,
            features * sizeof(double));
   }
-  for (size_t i = 0; i < points->count; i++) partition->labels[i] = numbers[partition->labels[i]];
+  for (size_t i = 0; i < points->count; i++)
+    if (partition->labels[i] != NO_POINT) partition->labels[i] = numbers[partition->labels[i]];
   run_release(run, mark);
   return true;
 }
@@ -178,15 +202,25 @@ double measure_to_centers(Run *run, const Points *points, const uint32_t *labels
   return total;
 }
 
-bool partition_measure(Run *run, Partition *partition, const Space *space, const Points *points) {
-  Metric metric = space->rules.metric;
-  partition->distances = RUN_NEW(run, double, points->count);
+/* Noise has no distance. */
+static bool measure_partition(Run *run, Partition *partition, const Space *space,
+                              const Points *points) {
+  const Metric *metric = space->rules.metric;
+  double *distances = partition->distances = RUN_NEW(run, double, points->count);
+  size_t mark = run_mark(run);
+  Clustered clustered = without_noise(run, points, partition->labels);
   double *centers = space_embed_centers(run, space, partition->centers, partition->k);
-  measure_to_centers(run, points, partition->labels, centers, metric_norm(metric),
-                     partition->distances);
+  measure_to_centers(run, &clustered.points, clustered.labels, centers, metric->norm, distances);
   if (!run_ok(run)) return false;
-  for (size_t i = 0; i < points->count; i++)
-    partition->distances[i] = metric_distance(metric, partition->distances[i]);
-  run_free(run, centers);
+  for (size_t i = points->count, measured = clustered.points.count; i-- > 0;)
+    distances[i] =
+        partition->labels[i] == NO_POINT ? NAN : metric_distance(metric, distances[--measured]);
+  run_release(run, mark);
   return true;
+}
+
+bool partition_finish(Run *run, Partition *partition, const Space *space, const Points *points) {
+  if (!partition->centers || partition->k == 0) return run_ok(run);
+  return (partition->is_numbered || partition_sort(run, partition, points)) &&
+         (partition->distances || measure_partition(run, partition, space, points));
 }

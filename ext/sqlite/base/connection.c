@@ -1,8 +1,8 @@
 #include "sqlite/base/connection.h"
 
 #include "core/platform/machine.h"
+#include "core/simd/kernels.h"
 #include "sqlite/base/sql_text.h"
-#include "sqlite/model/model_cache.h"
 
 Resources default_resources(void) {
   return (Resources){.threads = machine_cores(),
@@ -19,7 +19,7 @@ Connection *connection_new(sqlite3 *db) {
 
 void connection_release(Connection *connection) {
   if (--connection->references > 0) return;
-  model_cache_clear(connection);
+  if (connection->clear_models) connection->clear_models(connection);
   sqlite3_free(connection);
 }
 

@@ -10,10 +10,12 @@ typedef struct Connection {
   Resources resources;
   size_t source_depth;        /* how many sources are running, one inside another */
   struct CachedModel *models; /* most recently used first */
-  unsigned plans;             /* numbers the plans of table-valued functions */
-  bool locked;                /* the settings can no longer be changed */
-  size_t failures;            /* the errors that our functions have reported */
-  size_t running_at_failure;  /* how many statements were running at the last of them */
+  void (*clear_models)(struct Connection *connection); /* NULL until there are any */
+  const struct Function *(*function_at)(size_t index); /* NULL past the last */
+  unsigned plans;            /* numbers the plans of table-valued functions */
+  bool locked;               /* the settings can no longer be changed */
+  size_t failures;           /* the errors that our functions have reported */
+  size_t running_at_failure; /* how many statements were running at the last of them */
   size_t references;
 } Connection;
 

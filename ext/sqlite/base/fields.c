@@ -1,5 +1,6 @@
 #include "sqlite/base/fields.h"
 
+#include "core/data/points.h"
 #include "sqlite/base/numeral.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ static bool read_choice(Call *call, const Field *field, Value value, void *targe
   if (value.type != SQLITE_TEXT) return false;
   size_t index = find_name(field->choices->names, field->choices->count, value.bytes);
   unsigned choice = (unsigned)index;
-  _Static_assert(sizeof choice == sizeof(Metric), "enums are as large as an int");
+  _Static_assert(sizeof choice == sizeof(PropertyType), "enums are as large as an int");
   if (index != NO_NAME) memcpy(target, &choice, sizeof choice);
   return index != NO_NAME;
 }
@@ -168,12 +169,13 @@ static void write_matrix(JsonWriter *writer, const Field *field, const void *sou
     json_numbers(writer, matrix->values, matrix->rows);
 }
 
-const FieldType choice_field = {read_choice, write_choice, ""};
-const FieldType count_field = {read_count, write_count, "a whole number from 0 to 2000000000"};
+const FieldType choice_field = {read_choice, write_choice, .accepts = ""};
+const FieldType count_field = {read_count, write_count,
+                               .accepts = "a whole number from 0 to 2000000000"};
 const FieldType positive_field = {read_positive, write_positive,
-                                  "a whole number from 1 to 2000000000"};
-const FieldType integer_field = {read_integer, NULL, "an integer"};
-const FieldType amount_field = {read_amount, write_amount, "a number, 0 or more"};
+                                  .accepts = "a whole number from 1 to 2000000000"};
+const FieldType integer_field = {read_integer, NULL, .accepts = "an integer"};
+const FieldType amount_field = {read_amount, write_amount, .accepts = "a number, 0 or more"};
 /* Each row is written as a square matrix. */
 static void write_squares(JsonWriter *writer, const Field *field, const void *source) {
   const Matrix *matrix = source;
@@ -187,14 +189,16 @@ static void write_squares(JsonWriter *writer, const Field *field, const void *so
   sqlite3_str_appendchar(writer->text, 1, ']');
 }
 
-const FieldType squares_field = {read_matrix, write_squares, "an array of square matrices"};
-const FieldType real_field = {read_real, write_amount, "a number"};
-const FieldType flag_field = {read_flag, write_flag, "true or false (1 or 0)"};
-const FieldType true_field = {read_flag, write_true, "true or false (1 or 0)"};
-const FieldType text_field = {read_string, write_string, "text"};
-const FieldType names_field = {read_names, write_names, "an array of names"};
+const FieldType squares_field = {read_matrix, write_squares,
+                                 .accepts = "an array of square matrices"};
+const FieldType real_field = {read_real, write_amount, .accepts = "a number"};
+const FieldType flag_field = {read_flag, write_flag, .accepts = "true or false (1 or 0)"};
+const FieldType true_field = {read_flag, write_true, .accepts = "true or false (1 or 0)"};
+const FieldType text_field = {read_string, write_string, .accepts = "text"};
+const FieldType names_field = {read_names, write_names, .accepts = "an array of names"};
 const FieldType matrix_field = {read_matrix, write_matrix,
-                                "an array of numbers, or of equally long arrays of numbers"};
+                                .accepts =
+                                    "an array of numbers, or of equally long arrays of numbers"};
 
 size_t find_field(const Field *fields, size_t count, FieldSet among, const char *name) {
   for (size_t i = 0; i < count; i++)
@@ -202,13 +206,19 @@ size_t find_field(const Field *fields, size_t count, FieldSet among, const char 
   return NO_NAME;
 }
 
+static size_t count_choices(const Field *field) {
+  size_t count = field->choices ? field->choices->count : 0;
+  while (!field->choices && field->type->choice_at && field->type->choice_at(count)) count++;
+  return count;
+}
+
 Listing field_accepts(const Field *field) {
   Listing listing = {""};
   size_t used = 0;
-  for (size_t i = 0; field->choices && i < field->choices->count; i++) {
-    const char *name = field->choices->names[i];
+  for (size_t i = 0, count = count_choices(field); i < count; i++) {
+    const char *name = field->choices ? field->choices->names[i] : field->type->choice_at(i);
     if (!name) continue;
-    const char *joint = used == 0 ? "" : i + 1 < field->choices->count ? ", " : " or ";
+    const char *joint = used == 0 ? "" : i + 1 < count ? ", " : " or ";
     used += strlen(sqlite3_snprintf((int)(sizeof listing.text - used), listing.text + used,
                                     "%s\"%s\"", joint, name));
   }

@@ -3,7 +3,7 @@
 #ifndef CLUSTERING_FIELDS_H
 #define CLUSTERING_FIELDS_H
 
-#include "core/methods/method.h"
+#include "core/base/property.h"
 #include "sqlite/base/json.h"
 #include "sqlite/base/names.h"
 
@@ -15,15 +15,9 @@ typedef struct FieldType {
   /* NULL where only options have the type. */
   void (*write)(JsonWriter *writer, const Field *field, const void *source);
   const char *accepts; /* for messages; follows the choices if there are any */
+  /* NULL, or the choices where they are no array; it gives NULL past the last. */
+  const char *(*choice_at)(size_t index);
 } FieldType;
-
-typedef struct Choices {
-  char *const *names; /* in the order of an enum */
-  size_t count;
-} Choices;
-
-#define CHOICES(array)                                                                             \
-  { (array), COUNT_OF(array) }
 
 struct Field {
   const char *name;

@@ -59,12 +59,15 @@ static bool predict_batch(Assigning *assigning) {
   const Points *rows = &source->collector.table.rows;
   size_t first = source->ids.count - rows->count;
   Predictions *all = &assigning->memberships.predictions;
+  const Method *method = assigning->model.method;
+  size_t outputs = method->has_probabilities ? method->output_count : 0;
   if (!place_features(assigning) ||
       !run_reserve(run, &all->items, source->ids.count, sizeof(Prediction)) ||
-      (assigning->model.method == METHOD_GMM &&
-       !run_reserve(run, &all->beliefs, source->ids.count, sizeof(Belief))))
+      (outputs && !run_reserve(run, &all->outputs, source->ids.count, outputs * sizeof(double))))
     return false;
-  Predictions predictions = {all->items + first, all->beliefs ? all->beliefs + first : NULL};
+  all->method = method;
+  Predictions predictions = {all->items + first, outputs ? all->outputs + first * outputs : NULL,
+                             method};
   if (!model_predict_rows(run, &assigning->model, rows, assigning->places, predictions)) {
     source_blame(source, first);
     return false;
@@ -135,7 +138,7 @@ static Rows *assign_rows(Call *call, const Function *function, const Arguments *
   Run *run = &call->run;
   Options options;
   Assigning *assigning = RUN_ZEROED(run, Assigning, 1);
-  if (!options_read(call, arguments->values[2], function->options, &options)) return NULL;
+  if (!read_request(call, function, arguments, &options)) return NULL;
   assigning->cached = model_cache_get(call, value_of(call, arguments->values[1]));
   if (!assigning->cached) return NULL;
   Rows *rows = &assigning->memberships.rows;

@@ -1,4 +1,5 @@
 /* choose_k. The silhouette waits until a query uses it. */
+#include "core/methods/kmeans/method.h"
 #include "sqlite/functions/functions.h"
 
 enum {
@@ -8,7 +9,6 @@ enum {
   CHOICE_PICKED_BY,
   CHOICE_RECOMMENDED
 };
-enum { DEFAULT_CHOICE_K_MAX = 10 };
 
 typedef struct ChoiceRows {
   Rows rows;
@@ -53,31 +53,21 @@ static void choice_column(Rows *base, size_t row, int column, sqlite3_context *c
   }
 }
 
-static bool rule_applies(Rule rule, Method method, Metric metric) {
-  if (rule == RULE_JUMP) return method_is_linkage(method);
-  if (rule == RULE_BIC) return method == METHOD_GMM;
-  return rule == RULE_SILHOUETTE || metric_has_means(metric) ||
-         (rule == RULE_ELBOW && method_has_representatives(method));
+static bool rule_applies(Rule rule, const Method *method, const Metric *metric) {
+  if (rule == RULE_JUMP) return method->figures >> FIGURE_JUMP & 1;
+  if (rule == RULE_BIC) return method->figures >> FIGURE_BIC & 1;
+  return rule == RULE_SILHOUETTE || metric_has(metric, METRIC_HAS_MEANS) ||
+         (rule == RULE_ELBOW && method->keeps_rows);
 }
 
 /* Each k is fitted as the method's own function would fit it. */
 static bool read_choice_request(Call *call, const Function *function, const Arguments *arguments,
                                 Options *options) {
-  Method method = METHOD_KMEANS;
-  if ((value_of(call, arguments->values[1]).type != SQLITE_NULL &&
-       !options_read_method(call, arguments->values[1], &method)) ||
-      !read_request(call, method, NULL, arguments->values[2],
-                    (SOURCE_OPTIONS | CHOICE_OPTIONS | method_options(method) |
-                     (function->options & PLOT_OPTIONS)) &
-                        ~OPTION(HEIGHT),
-                    options))
-    return false;
-  Request *request = &options->request;
-  if (!(options->given & OPTION(K_MAX)) && !request->k)
-    request->k_max = larger_size(DEFAULT_CHOICE_K_MAX, request->k_min);
-  if (!(options->given & OPTION(COVARIANCE))) request->covariances = 1U << COVARIANCE_VVV;
+  if (!read_request(call, function, arguments, options)) return false;
+  const Method *method = options->request.method;
   if (!(options->given & OPTION(RULE)))
-    options->rule = method == METHOD_GMM ? RULE_BIC : RULE_SILHOUETTE;
+    options->rule =
+        rule_applies(RULE_BIC, method, options->space.metric) ? RULE_BIC : RULE_SILHOUETTE;
   if (options->threshold > 1)
     return run_fail(&call->run, "the option \"threshold\" must be from 0 to 1, such as 0.8");
   return rule_applies(options->rule, method, options->space.metric) ||
@@ -119,7 +109,9 @@ const Function choose_k_function = {
     .required = 1,
     .takes_source = true,
     .options = CHOOSE_K_OPTIONS,
-    .metrics = ALL_METRICS,
+    .method = &kmeans_method,
+    .method_argument = ANY_METHOD,
+    .tries_each_k = true,
     .description =
         "Fits each k with a method, kmeans by default, scores it, and says which rules pick it.",
     .example = "SELECT * FROM choose_k('VALUES (1, 0), (2, 1), (3, 9), (4, 11)')",

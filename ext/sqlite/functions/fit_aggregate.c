@@ -31,8 +31,8 @@ static bool start_fit(FitState *state, const Function *function, size_t count,
   Options *options = &state->options;
   if (!check_argument_count(call, function, count)) return false;
   bool is_object = json_opens_with(value_of(call, values[0]), '{');
-  if (!read_request(call, function->method, is_object ? NULL : values[0],
-                    is_object ? values[0] : NULL, function->options, options))
+  if (!read_request_of(call, function, function->method, is_object ? NULL : values[0],
+                       is_object ? values[0] : NULL, options))
     return false;
   state->spec = value_of(call, values[0]);
   if (value_has_bytes(state->spec))

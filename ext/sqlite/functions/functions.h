@@ -2,15 +2,15 @@
 #ifndef CLUSTERING_FUNCTIONS_H
 #define CLUSTERING_FUNCTIONS_H
 
+#include "core/methods/hierarchy/method.h"
 #include "core/methods/hierarchy/schedule.h"
-#include "core/result/model.h"
+#include "core/methods/predict.h"
 #include "sqlite/table/function.h"
 
-extern const Function kmeans_function, kmeans_fit_function;
-extern const Function hclust_function, ward_function, hclust_merges_function;
-extern const Function gmm_function, gmm_fit_function, gmm_select_function, gmm_lrt_function,
+extern const Function fit_functions[];
+extern const size_t fit_function_count;
+extern const Function hclust_merges_function, gmm_select_function, gmm_lrt_function,
     cluster_proba_function;
-extern const Function kmedoids_function, dynamic_clouds_function;
 extern const Function cluster_scores_function, silhouette_function, choose_k_function,
     cluster_profile_function, cluster_anova_function, adjusted_rand_function;
 extern const Function plot_dendrogram_function, plot_k_function, plot_clusters_function,
@@ -34,16 +34,21 @@ typedef struct Memberships {
 void membership_column(Rows *rows, size_t row, int column, sqlite3_context *context);
 /* NULL on failure. */
 Rows *memberships_of_partition(Run *run, const Keys *ids, const Dataset *dataset,
-                               const Partition *partition);
-/* Fits the source with the options' method. */
-Rows *fit_memberships(Call *call, const SourceText *text, const Options *options);
-
-/* The rows of a function whose arguments are the source, k and the options. */
+                               const Method *method, const Partition *partition);
+/* The rows of a function that fits its source. */
 Rows *membership_rows(Call *call, const Function *function, const Arguments *arguments);
 
-/* Reads the options of a method, and k unless it is NULL. */
-bool read_request(Call *call, Method method, sqlite3_value *k, sqlite3_value *text,
-                  FieldSet accepted, Options *options);
+/* Reads whichever of the arguments "method" or "linkage", "k" and "options" the function has, and
+ * checks that they go together. */
+bool read_request(Call *call, const Function *function, const Arguments *arguments,
+                  Options *options);
+/* The same from the values of the last two. Without `k`, it is among the options if they take it.
+ */
+bool read_request_of(Call *call, const Function *function, const Method *method, sqlite3_value *k,
+                     sqlite3_value *text, Options *options);
+/* NULL if the function has none, and on failure. */
+const Method *read_method_argument(Call *call, const Function *function,
+                                   const Arguments *arguments);
 /* A model's text, from sqlite3_malloc; NULL if the fit was skipped, and on failure. The second fits
  * the dataset first. */
 char *model_text_of_fit(Call *call, const Dataset *dataset, const Options *options,
@@ -55,13 +60,10 @@ char *fit_model_text(Call *call, const Dataset *dataset, const Options *options,
 typedef struct Merges {
   Keys ids;
   Dataset dataset;
-  Tree tree;
+  const Hierarchy *hierarchy;
   Schedule schedule;
 } Merges;
 
-/* For a function of a source, a linkage and options. */
-bool read_linkage_request(Call *call, const Function *function, const Arguments *arguments,
-                          Options *options);
 /* Like the other loaders, these are false if there are no rows. */
 bool load_merges(Call *call, const SourceText *text, const Options *options, Merges *merges);
 /* For a function of a source, a method and options. */

@@ -1,46 +1,15 @@
-/* gmm, gmm_fit, gmm_select and gmm_lrt. */
+/* gmm_select and gmm_lrt. */
+#include "core/methods/mixture/method.h"
 #include "core/methods/mixture/selection.h"
 #include "sqlite/functions/functions.h"
 
 #define EXAMPLE_SOURCE "'SELECT key, value FROM json_each(''[0, 1, 2, 3, 20, 21, 22, 24]'')'"
 
-const Function gmm_function = {
-    .name = "gmm",
-    .arguments = {"source", "k", "options"},
-    .required = 2,
-    .takes_source = true,
-    .options = FIT_OPTIONS | MIXTURE_OPTIONS,
-    .metrics = 1U << METRIC_EUCLIDEAN,
-    .method = METHOD_GMM,
-    .description =
-        "Fits a Gaussian mixture, and gives each row its likeliest component. k may be 'auto'.",
-    .example = "SELECT * FROM gmm(" EXAMPLE_SOURCE ", 2)",
-    .columns = MEMBERSHIP_COLUMNS ", probability REAL, log_density REAL",
-    .has_ids = true,
-    .rows = membership_rows};
-
-const Function gmm_fit_function = {
-    .name = "gmm_fit",
-    .arguments = {"spec"},
-    .required = 1,
-    .takes_features = true,
-    .returns_json = true,
-    .options = AGGREGATE_OPTIONS | MIXTURE_OPTIONS,
-    .metrics = 1U << METRIC_EUCLIDEAN,
-    .method = METHOD_GMM,
-    .description =
-        "The Gaussian mixture of each group. The spec is k, 'auto', or options with k among them.",
-    .example = "SELECT gmm_fit(2, value) FROM json_each('[0, 1, 2, 10, 11, 12]')",
-    .step = fit_step,
-    .inverse = fit_inverse,
-    .value = fit_value,
-    .final = fit_final};
-
 /* False if there are no rows. */
 static bool load_for_mixtures(Call *call, const Function *function, const Arguments *arguments,
                               Options *options, Dataset *dataset) {
   Source source;
-  if (!read_request(call, METHOD_GMM, NULL, arguments->values[1], function->options, options) ||
+  if (!read_request(call, function, arguments, options) ||
       !source_load(&source, call, &arguments->source, &options->source, &options->space, dataset))
     return false;
   keys_free(&call->run, &source.ids);
@@ -101,8 +70,8 @@ const Function gmm_select_function = {
     .arguments = {"source", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | MIXTURE_OPTIONS,
-    .metrics = 1U << METRIC_EUCLIDEAN,
+    .options = SOURCE_OPTIONS | OPTION(SEED),
+    .method = &gmm_method,
     .description =
         "Fits every k and covariance model, and marks the best. Lower criteria are better.",
     .example = "SELECT * FROM gmm_select(" EXAMPLE_SOURCE ", '{\"k_max\":3}')",
@@ -131,19 +100,14 @@ static Rows *test_rows(Call *call, const Function *function, const Arguments *ar
   Dataset dataset;
   TestRows *rows = RUN_NEW(&call->run, TestRows, 1);
   if (!rows || !load_for_mixtures(call, function, arguments, &options, &dataset)) return NULL;
-  unsigned *models = &options.request.covariances;
-  if (!(options.given & OPTION(COVARIANCE))) *models = 1U << COVARIANCE_VVV;
-  if (*models & (*models - 1))
-    run_fail(&call->run, "the test is within one covariance model; name just one");
-  if (options.request.level > 1)
+  if (options.level > 1)
     run_fail(&call->run, "the option \"level\" must be from 0 to 1, such as 0.05");
-  if (options.request.level > 0 &&
-      options.request.level * ((double)options.request.replicates + 1) < 1 - 1e-9)
+  if (options.level > 0 && options.level * ((double)options.replicates + 1) < 1 - 1e-9)
     run_fail(&call->run,
              "with so few \"replicates\" p can never be as low as \"level\"; raise either");
-  rows->rows =
-      (Rows){.count = test_components(&call->run, &dataset, &options.request, &rows->tests),
-             .column = test_column};
+  rows->rows = (Rows){.count = test_components(&call->run, &dataset, &options.request,
+                                               options.replicates, options.level, &rows->tests),
+                      .column = test_column};
   dataset_free(&call->run, &dataset);
   return &rows->rows;
 }
@@ -153,8 +117,9 @@ const Function gmm_lrt_function = {
     .arguments = {"source", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | EM_OPTIONS | OPTION(REPLICATES) | OPTION(LEVEL),
-    .metrics = 1U << METRIC_EUCLIDEAN,
+    .options = SOURCE_OPTIONS | OPTION(SEED) | OPTION(REPLICATES) | OPTION(LEVEL),
+    .without = {"criterion", "init"},
+    .method = &gmm_method,
     .description = "Tests k against k + 1 components by parametric bootstrap, until one k is not "
                    "rejected. The covariance is full by default.",
     .example = "SELECT * FROM gmm_lrt(" EXAMPLE_SOURCE ", '{\"covariance\":\"E\"}')",

@@ -1,44 +1,5 @@
-/* hclust, ward and hclust_merges. */
-#include "core/methods/hierarchy/cut.h"
+/* hclust_merges. */
 #include "sqlite/functions/functions.h"
-
-static Rows *hclust_rows(Call *call, const Function *function, const Arguments *arguments) {
-  Method linkage = METHOD_WARD;
-  Options options;
-  if (!options_read_linkage(call, arguments->values[1], &linkage) ||
-      !read_request(call, linkage, arguments->values[2], arguments->values[3], function->options,
-                    &options))
-    return NULL;
-  return fit_memberships(call, &arguments->source, &options);
-}
-
-const Function hclust_function = {
-    .name = "hclust",
-    .arguments = {"source", "linkage", "k", "options"},
-    .required = 3,
-    .takes_source = true,
-    .options = FIT_OPTIONS | OPTION(CATEGORICAL) | TREE_OPTIONS,
-    .metrics = ALL_METRICS,
-    .description = "Builds a tree and cuts it. The linkage is single, complete, average, weighted, "
-                   "centroid, median, ward or divisive.",
-    .example = "SELECT * FROM hclust('VALUES (1, 0), (2, 1), (3, 3), (4, 7)', 'average', 2)",
-    .columns = MEMBERSHIP_COLUMNS,
-    .has_ids = true,
-    .rows = hclust_rows};
-
-const Function ward_function = {
-    .name = "ward",
-    .arguments = {"source", "k", "options"},
-    .required = 2,
-    .takes_source = true,
-    .options = FIT_OPTIONS | TREE_OPTIONS,
-    .metrics = EUCLIDEAN_METRICS,
-    .method = METHOD_WARD,
-    .description = "Builds Ward's tree, in which each merge adds the least inertia, and cuts it.",
-    .example = "SELECT * FROM ward('VALUES (1, 0), (2, 1), (3, 3), (4, 7)', 2)",
-    .columns = MEMBERSHIP_COLUMNS,
-    .has_ids = true,
-    .rows = membership_rows};
 
 enum {
   STEP,
@@ -62,10 +23,10 @@ typedef struct MergeRows {
 /* These take another pass over the tree, so they wait until a query uses them. */
 static void return_inertia(MergeRows *rows, size_t row, bool gain, sqlite3_context *context) {
   Schedule *schedule = &rows->merges.schedule;
-  if (!metric_has_means(rows->merges.dataset.space.rules.metric)) return;
+  if (!metric_has(rows->merges.dataset.space.rules.metric, METRIC_HAS_MEANS)) return;
   if (!schedule->gains)
-    schedule_add_inertia(&rows->call->run, &rows->merges.dataset.points, &rows->merges.tree,
-                         schedule);
+    schedule_add_inertia(&rows->call->run, &rows->merges.dataset.points,
+                         &rows->merges.hierarchy->tree, schedule);
   if (call_report(rows->call, context) && schedule->gains)
     sqlite3_result_double(context, gain ? schedule->gains[row] : schedule->within[row]);
 }
@@ -87,23 +48,17 @@ static void merge_column(Rows *base, size_t row, int column, sqlite3_context *co
   }
 }
 
-bool read_linkage_request(Call *call, const Function *function, const Arguments *arguments,
-                          Options *options) {
-  Method linkage = METHOD_WARD;
-  return options_read_linkage(call, arguments->values[1], &linkage) &&
-         read_request(call, linkage, NULL, arguments->values[2], function->options, options);
-}
-
 bool load_merges(Call *call, const SourceText *text, const Options *options, Merges *merges) {
   Run *run = &call->run;
   Source source;
   Dataset *dataset = &merges->dataset;
   if (!source_load(&source, call, text, &options->source, &options->space, dataset) ||
-      dataset->rows == 0 ||
-      !tree_of_dataset(run, dataset, (Linkage)options->request.method, &merges->tree))
+      dataset->rows == 0)
     return false;
+  merges->hierarchy = (const Hierarchy *)series_open(run, dataset, &options->request);
+  if (!merges->hierarchy) return false;
   uint32_t *order = keys_order(run, &source.ids);
-  if (order) schedule_build(run, dataset, &merges->tree, order, &merges->schedule);
+  if (order) schedule_build(run, dataset, &merges->hierarchy->tree, order, &merges->schedule);
   run_free(run, order);
   merges->ids = source.ids;
   return run_ok(run);
@@ -112,7 +67,7 @@ bool load_merges(Call *call, const SourceText *text, const Options *options, Mer
 static Rows *merge_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
   MergeRows *rows = RUN_ZEROED(&call->run, MergeRows, 1);
-  if (!rows || !read_linkage_request(call, function, arguments, &options) ||
+  if (!rows || !read_request(call, function, arguments, &options) ||
       !load_merges(call, &arguments->source, &options, &rows->merges))
     return NULL;
   rows->rows = (Rows){.count = rows->merges.schedule.count, .column = merge_column};
@@ -125,8 +80,10 @@ const Function hclust_merges_function = {
     .arguments = {"source", "linkage", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL),
-    .metrics = ALL_METRICS,
+    .options = SOURCE_OPTIONS,
+    .method = &linkage_methods[LINKAGE_WARD],
+    .method_argument = ANY_LINKAGE,
+    .without = {"height", "preclusters"},
     .description = "The agglomeration schedule: a row for each merge of the tree. The linkage is "
                    "ward by default.",
     .example = "SELECT * FROM hclust_merges('VALUES (1, 0), (2, 1), (3, 3), (4, 7)')",

@@ -9,7 +9,7 @@ typedef struct InertiaRows {
   Call *call;
   Keys labels;
   Inertia inertia; /* with its means in the data's own units */
-  size_t features;
+  size_t features, dimensions;
 } InertiaRows;
 
 static void inertia_column(Rows *base, size_t row, int column, sqlite3_context *context) {
@@ -19,7 +19,8 @@ static void inertia_column(Rows *base, size_t row, int column, sqlite3_context *
   case INERTIA_CLUSTER: value_return(keys_at(&rows->labels, row), context); break;
   case INERTIA_SIZE: return_size(context, inertia->sizes[row]); break;
   case INERTIA_CENTER:
-    json_return_numbers(rows->call, context, inertia->means + row * rows->features, rows->features);
+    json_return_numbers(rows->call, context, inertia->means + row * rows->dimensions,
+                        rows->features);
     break;
   case INERTIA_WITHIN: sqlite3_result_double(context, inertia->within[row]); break;
   default: sqlite3_result_double(context, inertia->between[row]);
@@ -37,11 +38,12 @@ static Rows *inertia_rows(Call *call, const Function *function, const Arguments 
   *rows = (InertiaRows){{.count = k, .column = inertia_column},
                         call,
                         source.labels,
-                        .features = dataset.points.features};
+                        .features = dataset.space.features,
+                        .dimensions = dataset.points.features};
   if (!inertia_decompose(run, &dataset.points, dataset.points.groups, k, &rows->inertia))
     return NULL;
   for (size_t j = 0; j < k; j++)
-    space_report_mean(&dataset.space, rows->inertia.means + j * rows->features);
+    space_report_mean(&dataset.space, rows->inertia.means + j * rows->dimensions);
   dataset_free(run, &dataset);
   keys_free(run, &source.ids);
   return &rows->rows;
@@ -53,7 +55,7 @@ const Function inertia_table_function = {
     .required = 1,
     .takes_source = true,
     .options = SOURCE_OPTIONS,
-    .metrics = MEAN_METRICS,
+    .metric_traits = METRIC_CENTERS_ON_MEAN,
     .description = "Each cluster's size, centre, and share of the within and between inertia.",
     .example = "SELECT * FROM inertia(" LABELLED_EXAMPLE ")",
     .columns = "cluster, size NUMERIC, center TEXT, within REAL, \"between\" REAL",

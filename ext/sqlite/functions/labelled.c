@@ -4,12 +4,10 @@
 bool load_labelled(Call *call, const Function *function, const Arguments *arguments,
                    Options *options, Labelled *labelled) {
   Source source;
-  if (!options_read(call, arguments->values[1], function->options, options) ||
-      !options_check_metric(call, options, function->metrics))
-    return false;
+  if (!read_request(call, function, arguments, options)) return false;
   options->source.labelled = true;
   options->space.measures_nothing = function->measures_nothing;
-  options->space.keeps_rows = options->space.metric == METRIC_GOWER;
+  options->space.keeps_rows = metric_has(options->space.metric, METRIC_IS_MIXED);
   if (!source_load(&source, call, &arguments->source, &options->source, &options->space,
                    &labelled->dataset))
     return false;

@@ -5,13 +5,10 @@
 #include "sqlite/table/results.h"
 
 static char *model_of_source(Call *call, const Arguments *arguments) {
-  Method method = METHOD_KMEANS;
   Options options;
   Source source;
   Dataset dataset;
-  if (!options_read_method(call, arguments->values[1], &method) ||
-      !read_request(call, method, arguments->values[2], arguments->values[3],
-                    FIT_OPTIONS | method_options(method), &options) ||
+  if (!read_request(call, &cluster_model_function, arguments, &options) ||
       !source_load(&source, call, &arguments->source, &options.source, &options.space, &dataset) ||
       dataset.rows == 0)
     return NULL;
@@ -34,8 +31,9 @@ const Function cluster_model_function = {
     .required = 3,
     .takes_source = true,
     .returns_json = true,
-    .options = FIT_OPTIONS | EVERY_METHODS_OPTIONS,
-    .metrics = COORDINATE_METRICS,
+    .options = FIT_OPTIONS,
+    .method_argument = ANY_METHOD,
+    .metric_traits = METRIC_HAS_COORDINATES,
     .description = "Fits the source with a method, and returns the model as JSON text.",
     .example = "SELECT cluster_model('VALUES (1, 0), (2, 1), (3, 9)', 'kmeans', 2)",
     .rows = model_rows,
@@ -77,8 +75,9 @@ static Rows *center_rows(Call *call, const Function *function, const Arguments *
   Value text = value_of(call, arguments->values[0]);
   CenterRows *rows = text.type == SQLITE_NULL ? NULL : RUN_NEW(&call->run, CenterRows, 1);
   if (!rows || !model_read(call, text, &rows->stored)) return NULL;
-  rows->rows = (Rows){.count = rows->stored.model.k * rows->stored.model.space.features,
-                      .column = centers_column};
+  const Model *model = &rows->stored.model;
+  if (!model->centers) run_fail(&call->run, "a model from %s has no centres", model->method->name);
+  rows->rows = (Rows){.count = model->k * model->space.features, .column = centers_column};
   return &rows->rows;
 }
 

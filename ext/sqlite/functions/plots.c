@@ -1,5 +1,5 @@
 /* plot_dendrogram, plot_k, plot_clusters and plot_profiles. */
-#include "core/methods/hierarchy/cut.h"
+#include "core/methods/kmeans/method.h"
 #include "core/plot/pictures.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/table/results.h"
@@ -49,14 +49,15 @@ static uint32_t leaf_cluster(void *context, size_t row) {
 
 static bool read_dendrogram_options(Call *call, const Function *function,
                                     const Arguments *arguments, Options *options) {
-  if (!read_linkage_request(call, function, arguments, options)) return false;
-  if (options->given & OPTION(CUT) && options->given & OPTION(HEIGHT))
+  if (!read_request(call, function, arguments, options)) return false;
+  if (options->given & OPTION(CUT) && options_gave(options, "height"))
     return run_fail(&call->run, "give either the option \"k\" or the option \"height\"");
   if (options->plot.leaves > MOST_LEAVES)
     return run_fail(&call->run, "the option \"leaves\" may be at most %d", MOST_LEAVES);
-  return options->plot.axis == TREE_AXIS_HEIGHT || metric_has_means(options->space.metric) ||
+  return options->plot.axis == TREE_AXIS_HEIGHT ||
+         metric_has(options->space.metric, METRIC_HAS_MEANS) ||
          run_fail(&call->run, "there is no inertia under the metric \"%s\"; leave out \"axis\"",
-                  metric_choices.names[options->space.metric]);
+                  options->space.metric->name);
 }
 
 /* The clusters have the numbers that hclust gives them. */
@@ -64,15 +65,16 @@ static bool cut_dendrogram(Leaves *leaves, const Options *options, Dendrogram *d
   Run *run = &leaves->call->run;
   const Merges *merges = &leaves->merges;
   Partition partition;
-  if (!hierarchy_cut(run, &merges->dataset, &(Hierarchy){merges->tree, NULL}, &options->request,
+  if (!fit_partition(run, &merges->dataset, &options->request, &merges->hierarchy->series,
                      &partition))
     return false;
-  Rows *rows = memberships_of_partition(run, &merges->ids, &merges->dataset, &partition);
+  Rows *rows = memberships_of_partition(run, &merges->ids, &merges->dataset,
+                                        options->request.method, &partition);
   if (!rows) return false;
   leaves->predictions = ((Memberships *)rows)->predictions.items;
   dendrogram->k = partition.k;
-  if (options->given & OPTION(HEIGHT) && !dendrogram->levels)
-    dendrogram->cut = options->request.height;
+  if (options_gave(options, "height") && !dendrogram->levels)
+    dendrogram->cut = ((const TreeOptions *)options->request.settings)->height;
   return true;
 }
 
@@ -86,7 +88,8 @@ static void draw_dendrogram(Call *call, const Function *function, const Argument
     return;
   TreeAxis axis = options->plot.axis;
   if (axis != TREE_AXIS_HEIGHT)
-    schedule_add_inertia(&call->run, &merges->dataset.points, &merges->tree, &merges->schedule);
+    schedule_add_inertia(&call->run, &merges->dataset.points, &merges->hierarchy->tree,
+                         &merges->schedule);
   Dendrogram dendrogram = {.dataset = &merges->dataset,
                            .schedule = &merges->schedule,
                            .levels = axis == TREE_AXIS_GAIN ? merges->schedule.gains
@@ -97,7 +100,7 @@ static void draw_dendrogram(Call *call, const Function *function, const Argument
                            .cluster_of = leaf_cluster,
                            .context = &leaves,
                            .cut = NAN};
-  if (options->given & (OPTION(CUT) | OPTION(HEIGHT)))
+  if (options->given & OPTION(CUT) || options_gave(options, "height"))
     cut_dendrogram(&leaves, options, &dendrogram);
   if (!dendrogram.leaves)
     dendrogram.leaves = larger_size(USUAL_LEAVES, smaller_size(dendrogram.k, MOST_LEAVES));
@@ -113,9 +116,10 @@ const Function plot_dendrogram_function = {
     .arguments = {"source", "linkage", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL) | PLOT_OPTIONS | OPTION(CUT) | OPTION(HEIGHT) |
-               OPTION(AXIS) | OPTION(LEAVES),
-    .metrics = ALL_METRICS,
+    .options = SOURCE_OPTIONS | PLOT_OPTIONS | OPTION(CUT) | OPTION(AXIS) | OPTION(LEAVES),
+    .method = &linkage_methods[LINKAGE_WARD],
+    .method_argument = ANY_LINKAGE,
+    .without = {"preclusters"},
     .description = "Draws the tree, as text or SVG. The linkage is ward by default.",
     .example = "SELECT plot_dendrogram('VALUES (1, 0), (2, 1), (3, 3), (4, 7)')",
     .rows = dendrogram_rows,
@@ -139,7 +143,9 @@ const Function plot_k_function = {
     .required = 1,
     .takes_source = true,
     .options = CHOOSE_K_OPTIONS | PLOT_OPTIONS,
-    .metrics = ALL_METRICS,
+    .method = &kmeans_method,
+    .method_argument = ANY_METHOD,
+    .tries_each_k = true,
     .description = "Draws the curves of choose_k, with each rule's pick.",
     .example = "SELECT plot_k('VALUES (1, 0), (2, 1), (3, 9), (4, 11)')",
     .rows = choice_picture_rows,
@@ -178,7 +184,7 @@ const Function plot_clusters_function = {
     .required = 1,
     .takes_source = true,
     .options = SOURCE_OPTIONS | PLOT_OPTIONS,
-    .metrics = (KMEANS_METRICS | 1U << METRIC_CHEBYSHEV) & ~(1U << METRIC_MAHALANOBIS),
+    .metric_traits = METRIC_KEEPS_AXES,
     .description =
         "A scatter plot with the centres; above two features, on the first two principal "
         "components.",
@@ -204,7 +210,6 @@ const Function plot_profiles_function = {
     .required = 1,
     .takes_source = true,
     .options = (SOURCE_OPTIONS & ~OPTION(METRIC)) | PLOT_OPTIONS,
-    .metrics = 1U << METRIC_EUCLIDEAN,
     .description = "Draws each cluster's mean curve across the features, with its spread.",
     .example = "SELECT plot_profiles(" LABELLED_EXAMPLE ")",
     .rows = profile_picture_rows,

@@ -2,7 +2,6 @@
  *
  * Where it can, it holds no lock while it fits: it reads the rows, fits, takes the write lock,
  * finds what other connections have changed meanwhile, and writes. */
-#include "core/methods/hierarchy/cut.h"
 #include "sqlite/functions/functions.h"
 #include "sqlite/save/plan.h"
 #include "sqlite/save/record.h"
@@ -47,12 +46,13 @@ static bool take_k(Call *call, const JsonItem *item, void *context) {
 }
 
 /* The options of a range are those of its first k. */
-static bool read_save_request(Save *save, sqlite3_value *const *values) {
+static bool read_save_request(Save *save, const Arguments *arguments) {
   Call *call = &save->call;
-  Method method = METHOD_KMEANS;
+  sqlite3_value *const *values = arguments->values;
+  const Method *method = read_method_argument(call, &cluster_save_function, arguments);
   Value k = value_of(call, values[SAVE_K]);
   bool is_range = json_opens_with(k, '[');
-  if (!options_read_method(call, values[SAVE_METHOD], &method)) return false;
+  if (!method) return false;
   if (is_range && (!json_visit(call, k, '[', take_k, save) || save->solution_count == 0))
     return run_fail(
         &call->run,
@@ -62,15 +62,12 @@ static bool read_save_request(Save *save, sqlite3_value *const *values) {
       is_range ? statement_value(call, statement_prepare(call, "SELECT %lld",
                                                          (sqlite3_int64)save->solutions[0].k))
                : NULL;
-  if (run_ok(&call->run))
-    read_request(call, method, first ? first : values[SAVE_K], values[SAVE_OPTIONS_ARGUMENT],
-                 (FIT_OPTIONS & ~OPTION(LAYOUT)) | SAVE_OPTIONS | method_options(method),
-                 &save->options);
+  read_request_of(call, &cluster_save_function, method, first ? first : values[SAVE_K],
+                  values[SAVE_OPTIONS_ARGUMENT], &save->options);
   sqlite3_value_free(first);
   save->solutions[0].k = save->options.request.k;
   save->solution_count = larger_size(save->solution_count, 1);
-  return run_ok(&call->run) &&
-         options_check_metric(call, &save->options, cluster_save_function.metrics);
+  return run_ok(&call->run);
 }
 
 static bool check_save_rules(Save *save) {
@@ -121,19 +118,18 @@ static bool fit_solutions(Save *save) {
   Request *request = &save->options.request;
   Source source;
   Dataset dataset;
-  Hierarchy hierarchy = {0};
-  if (!load_rows(save, &source, &dataset) || dataset.rows == 0 ||
-      (!dataset.empty && !series_open(run, &dataset, request, &hierarchy)))
-    return run_ok(run);
+  if (!load_rows(save, &source, &dataset) || dataset.rows == 0) return run_ok(run);
+  const Series *series = series_open(run, &dataset, request);
   for (size_t i = 0; i < save->solution_count; i++) {
     Solution *solution = &save->solutions[i];
     Partition partition;
     request->k = solution->k;
-    if (!fit_as_requested(run, &dataset, &hierarchy, request, &partition)) return false;
-    solution->rows = memberships_of_partition(run, &source.ids, &dataset, &partition);
+    if (!fit_as_requested(run, &dataset, request, series, &partition)) return false;
+    solution->rows =
+        memberships_of_partition(run, &source.ids, &dataset, request->method, &partition);
     solution->model = model_to_store(save, &source, &dataset, &partition);
     if (!solution->k) solution->k = partition.k;
-    if (partition.k > 0 || !save->counted) save->counted = (Memberships *)solution->rows;
+    if (partition.labels || !save->counted) save->counted = (Memberships *)solution->rows;
     partition_free(run, &partition);
   }
   dataset_free(run, &dataset);
@@ -161,7 +157,7 @@ static char *report_text(Save *save) {
   size_t skipped = 0;
   for (size_t i = 0; save->counted && i < save->counted->rows.count; i++)
     if (!changes->unchanged || changes->unchanged[i])
-      ++*(save->counted->predictions.items[i].label == NO_POINT ? &skipped : &rows);
+      ++*(save->counted->predictions.items[i].fate == ROW_USABLE ? &rows : &skipped);
   JsonWriter writer = json_writer(call);
   sqlite3_str_appendall(writer.text, "{\"columns\":");
   json_names(&writer, names_of_columns(&call->run, save->plan.columns,
@@ -176,7 +172,7 @@ static char *report_text(Save *save) {
 
 static SaveDescription describe_save(Save *save, sqlite3_value *options) {
   Call *call = &save->call;
-  Method method = save->options.request.method;
+  const Method *method = save->options.request.method;
   Names items = save->features.items;
   Names listed = {RUN_NEW(&call->run, char *, items.count), 0};
   for (; listed.items && listed.count < items.count; listed.count++) {
@@ -184,10 +180,10 @@ static SaveDescription describe_save(Save *save, sqlite3_value *options) {
     listed.items[listed.count] = *column ? column : items.items[listed.count];
   }
   return (SaveDescription){.features = json_text_of_names(call, listed),
-                           .method = method_choices.names[method],
+                           .method = method->name,
                            .options = json_text(&call->run, value_of(call, options), '{'),
                            .model_table = save->options.save.model_table,
-                           .model_holds_rows = method_has_representatives(method)};
+                           .model_holds_rows = method->keeps_rows};
 }
 
 /* The UPDATE comes last, so that changes() counts its rows. */
@@ -202,10 +198,10 @@ static bool write_save(Save *save, sqlite3_value *options) {
 
 /* All that can be checked is checked before the fit. */
 static bool prepare_save(Save *save, const char *table, const char *features,
-                         sqlite3_value *const *values) {
+                         const Arguments *arguments) {
   Call *call = &save->call;
   Target *target = &save->target;
-  if (!read_save_request(save, values) || !check_save_rules(save) ||
+  if (!read_save_request(save, arguments) || !check_save_rules(save) ||
       !target_open(call, table, target))
     return false;
   bool locks_now = target_is_private(call, target) || !save->transaction.is_outermost ||
@@ -217,14 +213,15 @@ static bool prepare_save(Save *save, const char *table, const char *features,
 }
 
 /* Returns the report. It is made before the first write, after which nothing else may fail. */
-static char *save_clusters(Save *save, sqlite3_value *const *values) {
+static char *save_clusters(Save *save, const Arguments *arguments) {
+  sqlite3_value *const *values = arguments->values;
   Call *call = &save->call;
   const char *table = read_text(call, values[SAVE_TABLE], "the first argument is the table's name");
   const char *features =
       read_text(call, values[SAVE_FEATURES], "the features are a list such as 'x, y'");
   if (!table || !features) return NULL;
   bool is_ready = transaction_open(&save->transaction, call, table) &&
-                  prepare_save(save, table, features, values) && fit_solutions(save);
+                  prepare_save(save, table, features, arguments) && fit_solutions(save);
   if (is_ready && save->counted)
     is_ready = (save->transaction.is_locked || lock_after_fit(save)) && plan_save(save);
   char *report = is_ready ? report_text(save) : NULL;
@@ -239,7 +236,7 @@ static void cluster_save(sqlite3_context *context, int count, sqlite3_value **va
   Arguments arguments = arguments_of(&cluster_save_function, (size_t)count, values);
   char *report = check_argument_count(&save.call, &cluster_save_function, (size_t)count) &&
                          check_not_called_by_schema(&save.call, &cluster_save_function)
-                     ? save_clusters(&save, arguments.values)
+                     ? save_clusters(&save, &arguments)
                      : NULL;
   /* Copying the report could fail, now that the save has been made. */
   if (call_report(&save.call, context))
@@ -255,8 +252,9 @@ const Function cluster_save_function = {
     .required = 4,
     .is_volatile = true,
     .returns_json = true,
-    .options = (FIT_OPTIONS & ~OPTION(LAYOUT)) | EVERY_METHODS_OPTIONS | SAVE_OPTIONS,
-    .metrics = COORDINATE_METRICS,
+    .options = (FIT_OPTIONS & ~OPTION(LAYOUT)) | SAVE_OPTIONS,
+    .method_argument = ANY_METHOD,
+    .metric_traits = METRIC_HAS_COORDINATES,
     .description = "Clusters a table's rows and stores the memberships in a new column, all or "
                    "nothing. k may be a JSON array.",
     .example = "CREATE TEMP TABLE points AS VALUES (0), (1), (9); SELECT cluster_save('points', "

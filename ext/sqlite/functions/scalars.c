@@ -87,17 +87,16 @@ static bool arrange_case(Workspace *workspace, const Model *model) {
   Run *run = &workspace->call.run;
   const CellReader *cells = &workspace->cells;
   size_t features = model->space.features;
-  if (workspace->scratch_size < model_scratch_size(model) + features) {
-    if (!run_reserve(run, &workspace->scratch, model_scratch_size(model) + features,
-                     sizeof(double)))
+  if (workspace->scratch_size < model->scratch_size + features) {
+    if (!run_reserve(run, &workspace->scratch, model->scratch_size + features, sizeof(double)))
       return false;
-    workspace->scratch_size = model_scratch_size(model) + features;
+    workspace->scratch_size = model->scratch_size + features;
   }
   if (cells->width == features) {
     memcpy(workspace->scratch, cells->row, features * sizeof(double));
     return true;
   }
-  uint32_t *places = (uint32_t *)(workspace->scratch + model_scratch_size(model));
+  uint32_t *places = (uint32_t *)(workspace->scratch + model->scratch_size);
   if (!cells_align(cells, features, places))
     return run_fail(
         run, "the model has %zu feature%s (%s) but got %zu; give one value for each%s", features,
@@ -108,25 +107,25 @@ static bool arrange_case(Workspace *workspace, const Model *model) {
   return true;
 }
 
-/* Returns the model, or NULL if there is no prediction. A belief needs a mixture. */
+/* Returns the model, or NULL if there is no prediction. Outputs need probabilities. */
 static inline const Model *predict_case(Workspace *workspace, sqlite3_context *context,
                                         size_t count, sqlite3_value **values,
-                                        Prediction *prediction, Belief *belief) {
+                                        Prediction *prediction, double *outputs) {
   Run *run = &workspace->call.run;
   const StoredModel *stored = find_model(workspace, context, values[MODEL_ARGUMENT]);
   if (!stored || !read_case(workspace, model_cell_rules(stored), 1, count - 1, values)) return NULL;
   const Model *model = &stored->model;
-  bool in_place = model->method != METHOD_GMM && !model->kernel_rows &&
+  bool in_place = model->scratch_size == model->space.features &&
                   workspace->cells.width == model->space.features;
-  if (belief && model->method != METHOD_GMM) {
+  if (outputs && !model->method->has_probabilities) {
     run_fail(run,
              "only a mixture has probabilities, and this model is from %s; fit one with gmm_fit",
-             method_choices.names[model->method]);
+             model->method->name);
     return NULL;
   }
   if (!in_place && !arrange_case(workspace, model)) return NULL;
   *prediction = model_predict(model, run->resources.kernels,
-                              in_place ? workspace->cells.row : workspace->scratch, belief);
+                              in_place ? workspace->cells.row : workspace->scratch, outputs);
   if (prediction->fate > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->fate));
   return prediction->fate == ROW_USABLE ? model : NULL;
 }
@@ -134,7 +133,8 @@ static inline const Model *predict_case(Workspace *workspace, sqlite3_context *c
 static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count,
                            sqlite3_value **values) {
   Prediction prediction;
-  if (predict_case(workspace, context, count, values, &prediction, NULL))
+  if (predict_case(workspace, context, count, values, &prediction, NULL) &&
+      prediction.label != NO_POINT)
     sqlite3_result_int64(context, (sqlite3_int64)prediction.label + 1);
 }
 
@@ -148,11 +148,11 @@ static void return_distance(Workspace *workspace, sqlite3_context *context, size
 static void return_probabilities(Workspace *workspace, sqlite3_context *context, size_t count,
                                  sqlite3_value **values) {
   Prediction prediction;
-  Belief belief;
-  const Model *model = predict_case(workspace, context, count, values, &prediction, &belief);
+  double outputs[PROBABILITY_OUTPUTS];
+  const Model *model = predict_case(workspace, context, count, values, &prediction, outputs);
   if (model)
-    json_return_numbers(&workspace->call, context, workspace->scratch + model->space.features,
-                        model->k);
+    json_return_numbers(&workspace->call, context,
+                        workspace->scratch + space_dimensions(&model->space), model->k);
 }
 
 static void return_number(Workspace *workspace, sqlite3_context *context, size_t count,

@@ -61,9 +61,9 @@ static Rows *scores_rows(Call *call, const Function *function, const Arguments *
   JudgedRows *rows = judged_rows(call, function, arguments);
   if (!rows) return NULL;
   const Dataset *dataset = &rows->labelled.dataset;
-  if (metric_has_means(dataset->space.rules.metric) &&
+  if (metric_has(dataset->space.rules.metric, METRIC_HAS_MEANS) &&
       !(partition_center(run, &rows->partition, &dataset->space, &dataset->points) &&
-        partition_measure(run, &rows->partition, &dataset->space, &dataset->points)))
+        partition_finish(run, &rows->partition, &dataset->space, &dataset->points)))
     return NULL;
   rows->rows = (Rows){.count = 1, .column = scores_column};
   return measure_scores(rows) ? &rows->rows : NULL;
@@ -74,8 +74,8 @@ const Function cluster_scores_function = {
     .arguments = {"labelled", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL),
-    .metrics = COORDINATE_METRICS,
+    .options = SOURCE_OPTIONS,
+    .metric_traits = METRIC_HAS_COORDINATES,
     .description = "One row of figures that judge the clusters as a whole.",
     .example = "SELECT * FROM cluster_scores(" LABELLED_EXAMPLE ")",
     .columns = SCORE_COLUMNS,
@@ -108,8 +108,8 @@ const Function silhouette_function = {
     .arguments = {"labelled", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL),
-    .metrics = COORDINATE_METRICS,
+    .options = SOURCE_OPTIONS,
+    .metric_traits = METRIC_HAS_COORDINATES,
     .description = "How much nearer each row is to its own cluster than to the next, from -1 to 1.",
     .example = "SELECT * FROM silhouette(" LABELLED_EXAMPLE ")",
     .columns = "id, cluster, neighbor, width REAL",

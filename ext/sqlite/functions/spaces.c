@@ -41,7 +41,7 @@ static void standardized_column(Rows *base, size_t row, int column, sqlite3_cont
 
 static Rows *standardized_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
-  if (!options_read(call, arguments->values[1], function->options, &options)) return NULL;
+  if (!read_request(call, function, arguments, &options)) return NULL;
   if (!(options.given & OPTION(SCALE))) options.space.scale = SCALE_ZSCORE;
   SpaceRows *rows = load_space(call, arguments, &options);
   if (!rows) return NULL;
@@ -85,9 +85,7 @@ static void pair_column(Rows *base, size_t pair, int column, sqlite3_context *co
 
 static Rows *pair_rows(Call *call, const Function *function, const Arguments *arguments) {
   Options options;
-  if (!options_read(call, arguments->values[1], function->options, &options) ||
-      !options_check_metric(call, &options, function->metrics))
-    return NULL;
+  if (!read_request(call, function, arguments, &options)) return NULL;
   SpaceRows *rows = load_space(call, arguments, &options);
   if (!rows) return NULL;
   rows->buffer = RUN_NEW(&call->run, double, 2 * rows->dataset.points.features);
@@ -108,8 +106,7 @@ const Function distance_matrix_function = {
     .arguments = {"source", "options"},
     .required = 1,
     .takes_source = true,
-    .options = SOURCE_OPTIONS | OPTION(CATEGORICAL),
-    .metrics = ALL_METRICS,
+    .options = SOURCE_OPTIONS,
     .description = "The distance between each two rows, once, with the smaller id on the left.",
     .example = "SELECT * FROM distance_matrix('VALUES (1, 0, 0), (2, 3, 4), (3, 6, 8)')",
     .columns = "left_id, right_id, distance REAL",

@@ -17,7 +17,7 @@ static void drop_models(CachedModel **link) {
   }
 }
 
-void model_cache_clear(Connection *connection) {
+static void model_cache_clear(Connection *connection) {
   drop_models(&connection->models);
 }
 
@@ -62,6 +62,7 @@ CachedModel *model_cache_get(Call *call, Value text) {
   if (known) *link = cached->next;
   cached->next = connection->models;
   connection->models = cached;
+  connection->clear_models = model_cache_clear;
   if (!known) trim_cache(connection);
   cached->references++;
   return cached;

@@ -18,6 +18,5 @@ typedef struct CachedModel {
 /* Returns a reference to release; NULL on failure. */
 CachedModel *model_cache_get(Call *call, Value text);
 void model_cache_release(void *model);
-void model_cache_clear(Connection *connection);
 
 #endif

@@ -53,12 +53,12 @@ static void write_model_rows(JsonWriter *writer, const Field *field, const void 
 }
 
 const FieldType model_rows_field = {read_model_rows, write_model_rows,
-                                    "an array of equally long rows"};
+                                    .accepts = "an array of equally long rows"};
 
 bool model_rows_fit(const ModelRows *rows, const Space *space) {
   for (size_t i = 0; i < rows->matrix.rows * rows->matrix.columns; i++) {
     bool categorical = space->categorical && space->categorical[i % space->features];
-    if (rows->matrix.values[i] == MISSING ? space->rules.metric != METRIC_GOWER
+    if (rows->matrix.values[i] == MISSING ? !metric_has(space->rules.metric, METRIC_IS_MIXED)
                                           : rows->words[i] != categorical)
       return false;
   }

@@ -2,6 +2,7 @@
 #ifndef CLUSTERING_MODEL_ROWS_H
 #define CLUSTERING_MODEL_ROWS_H
 
+#include "core/prepare/space.h"
 #include "sqlite/base/fields.h"
 #include "sqlite/read/categories.h"
 

@@ -1,16 +1,6 @@
-/* Every option's name, type, place and help. */
-#include "sqlite/options/options.h"
+#include "sqlite/options/option_table.h"
 
-#include <string.h>
-
-#define LINKAGE_NAMES                                                                              \
-  "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
-
-static char *const method_names[] = {LINKAGE_NAMES, "kmeans", "gmm", "kmedoids", "dynamic_clouds"};
 static char *const rule_names[] = {"elbow", "jump", "explained", "cs", "silhouette", "bic"};
-static char *const metric_names[] = {"euclidean", "sqeuclidean", "manhattan",
-                                     "chebyshev", "mahalanobis", "correlation",
-                                     "cosine",    "gower",       "precomputed"};
 static char *const missing_names[] = {"skip", "error", "mean"};
 static char *const normalize_names[] = {"none", "mean", "max", "zscore"};
 static char *const scale_names[] = {"none", "zscore", "range", "robust"};
@@ -20,18 +10,8 @@ static char *const layout_names[] = {"wide", "long"};
 static char *const too_few_names[] = {"error", "skip", "reduce"};
 static char *const format_names[] = {"text", "svg"};
 static char *const axis_names[] = {"height", "inertia_gain", "within"};
-static char *const seeding_names[] = {"kmeans++", "random", "extreme", LINKAGE_NAMES};
 
-static char *const covariance_names[] = {COVARIANCE_NAMES, "full",      "tied",
-                                         "diag",           "spherical", "auto"};
-static char *const criterion_names[] = {"bic", "aic", "icl"};
-
-const Choices covariance_choices = {covariance_names, COVARIANCE_COUNT};
-static const Choices covariance_aliases = CHOICES(covariance_names);
-static const Choices criterion_choices = CHOICES(criterion_names);
-const Choices method_choices = CHOICES(method_names);
 const Choices rule_choices = CHOICES(rule_names);
-const Choices metric_choices = CHOICES(metric_names);
 const Choices missing_choices = CHOICES(missing_names);
 const Choices normalize_choices = CHOICES(normalize_names);
 const Choices scale_choices = CHOICES(scale_names);
@@ -41,57 +21,6 @@ static const Choices layout_choices = CHOICES(layout_names);
 static const Choices too_few_choices = CHOICES(too_few_names);
 static const Choices format_choices = CHOICES(format_names);
 static const Choices axis_choices = CHOICES(axis_names);
-static const Choices seeding_choices = CHOICES(seeding_names);
-
-static bool read_start(Call *call, const Field *field, Value value, void *target) {
-  Start *start = target;
-  start->chosen = true;
-  unsigned choice = 0;
-  if (!choice_field.read(call, field, value, &choice))
-    return matrix_field.read(call, field, value, &start->centers);
-  start->from_tree = choice > SEEDING_EXTREME;
-  if (start->from_tree)
-    start->linkage = (Linkage)(choice - SEEDING_EXTREME - 1);
-  else
-    start->seeding = (Seeding)choice;
-  return true;
-}
-
-static const FieldType start_field = {read_start, NULL,
-                                      ", or an array of centres such as [[1,2],[3,4]]"};
-
-/* Any other name is that of a column of starting labels. */
-static bool read_mixture_start(Call *call, const Field *field, Value value, void *target) {
-  Options *options = target;
-  if (read_start(call, field, value, &options->request.start)) return true;
-  return !json_opens_with(value, '[') &&
-         text_field.read(call, field, value, &options->source.columns.label);
-}
-
-static const FieldType mixture_start_field = {
-    read_mixture_start, NULL, ", an array of centres, or a column of starting labels"};
-
-bool add_covariance(Call *call, Value value, unsigned *models) {
-  enum { ALL = (1U << COVARIANCE_E) - 1 };
-  static const unsigned aliases[] = {1U << COVARIANCE_VVV, 1U << COVARIANCE_EEE,
-                                     1U << COVARIANCE_VVI, 1U << COVARIANCE_VII, ALL};
-  unsigned choice = 0;
-  if (!choice_field.read(call, &option_fields[OPTION_COVARIANCE], value, &choice)) return false;
-  *models |= choice < COVARIANCE_COUNT ? 1U << choice : aliases[choice - COVARIANCE_COUNT];
-  return true;
-}
-
-static bool take_covariance(Call *call, const JsonItem *item, void *models) {
-  return add_covariance(call, item->value, models);
-}
-
-static bool read_covariances(Call *call, const Field *field, Value value, void *target) {
-  (void)field;
-  return add_covariance(call, value, target) ||
-         (json_visit(call, value, '[', take_covariance, target) && *(unsigned *)target);
-}
-
-static const FieldType covariances_field = {read_covariances, NULL, ", or an array of them"};
 
 bool is_auto(Value value) {
   return value.type == SQLITE_TEXT && sqlite3_stricmp(value.bytes, "auto") == 0;
@@ -101,7 +30,8 @@ static bool read_k(Call *call, const Field *field, Value value, void *target) {
   return is_auto(value) || positive_field.read(call, field, value, target);
 }
 
-static const FieldType k_field = {read_k, NULL, "a whole number from 1, or for a mixture \"auto\""};
+static const FieldType k_field = {read_k, NULL,
+                                  .accepts = "a whole number from 1, or for a mixture \"auto\""};
 
 /* A text that spells a number beyond doubt also stands for that number. */
 static bool take_missing_value(Call *call, const JsonItem *item, void *context) {
@@ -145,7 +75,7 @@ static void write_missing_values(JsonWriter *writer, const Field *field, const v
 }
 
 const FieldType missing_values_field = {read_missing_values, write_missing_values,
-                                        "an array of up to 1000 texts and numbers"};
+                                        .accepts = "an array of up to 1000 texts and numbers"};
 
 /* JSON's true and false come as 1 and 0, so that a table may be called "false". */
 static bool read_model_table(Call *call, const Field *field, Value value, void *target) {
@@ -155,7 +85,7 @@ static bool read_model_table(Call *call, const Field *field, Value value, void *
   return value.integer == 0 || value.integer == 1;
 }
 
-const FieldType model_table_field = {read_model_table, NULL, "a table's name, or false"};
+const FieldType model_table_field = {read_model_table, NULL, .accepts = "a table's name, or false"};
 
 #define AT(member) offsetof(Options, member)
 
@@ -167,8 +97,7 @@ const Field option_fields[OPTION_COUNT] = {
                           "applied to each row, before scaling"},
     [OPTION_SCALE] = {"scale", &choice_field, AT(space.scale), &scale_choices,
                       "applied to each feature"},
-    [OPTION_METRIC] = {"metric", &choice_field, AT(space.metric), &metric_choices,
-                       "how distance is measured"},
+    [OPTION_METRIC] = {"metric", &metric_field, AT(space.metric), NULL, "how distance is measured"},
     [OPTION_WEIGHT] = {"weight", &text_field, AT(source.columns.weight), NULL,
                        "the column that says how often each row counts"},
     [OPTION_MISSING] = {"missing", &choice_field, AT(space.missing), &missing_choices,
@@ -189,50 +118,16 @@ const Field option_fields[OPTION_COUNT] = {
                        "false lets a key, a row of totals or a matrix of distances pass as data"},
     [OPTION_TOO_FEW] = {"too_few", &choice_field, AT(request.too_few), &too_few_choices,
                         "with fewer distinct rows than k, skip gives NULL and reduce lowers k"},
-    [OPTION_INIT] = {"init", &start_field, AT(request.start), &seeding_choices,
-                     "where k-means starts; selects the textbook algorithm"},
-    [OPTION_RESTARTS] =
-        {"restarts", &positive_field, AT(request.restarts), NULL,
-         "k-means keeps the best of this many runs; selects the textbook algorithm"},
-    [OPTION_MAX_ITER] = {"max_iter", &count_field, AT(request.max_iter), NULL,
-                         "the most iterations of k-means or of a mixture's EM; 1000 by default"},
-    [OPTION_TOL] =
-        {"tol", &amount_field, AT(request.tol), NULL,
-         "k-means stops at a smaller relative gain; 0, the default, runs until no row moves"},
-    [OPTION_HEIGHT] = {"height", &amount_field, AT(request.height), NULL,
-                       "cuts the tree there, in place of k"},
-    [OPTION_PRECLUSTERS] = {"preclusters", &positive_field, AT(request.preclusters), NULL,
-                            "builds the tree on this many k-means centres"},
-    [OPTION_COVARIANCE] = {"covariance", &covariances_field, AT(request.covariances),
-                           &covariance_aliases, "full by default, or auto where k is chosen"},
-    [OPTION_PRIOR] = {"prior", &flag_field, AT(request.prior), NULL,
-                      "fits with mclust's conjugate prior"},
-    [OPTION_CRITERION] = {"criterion", &choice_field, AT(request.criterion), &criterion_choices,
-                          "chooses among fits; lower is better"},
-    [OPTION_MIXTURE_INIT] = {"init", &mixture_start_field, 0, &seeding_choices,
-                             "where a mixture starts; selects plain EM"},
-    [OPTION_MIXTURE_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
-                                 "the number of a mixture's starts"},
-    [OPTION_MIXTURE_TOL] =
-        {"tol", &amount_field, AT(request.tol), NULL,
-         "a mixture stops at a smaller gain in log-likelihood per row; 1e-9 by default, "
-         "or 1e-6 above 1000 rows"},
     [OPTION_K_MIN] = {"k_min", &positive_field, AT(request.k_min), NULL,
                       "the least k to try; 1 by default"},
     [OPTION_K_MAX] = {"k_max", &positive_field, AT(request.k_max), NULL,
                       "the greatest k to try; 9 by default, or 10 in choose_k"},
-    [OPTION_REPLICATES] = {"replicates", &positive_field, AT(request.replicates), NULL,
+    [OPTION_REPLICATES] = {"replicates", &positive_field, AT(replicates), NULL,
                            "of the bootstrap; 199 by default"},
-    [OPTION_LEVEL] = {"level", &amount_field, AT(request.level), NULL,
+    [OPTION_LEVEL] = {"level", &amount_field, AT(level), NULL,
                       "a greater p ends the tests; below 1, and 0.05 by default"},
     [OPTION_CATEGORICAL] = {"categorical", &names_field, AT(source.categorical), NULL,
                             "under gower, columns that are categories even if they hold numbers"},
-    [OPTION_MEDOID_RESTARTS] = {"restarts", &positive_field, AT(request.restarts), NULL,
-                                "k-medoids and dynamic clouds keep the best of this many runs"},
-    [OPTION_SAMPLE] = {"sample", &positive_field, AT(request.sample), NULL,
-                       "searches samples of this many rows, and labels every row"},
-    [OPTION_REPRESENTATIVES] = {"representatives", &positive_field, AT(request.representatives),
-                                NULL, "the rows in each kernel; 3 by default"},
     [OPTION_RULE] = {"rule", &choice_field, AT(rule), &rule_choices,
                      "sets recommended; silhouette by default, or bic for mixtures"},
     [OPTION_THRESHOLD] = {"threshold", &amount_field, AT(threshold), NULL,
@@ -257,13 +152,3 @@ const Field option_fields[OPTION_COUNT] = {
     [OPTION_LEAVES] = {"leaves", &positive_field, AT(plot.leaves), NULL,
                        "a larger tree shows its top branches; 50 by default, and at most 2000"},
 };
-
-FieldSet method_options(Method method) {
-  switch (method) {
-  case METHOD_KMEANS: return KMEANS_OPTIONS;
-  case METHOD_GMM: return MIXTURE_OPTIONS;
-  case METHOD_KMEDOIDS: return KMEDOIDS_OPTIONS | OPTION(CATEGORICAL);
-  case METHOD_DYNAMIC_CLOUDS: return CLOUDS_OPTIONS | OPTION(CATEGORICAL);
-  default: return TREE_OPTIONS | OPTION(CATEGORICAL);
-  }
-}

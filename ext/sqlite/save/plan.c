@@ -2,42 +2,29 @@
 
 #include "sqlite/save/record.h"
 
-/* The columns that the methods' own functions have after the cluster. */
-typedef struct Extra {
-  char *name;
-  const char *type;
-  int field;
-  unsigned methods; /* a bit for each that has it */
-} Extra;
+enum { MOST_EXTRAS = 32 };
 
-static const Extra extras[] = {
-    {"distance", "REAL", CLUSTER_FIELD + 1, ~0U},
-    {"probability", "REAL", CLUSTER_FIELD + 2, 1U << METHOD_GMM},
-    {"log_density", "REAL", CLUSTER_FIELD + 3, 1U << METHOD_GMM},
-    {"is_representative", "INTEGER", CLUSTER_FIELD + 2,
-     1U << METHOD_KMEDOIDS | 1U << METHOD_DYNAMIC_CLOUDS},
-    {"strong_form", "INTEGER", CLUSTER_FIELD + 3, 1U << METHOD_DYNAMIC_CLOUDS}};
-
-static bool has_extra(Method method, const Extra *extra) {
-  return extra->methods >> method & 1;
+/* A column that a method's own function has after the cluster; NULL past the last. */
+static const Output *extra_at(const Method *method, size_t index) {
+  static const Output distance = {"distance", OUTPUT_REAL};
+  if (index == 0) return &distance;
+  return index <= method->output_count ? &method->outputs[index - 1] : NULL;
 }
 
-static const Extra *find_extra(const char *name) {
-  for (size_t i = 0; i < COUNT_OF(extras); i++)
-    if (sqlite3_stricmp(extras[i].name, name) == 0) return &extras[i];
-  return NULL;
+static Names names_of_extras(const Method *method, char *names[MOST_EXTRAS]) {
+  size_t count = 0;
+  for (; count < MOST_EXTRAS && extra_at(method, count); count++)
+    names[count] = extra_at(method, count)->name;
+  return (Names){names, count};
 }
 
 bool check_extras(Run *run, const Options *options) {
   Names also = options->save.also;
-  char *names[COUNT_OF(extras)];
-  for (size_t i = 0; i < COUNT_OF(extras); i++)
-    names[i] = has_extra(options->request.method, &extras[i]) ? extras[i].name : NULL;
+  Names extras = names_of_extras(options->request.method, (char *[MOST_EXTRAS]){0});
   for (size_t i = 0; i < also.count; i++)
-    if (find_name(names, COUNT_OF(names), also.items[i]) == NO_NAME ||
-        find_name(also.items, also.count, also.items[i]) != i)
+    if (!has_name(extras, also.items[i]) || find_name(also.items, also.count, also.items[i]) != i)
       return run_fail(run, "with this method \"also\" takes, once each: %s; not \"%.100s\"",
-                      list_names(names, COUNT_OF(names)).text, also.items[i]);
+                      list_names(extras.items, extras.count).text, also.items[i]);
   return true;
 }
 
@@ -57,40 +44,59 @@ static void add_column(const Planner *planner, SavedColumn column) {
   plan->columns[plan->count++] = column;
 }
 
-static void add_extra(const Planner *planner, char *name, const Extra *extra, Rows *rows) {
-  bool is_known = has_extra(planner->options->request.method, extra);
-  add_column(planner, (SavedColumn){name, extra->type, .rows = rows,
-                                    .field = is_known ? extra->field : NO_FIELD});
+/* One that the method does not have is filled with NULL. */
+static void add_extra(const Planner *planner, const char *cluster, const Output *extra,
+                      Rows *rows) {
+  Names extras = names_of_extras(planner->options->request.method, (char *[MOST_EXTRAS]){0});
+  size_t index = find_name(extras.items, extras.count, extra->name);
+  add_column(planner,
+             (SavedColumn){format_name(&planner->call->run, "%s_%s", cluster, extra->name),
+                           output_sql_type(extra), .rows = rows,
+                           .field = index == NO_NAME ? NO_FIELD : CLUSTER_FIELD + 1 + (int)index});
+}
+
+static bool is_planned(const ColumnPlan *plan, const char *name) {
+  for (size_t i = 0; i < plan->count; i++)
+    if (sqlite3_stricmp(plan->columns[i].name, name) == 0) return true;
+  return false;
+}
+
+/* The save that is replaced may have had any method. */
+static void add_stale_extras(const Planner *planner, const char *cluster, Rows *rows) {
+  for (size_t m = 0; method_at(m); m++)
+    for (size_t i = 0; extra_at(method_at(m), i); i++) {
+      const Output *extra = extra_at(method_at(m), i);
+      char *stale = format_name(&planner->call->run, "%s_%s", cluster, extra->name);
+      if (stale && !is_planned(planner->plan, stale) && has_name(planner->target->columns, stale) &&
+          record_has_extra(planner->call, planner->target, cluster, stale))
+        add_extra(planner, cluster, extra, rows);
+    }
 }
 
 static void add_solution(const Planner *planner, const Solution *solution, char *name) {
-  Run *run = &planner->call->run;
   const SaveRules *rules = &planner->options->save;
+  const Method *method = planner->options->request.method;
+  Names extras = names_of_extras(method, (char *[MOST_EXTRAS]){0});
+  if (!name) return;
   add_column(planner, (SavedColumn){name, "INTEGER", .rows = solution->rows, .field = CLUSTER_FIELD,
                                     .k = solution->k, .model = solution->model});
-  for (size_t i = 0; i < rules->also.count && run_ok(run); i++) {
-    const Extra *extra = find_extra(rules->also.items[i]);
-    add_extra(planner, format_name(run, "%s_%s", name, extra->name), extra, solution->rows);
-  }
-  for (size_t i = 0; i < COUNT_OF(extras) && rules->replace && run_ok(run); i++) {
-    char *stale = format_name(run, "%s_%s", name, extras[i].name);
-    if (stale && !has_name(rules->also, extras[i].name) &&
-        has_name(planner->target->columns, stale) &&
-        record_has_extra(planner->call, planner->target, name, stale))
-      add_extra(planner, stale, &extras[i], solution->rows);
-  }
+  for (size_t i = 0; i < rules->also.count; i++)
+    add_extra(planner, name,
+              extra_at(method, find_name(extras.items, extras.count, rules->also.items[i])),
+              solution->rows);
+  if (rules->replace) add_stale_extras(planner, name, solution->rows);
 }
 
 /* As SPSS names them, unless the user has chosen. `number` counts the runs. */
 static char *solution_name(const Planner *planner, size_t k, size_t index, size_t count,
                            int number) {
   Run *run = &planner->call->run;
-  Method method = planner->options->request.method;
+  const Method *method = planner->options->request.method;
   const char *chosen = planner->options->save.column;
   if (chosen) return format_name(run, count > 1 ? "%s_%lld" : "%s", chosen, (sqlite3_int64)k);
-  if (method_is_linkage(method)) return format_name(run, "clu%lld_%d", (sqlite3_int64)k, number);
-  return format_name(run, "%s_%d", method == METHOD_KMEANS ? "qcl" : "cluster",
-                     number + (int)index);
+  const char *stem = method->column_stem ? method->column_stem : "cluster";
+  if (method->saves_k) return format_name(run, "%s%lld_%d", stem, (sqlite3_int64)k, number);
+  return format_name(run, "%s_%d", stem, number + (int)index);
 }
 
 static bool any_exists(const ColumnPlan *plan) {

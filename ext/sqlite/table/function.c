@@ -30,10 +30,32 @@ Listing function_signature(const Function *function) {
   return signature;
 }
 
-int statement_slot(const Function *function) {
-  size_t index = 0;
-  while (function_at(index) != function) index++;
-  return SHARED_STATEMENT_SLOT - 1 - (int)index;
+Listing function_columns(const Function *function) {
+  Listing columns = {""};
+  append_to(&columns, function->columns, "");
+  for (size_t i = 0; function->has_outputs && i < function->method->output_count; i++) {
+    const Output *output = &function->method->outputs[i];
+    append_to(&columns, ", ", output->name);
+    append_to(&columns, " ", output_sql_type(output));
+  }
+  return columns;
+}
+
+OptionSet function_options(const Function *function, const Method *method) {
+  OptionSet set = {function->options, method, 0,
+                   function->metric_traits | (method ? method->metric_traits : 0)};
+  char *names[MOST_METRICS];
+  if (set.common & OPTION(METRIC) &&
+      metrics_with(set.metric_traits | METRIC_IS_MIXED, names).count > 0)
+    set.common |= OPTION(CATEGORICAL);
+  if (!method) return set;
+  if (method->chooses_k) set.common |= OPTION(K_MIN) | OPTION(K_MAX);
+  char *without[] = {(char *)function->without[0], (char *)function->without[1],
+                     function->tries_each_k ? (char *)method->instead_of_k : NULL};
+  for (size_t i = 0; i < method->options.count; i++)
+    if (find_name(without, COUNT_OF(without), method->options.items[i].name) == NO_NAME)
+      set.of_method |= FIELD_BIT(i);
+  return set;
 }
 
 void call_open_for(Call *call, sqlite3_context *context) {

@@ -26,6 +26,13 @@ typedef struct Arguments {
 
 typedef void SqlResult(sqlite3_context *context);
 
+/* How a function comes by its method. */
+typedef enum MethodArgument {
+  NO_METHOD_ARGUMENT, /* it has the descriptor's, or none */
+  ANY_METHOD,         /* the argument "method" names it; for NULL it has the descriptor's, if any */
+  ANY_LINKAGE         /* the same for the argument "linkage" */
+} MethodArgument;
+
 typedef struct Function {
   const char *name;
   const char *arguments[MAX_ARGUMENTS];
@@ -34,16 +41,21 @@ typedef struct Function {
   bool takes_features; /* one or more, after the arguments */
   bool is_volatile;    /* it reads or changes the connection's state */
   bool returns_json;
-  FieldSet options;
-  unsigned metrics;      /* a bit for each that the option takes */
-  bool measures_nothing; /* so its rows need no feature in common */
-  Method method;         /* of a function that fits with one */
+  FieldSet
+      options; /* besides the method's own, and those that follow from the method and metrics */
+  unsigned metric_traits; /* that it needs besides the method's */
+  bool measures_nothing;  /* so its rows need no feature in common */
+  const Method *method;
+  MethodArgument method_argument;
+  const char *without[2]; /* options of the method that it does not take */
+  bool tries_each_k;
   const char *description;
   const char *example;
 
   /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for
    * none, or for failure. */
   const char *columns;
+  bool has_outputs;             /* the method's follow those */
   const char *optional_columns; /* NULL, or more that SELECT * leaves out */
   bool has_ids, can_stream;
   Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);
@@ -58,6 +70,7 @@ typedef struct Function {
 typedef struct Binding {
   Connection *connection;
   const Function *function;
+  size_t index; /* among the connection's functions */
 } Binding;
 
 /* Whether it runs SQL or changes anything, so that no database file may call it. */
@@ -65,17 +78,21 @@ static inline bool function_is_direct_only(const Function *function) {
   return function->takes_source || function->is_volatile;
 }
 
-/* NULL past the last. */
-const Function *function_at(size_t index);
 size_t function_arity(const Function *function);
 /* Such as "kmeans(source, k [, options [, parameter, ...]])". */
 Listing function_signature(const Function *function);
+/* As in CREATE TABLE. */
+Listing function_columns(const Function *function);
+/* What it takes when it has this method, which may be NULL. */
+OptionSet function_options(const Function *function, const Method *method);
 
 /* A number for auxiliary data that lasts for the whole statement, as SQLite keeps it under negative
  * numbers for its JSON functions. If it were dropped sooner we would only be slower. */
 enum { SHARED_STATEMENT_SLOT = -0x636c7573 };
 /* One of the function's own. */
-int statement_slot(const Function *function);
+static inline int statement_slot(const Binding *binding) {
+  return SHARED_STATEMENT_SLOT - 1 - (int)binding->index;
+}
 
 void call_open_for(Call *call, sqlite3_context *context);
 /* SQLite's own message for a wrong count would not show the signature. */

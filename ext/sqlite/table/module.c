@@ -37,7 +37,7 @@ static VirtualTable *table_of(const Cursor *cursor) {
  */
 static int declare_columns(sqlite3 *db, const Function *function) {
   sqlite3_str *text = sqlite3_str_new(db);
-  sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
+  sqlite3_str_appendf(text, "CREATE TABLE x(%s", function_columns(function).text);
   for (size_t i = 0; i < function_arity(function); i++)
     sqlite3_str_appendf(text, ", _%s HIDDEN", function->arguments[i]);
   for (int i = 1; function->takes_source && i <= MAX_PARAMETERS; i++)
@@ -66,7 +66,8 @@ static int table_connect(sqlite3 *db, void *data, int count, const char *const *
                           .visible = 1,
                           .hidden = (int)function_arity(binding->function) +
                                     (binding->function->takes_source ? MAX_PARAMETERS : 0)};
-  for (const char *c = binding->function->columns; *c; c++) table->visible += *c == ',';
+  Listing columns = function_columns(binding->function);
+  for (const char *c = columns.text; *c; c++) table->visible += *c == ',';
   *out = &table->base;
   return SQLITE_OK;
 }

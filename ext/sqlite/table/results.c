@@ -191,7 +191,7 @@ static void release_results(void *results) {
 
 void scalar_from_rows(sqlite3_context *context, int count, sqlite3_value **values) {
   const Binding *binding = sqlite3_user_data(context);
-  int slot = statement_slot(binding->function);
+  int slot = statement_slot(binding);
   Results *kept = sqlite3_get_auxdata(context, slot);
   Results *results = kept ? kept : results_new(binding);
   if (!results) {

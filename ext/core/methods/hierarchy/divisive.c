@@ -54,8 +54,8 @@ static const double *measure_strip(const Division *division, size_t member, size
   const double *row = points_row(input->points, point, kernels, distances + DIVISION_STRIP + PANEL);
   memset(distances, 0, panels * PANEL * sizeof *distances);
   kernels->fold_distances(&division->panels, first / PANEL, panels,
-                          &(Tile){1, {row}, {metric_distance(input->metric, 1)}},
-                          metric_norm(input->metric), metric_sum_fold(input->metric), distances);
+                          &(Tile){1, {row}, {input->metric->factor}}, input->metric->norm,
+                          metric_sum_fold(input->metric), distances);
   return distances + first % PANEL;
 }
 

@@ -138,15 +138,14 @@ static bool takes_means(Linkage linkage) {
   return linkage == LINKAGE_AVERAGE || linkage == LINKAGE_WEIGHTED;
 }
 
-static bool goes_by_pairs(Metric metric, Linkage linkage) {
+static bool goes_by_pairs(const Metric *metric, Linkage linkage) {
   return linkage == LINKAGE_COMPLETE ||
-         (takes_means(linkage) &&
-          (metric_norm(metric) != NORM_SQUARED || metric_takes_root(metric)));
+         (takes_means(linkage) && (metric->norm != NORM_SQUARED || metric->takes_root));
 }
 
-static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metric,
+static SpatialClusters plan_clusters(Run *run, const Points *points, const Metric *metric,
                                      Linkage linkage) {
-  bool squared = metric_norm(metric) == NORM_SQUARED;
+  bool squared = metric->norm == NORM_SQUARED;
   bool averages = takes_means(linkage);
   SpatialClusters clusters = {
       .base = {run, points->count, find_by_centers, merge_in_space, refresh_space, false},
@@ -154,7 +153,7 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, Metric metr
       .halves = merges_by_halves(linkage),
       .by_pairs = goes_by_pairs(metric, linkage)};
   if (squared && (averages || linkage == LINKAGE_COMPLETE))
-    clusters.bound = averages && metric_takes_root(metric) ? BOUND_ROOT : BOUND_MEAN_SQUARE;
+    clusters.bound = averages && metric->takes_root ? BOUND_ROOT : BOUND_MEAN_SQUARE;
   return clusters;
 }
 
@@ -196,20 +195,21 @@ static bool suits_matrix(const Points *points, Linkage linkage) {
 
 /* Where pairs count, the bounds are good with few features, and the matrix is then linear in the
  * points. With many they are not, but codes still find the first merges cheaply. */
-static size_t matrix_size_by_pairs(const Points *points, Metric metric, Linkage linkage) {
+static size_t matrix_size_by_pairs(const Points *points, const Metric *metric, Linkage linkage) {
   enum { FEWEST_SEARCHED = 400, MORE_PER_FEATURE = 200 };
   enum { CODED_FOR_MEANS = 24, CODED_FOR_COMPLETE = 100 };
   size_t count = points->count;
   size_t features = points->features;
-  if (metric == METRIC_GOWER ||
+  if (metric_has(metric, METRIC_IS_MIXED) ||
       count <= FEWEST_SEARCHED + MORE_PER_FEATURE * smaller_size(features, BOUNDED_FEATURES))
     return count;
   if (features <= BOUNDED_FEATURES) return (size_t)sqrt(MATRIX_CELLS_PER_POINT * (double)count);
   size_t most_coded = takes_means(linkage) ? CODED_FOR_MEANS : CODED_FOR_COMPLETE;
-  return metric_norm(metric) == NORM_SQUARED && features <= most_coded ? count / 2 : count;
+  return metric->norm == NORM_SQUARED && features <= most_coded ? count / 2 : count;
 }
 
-size_t clusters_for_matrix(const Run *run, const Points *points, Metric metric, Linkage linkage) {
+size_t clusters_for_matrix(const Run *run, const Points *points, const Metric *metric,
+                           Linkage linkage) {
   size_t room = larger_size(square_room(run, 0.5), SMALLEST_MATRIX);
   if (goes_by_pairs(metric, linkage))
     return smaller_size(matrix_size_by_pairs(points, metric, linkage), room);
@@ -260,10 +260,10 @@ static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm
   return build_from_matrix(run, &matrix, linkage, weights, members, tree);
 }
 
-bool build_from_centers(Run *run, const Points *points, Metric metric, Linkage linkage, size_t size,
-                        Tree *tree) {
+bool build_from_centers(Run *run, const Points *points, const Metric *metric, Linkage linkage,
+                        size_t size, Tree *tree) {
   SpatialClusters clusters = plan_clusters(run, points, metric, linkage);
-  Norm norm = metric_norm(metric);
+  Norm norm = metric->norm;
   Fold fold = linkage == LINKAGE_COMPLETE    ? FOLD_MAX
               : clusters.bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
                                              : FOLD_SUM;

@@ -36,7 +36,9 @@ static bool sort_merges(Run *run, Tree *tree, bool children_first) {
   return run_ok(run);
 }
 
-bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
+bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree) {
+  const TreeInput *input = &(TreeInput){&dataset->points, dataset->space.rules.metric,
+                                        dataset->distances.values ? &dataset->distances : NULL};
   const Points *points = input->points;
   size_t size = clusters_for_matrix(run, points, input->metric, linkage);
   bool spans = linkage == LINKAGE_SINGLE && !input->distances && size < points->count;
@@ -48,14 +50,15 @@ bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree) {
   else if (input->distances)
     build_from_matrix(run, input->distances, linkage, NULL, NULL, tree);
   else if (spans)
-    build_spanning_tree(run, points, metric_norm(input->metric), tree);
+    build_spanning_tree(run, points, input->metric->norm, tree);
   else
     build_from_centers(run, points, input->metric, linkage, size, tree);
   run_release(run, mark);
   if (is_reducible(linkage)) sort_merges(run, tree, !spans);
   for (size_t i = 0; spans && i < tree->count; i++)
     tree->merges[i].height = metric_distance(input->metric, tree->merges[i].height);
-  if (run_ok(run) && metric_has_means(input->metric) && tree->merges[tree->count - 1].height == 0)
+  if (run_ok(run) && metric_has(input->metric, METRIC_HAS_MEANS) &&
+      tree->merges[tree->count - 1].height == 0)
     run_fail(run,
              "the values are too small to square in double precision; multiply them by a constant");
   return run_ok(run);

@@ -14,6 +14,17 @@ typedef enum Linkage {
   LINKAGE_WARD,
   LINKAGE_DIVISIVE
 } Linkage;
+enum { LINKAGE_COUNT = LINKAGE_DIVISIVE + 1 };
+
+#define LINKAGE_NAMES                                                                              \
+  "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
+
+/* What a linkage needs of a metric. Where a cluster is its centre, only Euclidean distance will do.
+ */
+#define LINKAGE_TRAITS(linkage)                                                                    \
+  ((linkage) == LINKAGE_WARD || (linkage) == LINKAGE_CENTROID || (linkage) == LINKAGE_MEDIAN       \
+       ? METRIC_IS_EUCLIDEAN                                                                       \
+       : 0)
 
 /* Whether no merge ever brings a cluster nearer to a third, so that heights never fall. */
 static inline bool is_reducible(Linkage linkage) {
@@ -22,7 +33,7 @@ static inline bool is_reducible(Linkage linkage) {
 
 /* Whether a cluster is its centre, so that only Euclidean distances will do. */
 static inline bool goes_by_centers(Linkage linkage) {
-  return linkage == LINKAGE_WARD || !is_reducible(linkage);
+  return LINKAGE_TRAITS(linkage) != 0;
 }
 
 /* Joins the clusters that hold these two points. */
@@ -37,14 +48,8 @@ typedef struct Tree {
   Merge *merges; /* in order; heights fall only under the centroid and median linkages */
 } Tree;
 
-/* What a tree is built from: collapsed points, or else the distances between them. */
-typedef struct TreeInput {
-  const Points *points;
-  Metric metric;
-  const Square *distances; /* used up, unless the linkage is divisive */
-} TreeInput;
-
-bool tree_build(Run *run, const TreeInput *input, Linkage linkage, Tree *tree);
+/* Overwrites precomputed distances, unless the linkage is divisive. */
+bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree);
 
 /* Labels each point, with the clusters in the order of their first points. A cut at k follows the
  * order of the merges. A cut at a height keeps the subtrees whose every merge is at or below it.

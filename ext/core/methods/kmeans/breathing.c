@@ -165,7 +165,7 @@ bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *ra
                        .k = k,
                        .center_size = points->features * sizeof(double),
                        .best = best,
-                       .noise = metric_is_spherical(ground->space->rules.metric)
+                       .noise = metric_has(ground->space->rules.metric, METRIC_IS_SPHERICAL)
                                     ? SHAPE_NOISE * SHAPE_NOISE * points_total_weight(points)
                                     : 0,
                        .labels = RUN_NEW(run, uint32_t, points->count),

@@ -1,9 +1,9 @@
 #include "core/methods/kmeans/few.h"
 
 bool suits_few(const Space *space, const Points *points, size_t k) {
-  Metric metric = space->rules.metric;
+  const Metric *metric = space->rules.metric;
   return points->count <= HANDFUL_ROWS && points->features <= HANDFUL_FEATURES && k <= HANDFUL_K &&
-         metric_norm(metric) == NORM_SQUARED && !metric_is_spherical(metric);
+         metric->norm == NORM_SQUARED && !metric_has(metric, METRIC_IS_SPHERICAL);
 }
 
 void search_few(const Kernels *kernels, const Points *points, Random *random, size_t k,

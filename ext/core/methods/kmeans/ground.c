@@ -6,7 +6,7 @@ enum { TREE_MAX_FEATURES = 3, FEW_POINTS = 128 };
 
 bool ground_new(Run *run, const Space *space, const Points *points, bool for_costs,
                 Ground *ground) {
-  *ground = (Ground){.space = space, .points = points, .norm = metric_norm(space->rules.metric)};
+  *ground = (Ground){.space = space, .points = points, .norm = space->rules.metric->norm};
   if (ground->norm != NORM_SQUARED || points->count <= FEW_POINTS) return run_ok(run);
   if (points->features <= TREE_MAX_FEATURES)
     kdtree_of_points(run, points, GROUND_LEAF_SIZE, &ground->tree);

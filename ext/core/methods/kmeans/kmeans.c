@@ -31,7 +31,7 @@ typedef struct Job {
 static double *choose_start(Run *run, const Job *job, size_t restart) {
   const KmeansSettings *settings = job->settings;
   size_t features = job->points->features;
-  Norm norm = metric_norm(job->space->rules.metric);
+  Norm norm = job->space->rules.metric->norm;
   Random random = random_stream(settings->seed, restart);
   double *centers = run_alloc(run, settings->k, features * sizeof(double));
   if (!centers) return NULL;
@@ -66,7 +66,7 @@ static void run_restart(void *context, Run *run, size_t index) {
   Outcome *outcome = &job->outcomes[index];
   outcome->cost = job->restarts > 1 ? lloyd_cost(lloyd) : 0;
   outcome->partition.iterations = lloyd->iterations;
-  outcome->partition.converged = lloyd->converged;
+  outcome->partition.was_cut_short = !lloyd->converged;
   memcpy(outcome->partition.labels, lloyd->state.labels, job->points->count * sizeof(uint32_t));
   memcpy(outcome->partition.centers, lloyd->reported,
          settings->k * job->points->features * sizeof(double));
@@ -112,6 +112,6 @@ bool kmeans_fit(Run *run, const Space *space, const Points *points, const Kmeans
       settings->textbook && !settings->centers && settings->seeding != SEEDING_EXTREME;
   Job job = {space, points, settings, .restarts = random_start ? settings->restarts : 1};
   *partition = best_of_restarts(run, &job);
-  if (!settings->centers) partition_sort(run, partition, points);
-  return partition_measure(run, partition, space, points);
+  partition->is_numbered = settings->centers != NULL;
+  return run_ok(run);
 }

@@ -47,7 +47,8 @@ Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
 static void place_center(Lloyd *lloyd, size_t cluster, double *center) {
   size_t features = lloyd->space->features;
   size_t size = features * sizeof *center;
-  if (metric_is_spherical(lloyd->space->rules.metric) && !make_unit_length(center, features))
+  if (metric_has(lloyd->space->rules.metric, METRIC_IS_SPHERICAL) &&
+      !make_unit_length(center, features))
     return;
   if (lloyd->reported) {
     double *reported = center + features;

@@ -293,8 +293,8 @@ bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, d
   points_add_weights(run, &weighted);
   Pairing pairing = {{run->resources.kernels,
                       {.count = count, .weights = weighted.weights},
-                      .metric = METRIC_PRECOMPUTED},
-                     metric_is_spherical(ground->space->rules.metric),
+                      .metric = &precomputed_metric},
+                     metric_has(ground->space->rules.metric, METRIC_IS_SPHERICAL),
                      k,
                      .depth = smaller_size(2 + k / 10, 2 + (count - k) / 16),
                      .breaths = 8 + smaller_size(k, count - k) / 2,

@@ -94,7 +94,8 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
 bool transfer_points(Survey *survey) {
   Lloyd *lloyd = survey->lloyd;
   Run *run = lloyd->run;
-  if (lloyd->state.norm != NORM_SQUARED || metric_is_spherical(lloyd->space->rules.metric))
+  if (lloyd->state.norm != NORM_SQUARED ||
+      metric_has(lloyd->space->rules.metric, METRIC_IS_SPHERICAL))
     return run_ok(run);
   size_t mark = run_mark(run);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);

@@ -130,8 +130,7 @@ static void restart_clouds(CloudSearch *search, size_t restarts, Clouds *best, C
   }
 }
 
-bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
-                Partition *partition) {
+bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings, MedoidFit *fit) {
   size_t count = dataset->points.count;
   CloudSearch search = {run, measure_of(run, dataset), settings,
                         .capacity = settings->representatives < divide_up(count, settings->k)
@@ -154,12 +153,10 @@ bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings
                     "\"representatives\"",
                     settings->k, settings->representatives);
   refine_forms(&search, best.labels, forms);
-  *partition = (Partition){.k = settings->k,
-                           .labels = best.labels,
-                           .distances = best.distances,
-                           .iterations = best.iterations,
-                           .converged = true,
-                           .representatives = run_copy(run, &best.kernels, 1, sizeof best.kernels),
-                           .strong_forms = forms};
+  *fit = (MedoidFit){.labels = best.labels,
+                     .distances = best.distances,
+                     .iterations = best.iterations,
+                     .representatives = run_copy(run, &best.kernels, 1, sizeof best.kernels),
+                     .strong_forms = forms};
   return run_ok(run);
 }

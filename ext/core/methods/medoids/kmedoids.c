@@ -266,7 +266,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
 }
 
 bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
-                  Partition *partition) {
+                  MedoidFit *fit) {
   size_t count = dataset->points.count;
   Measure measure = measure_of(run, dataset);
   Representatives *medoids = RUN_NEW(run, Representatives, 1);
@@ -278,13 +278,9 @@ bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settin
     find_medoids(run, &measure, settings, medoids->points);
   run_release(run, mark);
   representatives_make_single(medoids);
-  *partition = (Partition){.k = settings->k,
-                           .labels = RUN_NEW(run, uint32_t, count),
-                           .distances = RUN_NEW(run, double, count),
-                           .converged = true,
-                           .representatives = medoids,
-                           .sampled = settings->sample < count ? settings->sample : 0};
+  *fit =
+      (MedoidFit){medoids, RUN_NEW(run, uint32_t, count), .distances = RUN_NEW(run, double, count)};
   if (run_ok(run) && representatives_sort(run, &measure, medoids))
-    label_by_representatives(run, &measure, medoids, partition->labels, partition->distances);
+    label_by_representatives(run, &measure, medoids, fit->labels, fit->distances);
   return run_ok(run);
 }

@@ -1,8 +1,9 @@
-/* k-medoids and dynamic clouds. Both leave a partition with representatives but no centres. */
+/* k-medoids and dynamic clouds. */
 #ifndef CLUSTERING_MEDOIDS_H
 #define CLUSTERING_MEDOIDS_H
 
 #include "core/methods/medoids/representatives.h"
+#include "core/prepare/dataset.h"
 #include "core/result/partition.h"
 
 typedef struct MedoidSettings {
@@ -14,9 +15,16 @@ typedef struct MedoidSettings {
   const uint32_t *known;  /* k-medoids: NULL, or the best medoids, so that there is no search */
 } MedoidSettings;
 
-bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
-                  Partition *partition);
-bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings,
-                Partition *partition);
+typedef struct MedoidFit {
+  const Representatives *representatives;
+  /* Per point. */
+  uint32_t *labels;
+  double *distances;      /* as the user sees them */
+  uint32_t *strong_forms; /* of dynamic clouds, from 0 */
+  size_t iterations;
+} MedoidFit;
+
+bool kmedoids_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings, MedoidFit *fit);
+bool clouds_fit(Run *run, const Dataset *dataset, const MedoidSettings *settings, MedoidFit *fit);
 
 #endif

@@ -52,7 +52,7 @@ bool representatives_sort(Run *run, const Measure *measure, Representatives *rep
   return true;
 }
 
-Closest nearest_representatives(const Representatives *representatives, Metric metric,
+Closest nearest_representatives(const Representatives *representatives, const Metric *metric,
                                 const double *distances) {
   bool single = representatives->count == representatives->k;
   Closest nearest = {INFINITY, 0};

@@ -20,7 +20,7 @@ bool representatives_sort(Run *run, const Measure *measure, Representatives *rep
 
 /* The cluster at the least mean distance, given the raw distance to each representative; the first
  * on a tie. Its `distance` is as the user sees it. */
-Closest nearest_representatives(const Representatives *representatives, Metric metric,
+Closest nearest_representatives(const Representatives *representatives, const Metric *metric,
                                 const double *distances);
 /* Labels every point so. Returns the weighted sum of the distances. */
 double label_by_representatives(Run *run, const Measure *measure,

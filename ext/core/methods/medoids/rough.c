@@ -43,12 +43,11 @@ static void store_measured(void *context, Chunk chunk) {
   const Measure *measure = rough->measure;
   double *distances = scratch_of(&work->scratch, chunk.worker);
   for (size_t first = chunk.first; first < chunk.end; first += TILE_ROWS) {
-    Tile tile =
-        tile_of_points(&measure->points, first, chunk.end, measure->kernels,
-                       distances + TILE_ROWS * rough->width, metric_distance(measure->metric, 1));
+    Tile tile = tile_of_points(&measure->points, first, chunk.end, measure->kernels,
+                               distances + TILE_ROWS * rough->width, measure->metric->factor);
     measure->kernels->tile_distances(&work->panels, 0, divide_up(work->panels.count, PANEL), &tile,
-                                     metric_norm(measure->metric),
-                                     metric_takes_root(measure->metric), distances, rough->width);
+                                     measure->metric->norm, measure->metric->takes_root, distances,
+                                     rough->width);
     for (size_t r = 0; r < tile.count; r++)
       narrow_distances(rough, distances + r * rough->width,
                        rough->values + (first + r) * rough->width);

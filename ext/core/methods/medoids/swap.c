@@ -97,7 +97,7 @@ static inline double judge_block(const Swapper *swapper, Origin candidate, size_
                                  Replacement *replacements) {
   double distances[BLOCK_ROWS];
   double shared = 0;
-  Metric metric = swapper->measure->metric;
+  const Metric *metric = swapper->measure->metric;
   for (uint64_t bits = measure_sift(swapper->measure, candidate, first, swapper->limits, distances);
        bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);

@@ -7,7 +7,7 @@ enum { SMALL_REPLICATE_CELLS = 400000, REDRAWS = 5 };
 typedef struct Bootstrap {
   Request request; /* for k and k + 1 */
   const Mixture *null;
-  size_t rows;
+  size_t rows, replicates;
   double *statistics;
 } Bootstrap;
 
@@ -28,7 +28,7 @@ static void run_replicate(void *context, Run *run, size_t index) {
     Dataset dataset;
     Selection pair;
     if (mixture_simulate(run, work->null, work->rows, &random, &table.rows) &&
-        dataset_build(run, &table, &(SpaceRules){0}, &dataset) &&
+        dataset_build(run, &table, &(SpaceRules){.metric = &euclidean_metric}, &dataset) &&
         select_mixtures(run, &dataset, &work->request, &pair))
       work->statistics[index] = likelihood_ratio(&pair);
     run_release(run, mark);
@@ -36,7 +36,7 @@ static void run_replicate(void *context, Run *run, size_t index) {
 }
 
 static double bootstrap_p(Run *run, Bootstrap *work, double statistic) {
-  size_t replicates = work->request.replicates;
+  size_t replicates = work->replicates;
   size_t cells = work->rows * work->null->features;
   work->statistics = RUN_NEW(run, double, replicates);
   parallel_runs(run, replicates, 1000 * (cells + 1000), cells <= SMALL_REPLICATE_CELLS,
@@ -50,12 +50,16 @@ static double bootstrap_p(Run *run, Bootstrap *work, double statistic) {
   return (1 + above) / (1 + usable);
 }
 
-size_t test_components(Run *run, const Dataset *dataset, const Request *request,
-                       RatioTest **tests) {
+size_t test_components(Run *run, const Dataset *dataset, const Request *request, size_t replicates,
+                       double level, RatioTest **tests) {
+  MixtureOptions options = *(const MixtureOptions *)request->settings;
+  options.covariances = covariances_to_try(&options, false);
   size_t distinct = points_distinct(&dataset->points);
   double rows = larger(rint(points_total_weight(&dataset->points)), (double)distinct);
   size_t count = 0;
   *tests = NULL;
+  if (options.covariances & (options.covariances - 1))
+    run_fail(run, "the test is within one covariance model; name just one");
   if (rows > MAX_ROWS) run_fail(run, "the weights add up to more rows than can be simulated");
   if (request->k_min >= request->k_max)
     run_fail(run, "\"k_max\" must be above \"k_min\", as k is tested against k + 1");
@@ -63,7 +67,8 @@ size_t test_components(Run *run, const Dataset *dataset, const Request *request,
   for (size_t k = request->k_min; k < smaller_size(request->k_max, distinct) && run_ok(run); k++) {
     if (!run_reserve(run, tests, count + 1, sizeof **tests)) break;
     size_t mark = run_mark(run);
-    Bootstrap work = {.request = *request, .rows = (size_t)rows};
+    Bootstrap work = {.request = *request, .rows = (size_t)rows, .replicates = replicates};
+    work.request.settings = &options;
     work.request.k_min = k;
     work.request.k_max = k + 1;
     Selection pair;
@@ -73,7 +78,7 @@ size_t test_components(Run *run, const Dataset *dataset, const Request *request,
     double p = isnan(statistic) ? NAN : bootstrap_p(run, &work, statistic);
     (*tests)[count++] = (RatioTest){k, statistic, p};
     run_release(run, mark);
-    if (!(p <= request->level)) break;
+    if (!(p <= level)) break;
   }
   return run_ok(run) ? count : 0;
 }

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+static char *const covariance_names[] = {COVARIANCE_NAMES};
+const Choices covariance_choices = CHOICES(covariance_names);
+
 #define LOG_TWO_PI 1.8378770664093453
 
 Structure structure_of(Covariance covariance) {

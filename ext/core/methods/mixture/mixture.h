@@ -2,6 +2,7 @@
 #ifndef CLUSTERING_MIXTURE_H
 #define CLUSTERING_MIXTURE_H
 
+#include "core/base/property.h"
 #include "core/base/random.h"
 #include "core/result/partition.h"
 
@@ -30,6 +31,8 @@ typedef enum Covariance {
 #define COVARIANCE_NAMES                                                                           \
   "EII", "VII", "EEI", "VEI", "EVI", "VVI", "EEE", "VEE", "EVE", "VVE", "EEV", "VEV", "EVV",       \
       "VVV", "E", "V"
+
+extern const Choices covariance_choices;
 
 typedef struct Structure {
   char volume, shape, orientation;
@@ -86,6 +89,12 @@ static inline bool ranks_above(const Mixture *fit, double score, const Mixture *
 bool gaussians_new(Run *run, Gaussians *gaussians, const Mixture *mixture);
 /* `spare` has room for a covariance. */
 void gaussians_set(Gaussians *gaussians, const Mixture *mixture, double *spare);
+
+/* What a mixture says about one row: the outputs of its method. */
+typedef struct Belief {
+  double probability; /* of the likeliest component */
+  double log_density;
+} Belief;
 
 bool mixture_panels(Run *run, const Mixture *mixture, GaussianPanels *panels);
 /* Returns the likeliest component; the first on a tie. `scratch` then starts with every

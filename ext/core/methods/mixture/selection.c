@@ -11,9 +11,9 @@ enum { TRIAL_STEPS = 8, STARTS_PER_FINALIST = 4, SMALL_INPUT = 1000, SMALL_MIXTU
 #define SAMPLE_TOL 2e-5
 
 static EmLimits limits_for(const MixtureData *data) {
-  const Request *request = data->request;
-  double tol = request->has_tol ? request->tol : data->blocks.points <= SMALL_INPUT ? 1e-9 : 1e-6;
-  return (EmLimits){request->max_iter, tol, .accelerate = !request->start.chosen};
+  const MixtureOptions *options = data->options;
+  double tol = options->tol >= 0 ? options->tol : data->blocks.points <= SMALL_INPUT ? 1e-9 : 1e-6;
+  return (EmLimits){options->max_iter, tol, .accelerate = !options->start.chosen};
 }
 
 static bool fit_beats(const Mixture *fit, const Mixture *other) {
@@ -70,7 +70,7 @@ static void fit_from_starts(Run *run, const MixtureData *data, const Starts *sta
                             Mixture *best) {
   size_t mark = run_mark(run);
   size_t count = ignores_units(best->covariance) ? starts->unit_free : starts->count;
-  bool prior = data->request->prior;
+  bool prior = data->options->prior;
   EmLimits limits = limits_for(data);
   EmLimits search = starts->sampled ? (EmLimits){100, SAMPLE_TOL, true} : limits;
   Em em;
@@ -144,10 +144,11 @@ static bool plan_fits(Run *run, const Dataset *dataset, const Request *request, 
 
 bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
                      Selection *selection) {
-  unsigned models = models_for(request->covariances, dataset->points.features);
+  const MixtureOptions *options = request->settings;
+  unsigned models = models_for(covariances_to_try(options, !request->k), dataset->points.features);
   size_t per_k = (size_t)__builtin_popcount(models);
   if (!plan_fits(run, dataset, request, models, selection)) return false;
-  if ((selection->count > 1 || request->prior) && dataset->points.count > 1 &&
+  if ((selection->count > 1 || options->prior) && dataset->points.count > 1 &&
       points_total_weight(&dataset->points) < 2)
     return run_fail(run, "the weights add up to less than 2, but criteria, tests and priors count "
                          "them as rows; multiply them so that they add up to the number of rows");
@@ -162,77 +163,9 @@ bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
   for (size_t i = 1; i < selection->count && run_ok(run); i++) {
     const Mixture *fit = &selection->fits[i];
     const Mixture *best = &selection->fits[selection->best];
-    if (ranks_above(fit, fit->criteria[request->criterion], best,
-                    best->criteria[request->criterion]))
+    if (ranks_above(fit, fit->criteria[options->criterion], best,
+                    best->criteria[options->criterion]))
       selection->best = i;
   }
   return run_ok(run);
-}
-
-static bool sort_components(Run *run, Mixture *mixture, double *centers) {
-  size_t features = mixture->features;
-  size_t size = covariance_size(mixture);
-  uint32_t *order = RUN_NEW(run, uint32_t, mixture->k);
-  Mixture unsorted;
-  if (!order_centers(run, centers, mixture->k, features, order) ||
-      !mixture_new(run, &unsorted, mixture->covariance, mixture->k, features))
-    return false;
-  mixture_copy(&unsorted, mixture);
-  memcpy(unsorted.means, centers, mixture->k * features * sizeof(double));
-  for (size_t j = 0; j < mixture->k; j++) {
-    mixture->weights[j] = unsorted.weights[order[j]];
-    memcpy(centers + j * features, unsorted.means + order[j] * features, features * sizeof(double));
-    memcpy(mixture->covariances + j * size, unsorted.covariances + order[j] * size,
-           size * sizeof(double));
-  }
-  return true;
-}
-
-typedef struct Classifying {
-  const Kernels *kernels;
-  const Points *points;
-  GaussianPanels panels;
-  Partition *partition;
-  Scratch scratch;
-} Classifying;
-
-static void classify_points(void *context, Chunk chunk) {
-  const Classifying *work = context;
-  double *buffer = scratch_of(&work->scratch, chunk.worker);
-  for (size_t i = chunk.first; i < chunk.end; i++)
-    work->partition->labels[i] = (uint32_t)mixture_classify(
-        &work->panels, work->kernels, points_row(work->points, i, work->kernels, buffer),
-        buffer + work->points->features, &work->partition->beliefs[i]);
-}
-
-/* The rows are labelled by the mixture as a model will store it. */
-bool fit_mixture(Run *run, const Dataset *dataset, const Request *request, Partition *partition) {
-  const Points *points = &dataset->points;
-  const Start *start = &request->start;
-  size_t features = points->features;
-  Selection selection;
-  if (!select_mixtures(run, dataset, request, &selection)) return false;
-  Mixture *mixture = &selection.fits[selection.best];
-  *partition =
-      (Partition){.k = mixture->k,
-                  .labels = RUN_NEW(run, uint32_t, points->count),
-                  .centers = run_copy(run, mixture->means, mixture->k, features * sizeof(double)),
-                  .iterations = mixture->iterations,
-                  .converged = mixture->converged,
-                  .mixture = mixture,
-                  .beliefs = RUN_NEW(run, Belief, points->count)};
-  if (!run_ok(run)) return false;
-  for (size_t j = 0; j < mixture->k; j++)
-    space_restore(&dataset->space, partition->centers + j * features);
-  if (!points->groups && !start->centers.values && !start->from_tree)
-    sort_components(run, mixture, partition->centers);
-  mixture->means = space_embed_centers(run, &dataset->space, partition->centers, mixture->k);
-  Classifying work = {
-      run->resources.kernels, points, .partition = partition,
-      .scratch =
-          scratch_new(run, features + classify_scratch_size(mixture->k, features), sizeof(double))};
-  return run_ok(run) && mixture_panels(run, mixture, &work.panels) &&
-         parallel_for(run, points->count, 100 + mixture->k * covariance_size(mixture) / 2,
-                      classify_points, &work) &&
-         partition_measure(run, partition, &dataset->space, points);
 }

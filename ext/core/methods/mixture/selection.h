@@ -3,6 +3,7 @@
 #define CLUSTERING_SELECTION_H
 
 #include "core/methods/method.h"
+#include "core/methods/mixture/options.h"
 
 /* One fit for each k and covariance model, by k and then by model. Each is the very fit that asking
  * for that k and that model gives. */
@@ -15,8 +16,6 @@ typedef struct Selection {
 /* Over the request's k, or its range of k if that is 0. */
 bool select_mixtures(Run *run, const Dataset *dataset, const Request *request,
                      Selection *selection);
-/* The best of them, as a partition with its mixture. */
-bool fit_mixture(Run *run, const Dataset *dataset, const Request *request, Partition *partition);
 
 /* k against k + 1 components. The figures are NaN if either fit is degenerate. */
 typedef struct RatioTest {
@@ -24,8 +23,10 @@ typedef struct RatioTest {
   double statistic, p;
 } RatioTest;
 
-/* McLachlan's parametric bootstrap (1987), from the least k until one is not rejected. Returns the
- * number of tests. */
-size_t test_components(Run *run, const Dataset *dataset, const Request *request, RatioTest **tests);
+/* McLachlan's parametric bootstrap (1987), from the least k until one is not rejected at that
+ * level. The request must name one covariance model, or none for `full`. Returns the number of
+ * tests. */
+size_t test_components(Run *run, const Dataset *dataset, const Request *request, size_t replicates,
+                       double level, RatioTest **tests);
 
 #endif

@@ -1,6 +1,8 @@
 #include "core/methods/mixture/starts.h"
 
 #include "core/base/linalg.h"
+#include "core/methods/hierarchy/method.h"
+#include "core/methods/kmeans/method.h"
 
 #include <string.h>
 
@@ -17,23 +19,24 @@ typedef enum View { VIEW_STANDARD, VIEW_HALF_SPHERED, VIEW_SPHERED, VIEW_RAW, VI
 
 typedef struct Recipe {
   View view;
-  Method method;
+  const Method *method;
 } Recipe;
 
 /* Half-sphering is what mclust does before its tree. Later starts are short random runs. */
-static const Recipe recipes[] = {{VIEW_STANDARD, METHOD_KMEANS},
-                                 {VIEW_SPHERED, METHOD_KMEANS},
-                                 {VIEW_HALF_SPHERED, METHOD_WARD},
-                                 {VIEW_STANDARD, METHOD_WARD},
-                                 {VIEW_SPHERED, METHOD_WARD},
-                                 {VIEW_HALF_SPHERED, METHOD_KMEANS},
-                                 {VIEW_STANDARD, (Method)LINKAGE_AVERAGE},
-                                 {VIEW_SPHERED, (Method)LINKAGE_COMPLETE}};
-static const Recipe raw_recipes[] = {{VIEW_RAW, METHOD_KMEANS}, {VIEW_RAW, METHOD_WARD}};
+static const Recipe recipes[] = {{VIEW_STANDARD, &kmeans_method},
+                                 {VIEW_SPHERED, &kmeans_method},
+                                 {VIEW_HALF_SPHERED, &linkage_methods[LINKAGE_WARD]},
+                                 {VIEW_STANDARD, &linkage_methods[LINKAGE_WARD]},
+                                 {VIEW_SPHERED, &linkage_methods[LINKAGE_WARD]},
+                                 {VIEW_HALF_SPHERED, &kmeans_method},
+                                 {VIEW_STANDARD, &linkage_methods[LINKAGE_AVERAGE]},
+                                 {VIEW_SPHERED, &linkage_methods[LINKAGE_COMPLETE]}};
+static const Recipe raw_recipes[] = {{VIEW_RAW, &kmeans_method},
+                                     {VIEW_RAW, &linkage_methods[LINKAGE_WARD]}};
 
 bool mixture_data_new(Run *run, const Dataset *dataset, const Request *request, bool diagonal,
                       MixtureData *data) {
-  *data = (MixtureData){.dataset = dataset, .request = request};
+  *data = (MixtureData){.dataset = dataset, .options = request->settings, .seed = request->seed};
   if (!blocks_new(run, &dataset->points, &data->blocks) ||
       !statistics_new(run, &data->whole, 1, dataset->points.features, diagonal))
     return false;
@@ -68,7 +71,7 @@ static void standardize_row(const Starter *starter, const Points *points, size_t
  * have a better chance, so that small distant groups are seen. Returns the chance, or 0. */
 static double draw_row(const Starter *starter, const double *row, double expected) {
   size_t features = starter->data->whole.features;
-  uint64_t hash = starter->data->request->seed;
+  uint64_t hash = starter->data->seed;
   for (size_t f = 0; f < smaller_size(features, 32); f++)
     hash =
         scramble(hash + (uint64_t)(int64_t)(smaller(larger(row[f], -1e9), 1e9) * 0x1p20 + 0.3713));
@@ -149,7 +152,10 @@ static const Dataset *view_of(Starter *starter, View view) {
     for (size_t f = 0; axes && f < features; f++)
       out[f] = dot_product(axes + f * features, row, features);
   }
-  return run_ok(run) && dataset_build(run, &table, &(SpaceRules){0}, dataset) ? dataset : NULL;
+  return run_ok(run) &&
+                 dataset_build(run, &table, &(SpaceRules){.metric = &euclidean_metric}, dataset)
+             ? dataset
+             : NULL;
 }
 
 /* The same for any numbering of the same clusters. */
@@ -178,15 +184,16 @@ static void add_unless_repeated(Starter *starter, const uint32_t *labels, Starts
 }
 
 /* A view may have merged points that differ only by rounding, and then have too few. */
-static void add_partition(Starter *starter, View view, Request request, Starts *starts) {
+static void add_partition(Starter *starter, View view, const Method *method, const void *settings,
+                          Starts *starts) {
   Run *run = starter->run;
   const Dataset *dataset = view_of(starter, view);
   if (!dataset || dataset->points.count < starter->k) return;
   size_t mark = run_mark(run);
   Partition partition;
-  request.k = starter->k;
-  request.seed = scramble(starter->data->request->seed) + starts->count;
-  if (fit_partition(run, dataset, &request, &partition)) {
+  Request request = {method, settings, starter->k,
+                     .seed = scramble(starter->data->seed) + starts->count};
+  if (fit_partition(run, dataset, &request, NULL, &partition)) {
     for (size_t i = 0; i < dataset->rows; i++)
       starter->labels[i] = partition.labels[dataset->point_of_row[i]];
     add_unless_repeated(starter, starter->labels, starts);
@@ -196,18 +203,17 @@ static void add_partition(Starter *starter, View view, Request request, Starts *
 
 static void add_recipe(Starter *starter, Recipe recipe, Starts *starts) {
   /* With a few centres, several plain runs find the best split sooner than the search does. */
-  Request request = {.method = recipe.method,
-                     .max_iter = 30,
-                     .restarts = starter->k < 10 && starter->sample.features > 1 ? 2 : 0};
-  add_partition(starter, recipe.view, request, starts);
+  KmeansOptions brief = {.max_iter = 30,
+                         .restarts = starter->k < 10 && starter->sample.features > 1 ? 2 : 0};
+  add_partition(starter, recipe.view, recipe.method,
+                recipe.method == &kmeans_method ? &brief : recipe.method->defaults, starts);
 }
 
 static void add_random_start(Starter *starter, size_t index, Starts *starts) {
-  Request request = {
-      .method = METHOD_KMEANS,
+  KmeansOptions options = {
       .max_iter = index / 6 % 2,
-      .start = {.chosen = true, .seeding = index % 2 ? SEEDING_RANDOM : SEEDING_KMEANS_PLUS_PLUS}};
-  add_partition(starter, (View)(index % VIEW_RAW), request, starts);
+      .start = {.chosen = true, .rule = index % 2 ? SEEDING_RANDOM : SEEDING_KMEANS_PLUS_PLUS}};
+  add_partition(starter, (View)(index % VIEW_RAW), &kmeans_method, &options, starts);
 }
 
 static void add_default_starts(Starter *starter, size_t count, Starts *starts) {
@@ -226,10 +232,10 @@ static void add_default_starts(Starter *starter, size_t count, Starts *starts) {
 }
 
 static void add_given_centers(Starter *starter, Starts *starts) {
-  Request request = {
-      .method = METHOD_KMEANS, .k = starter->k, .start = starter->data->request->start};
+  Request request = {&kmeans_method, &(KmeansOptions){.start = starter->data->options->start},
+                     .k = starter->k};
   Partition partition;
-  if (fit_partition(starter->run, starter->data->dataset, &request, &partition))
+  if (fit_partition(starter->run, starter->data->dataset, &request, NULL, &partition))
     add_start(starter, partition.labels, starts);
 }
 
@@ -247,17 +253,18 @@ static void add_given_labels(Starter *starter, Starts *starts) {
 }
 
 static void add_chosen_starts(Starter *starter, size_t count, Starts *starts) {
-  Start start = starter->data->request->start;
+  Start start = starter->data->options->start;
   if (starter->data->dataset->points.groups)
     add_given_labels(starter, starts);
   else if (start.centers.values)
     add_given_centers(starter, starts);
-  else if (start.from_tree)
-    add_partition(starter, VIEW_RAW, (Request){.method = (Method)start.linkage}, starts);
+  else if (starts_from_tree(&start))
+    add_partition(starter, VIEW_RAW, &linkage_methods[linkage_of_start(&start)],
+                  linkage_methods->defaults, starts);
   else
     for (size_t i = 0; i < count; i++)
-      add_partition(starter, VIEW_RAW,
-                    (Request){.method = METHOD_KMEANS, .start = start, .max_iter = 100}, starts);
+      add_partition(starter, VIEW_RAW, &kmeans_method,
+                    &(KmeansOptions){.start = start, .max_iter = 100}, starts);
   starts->unit_free = starts->count;
 }
 
@@ -267,7 +274,7 @@ static bool choose_sample(Starter *starter, Starts *starts) {
   size_t size = larger_size(SMALLEST_SAMPLE, smaller_size(points->count / 20, LARGEST_SAMPLE));
   size =
       larger_size(size, ROWS_PER_DIMENSION * starter->k * smaller_size(points->features + 1, 50));
-  starts->sampled = !data->request->start.chosen && starter->k > 1 && points->count > 2 * size &&
+  starts->sampled = !data->options->start.chosen && starter->k > 1 && points->count > 2 * size &&
                     draw_sample(starter, size) && starter->sample.count >= size / 4;
   if (starts->sampled) return blocks_new(starter->run, &starter->sample, &starts->sample);
   starter->sample = *points;
@@ -277,7 +284,7 @@ static bool choose_sample(Starter *starter, Starts *starts) {
 
 bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
   const Statistics *whole = &data->whole;
-  const Request *request = data->request;
+  const MixtureOptions *options = data->options;
   size_t features = whole->features;
   Starter starter = {run, data, k, .factors = RUN_NEW(run, double, features)};
   *starts = (Starts){0};
@@ -288,7 +295,7 @@ bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
   if (!run_ok(run) || !choose_sample(&starter, starts)) return false;
   size_t count = larger_size(
       FEWEST_STARTS, smaller_size(START_ROWS / larger_size(starter.sample.count, 1), MOST_STARTS));
-  if (request->restarts || request->start.chosen) count = larger_size(request->restarts, 1);
+  if (options->restarts || options->start.chosen) count = larger_size(options->restarts, 1);
   size_t capacity = count + COUNT_OF(raw_recipes);
   starts->statistics = RUN_NEW(run, Statistics, capacity);
   starts->repeats = RUN_ZEROED(run, bool, capacity);
@@ -303,7 +310,7 @@ bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
   if (k == 1 && !data->dataset->points.groups)
     add_start(&starter, NULL, starts);
   else
-    (request->start.chosen ? add_chosen_starts : add_default_starts)(&starter, count, starts);
+    (options->start.chosen ? add_chosen_starts : add_default_starts)(&starter, count, starts);
   if (k == 1) starts->unit_free = 1;
   run_release(run, mark);
   return run_ok(run);

@@ -6,12 +6,14 @@
 #define CLUSTERING_STARTS_H
 
 #include "core/methods/method.h"
+#include "core/methods/mixture/options.h"
 #include "core/methods/mixture/statistics.h"
 
 /* What the fits of one dataset share. */
 typedef struct MixtureData {
   const Dataset *dataset;
-  const Request *request;
+  const MixtureOptions *options;
+  uint64_t seed;
   Blocks blocks;
   Statistics whole; /* diagonal only if every model that will be fitted is */
 } MixtureData;
