@@ -247,6 +247,39 @@ static void too_few_rows_for_k(void **state) {
               "clu2_1|1; clu3_1|0; qcl_1|0");
 }
 
+static void numbered_names_are_those_that_we_give(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE yr(X2018, X2019, X2020, X2021); INSERT INTO yr VALUES (0, 1, 2, 3), (9, 9, "
+          "9, 9)");
+  assert_error("SELECT * FROM cluster_assign('SELECT rowid, X2020, X2021 FROM yr', "
+               "cluster_model('SELECT rowid, X2018, X2019 FROM yr', 'kmeans', 2))",
+               "select the same ones");
+  assert_rows("SELECT cluster FROM cluster_assign('SELECT rowid, X2018, X2019 FROM yr', (SELECT "
+              "kmeans_fit('{\"k\":2,\"weight\":\"x2\"}', X2018, 1, X2019) FROM yr))",
+              "1; 2");
+}
+
+static void units_and_marks_belong_to_one_feature(void **state) {
+  (void)state;
+  assert_error("SELECT centroid(column1, column2) FROM (VALUES ('$1,200', '1,5'), ('$950', '3,5'))",
+               "seem to mark thousands");
+  assert_rows("SELECT value FROM standardize('VALUES (1, ''price'', ''$5''), (1, ''share'', "
+              "''10%''), (1, ''size'', 3)', '{\"layout\":\"long\",\"scale\":\"none\"}')",
+              "5.0; 10.0; 3.0");
+  assert_error("SELECT * FROM standardize('VALUES (1, ''a'', ''5%''), (1, ''b'', 1), (2, ''a'', "
+               "0.1)', '{\"layout\":\"long\"}')",
+               "mixed units");
+  assert_rows(
+      "SELECT cluster_number('1' || char(8195) || '200,5'), cluster_number(char(12288) || '7')",
+      "1200.5|7.0");
+  assert_error("SELECT * FROM distance_matrix('VALUES (1, ''2020-01''), (2, ''2024-01'')', "
+               "'{\"metric\":\"gower\"}')",
+               "is a date");
+  assert_error("SELECT centroid(column1) FROM (VALUES (x'3233345a40414263'), "
+               "(x'5051526040414232'), (x'3c3d3e6140414258'))",
+               "int8");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(a_key_is_no_feature),
@@ -259,6 +292,8 @@ int main(void) {
       SQL_TEST(rounding_in_place_of_no_distance),
       SQL_TEST(rounding_is_no_spread),
       SQL_TEST(too_few_rows_for_k),
+      SQL_TEST(numbered_names_are_those_that_we_give),
+      SQL_TEST(units_and_marks_belong_to_one_feature),
   };
   return cmocka_run_group_tests_name("checks", tests, NULL, NULL);
 }

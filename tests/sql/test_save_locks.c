@@ -166,6 +166,15 @@ static void a_save_to_temp_lets_its_statement_finish(void **state) {
 
 #define BOTH_TEST(test) cmocka_unit_test_setup_teardown(test, open_database, close_both)
 
+static void another_databases_lock_does_not_matter(void **state) {
+  (void)state;
+  open_both("DELETE");
+  run_sql("CREATE TEMP TABLE u AS SELECT x FROM t");
+  assert_int_equal(sqlite3_exec(other, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
+  run_sql("SELECT cluster_save('u', 'x', 'kmeans', 2), cluster_save('temp.u', 'x', 'kmeans', 2)");
+  assert_int_equal(waits, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       BOTH_TEST(others_write_during_the_fit),
@@ -175,6 +184,7 @@ int main(void) {
       BOTH_TEST(only_the_targets_database_is_locked),
       BOTH_TEST(the_second_of_two_saves_takes_the_next_name),
       BOTH_TEST(a_save_to_temp_lets_its_statement_finish),
+      BOTH_TEST(another_databases_lock_does_not_matter),
   };
   return cmocka_run_group_tests_name("save_locks", tests, NULL, NULL);
 }

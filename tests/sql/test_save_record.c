@@ -140,6 +140,60 @@ static void a_model_is_bound_and_not_pasted(void **state) {
   assert_rows("SELECT model FROM cluster_models WHERE column_name = 'qcl_2'", "NULL");
 }
 
+static void a_star_drops_no_column_of_the_users(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE u(a, cluster_1_share); INSERT INTO u VALUES (0, 1), (1, 2), (9, 4)");
+  assert_error("SELECT cluster_save('u', '*', 'kmeans', 2)", "looks like a saved membership");
+  run_sql("SELECT cluster_save('u', '*', 'kmeans', 2, '{\"checks\":false}')");
+  assert_rows("SELECT features FROM cluster_models", "[\"a\",\"cluster_1_share\"]");
+  make_table();
+  run_sql(save("x", "kmeans", ""));
+  run_sql("DROP TABLE t; CREATE TABLE t(x, seg); INSERT INTO t VALUES (0, 5), (1, 7), (9, 2)");
+  assert_error("SELECT cluster_save('t', '*', 'kmeans', 2)", "did not make this one");
+}
+
+static void replace_spares_what_the_user_added(void **state) {
+  (void)state;
+  make_table();
+  run_sql("CREATE TABLE m(table_name, column_name, model, note)");
+  run_sql(save("x", "kmeans", ",\"also\":\"distance\",\"model_table\":\"m\""));
+  run_sql("ALTER TABLE t RENAME seg_distance TO old; ALTER TABLE t ADD seg_distance DEFAULT 7; "
+          "UPDATE m SET note = 'mine'");
+  run_sql(save("[a y]", "kmeans", ""));
+  assert_rows("SELECT DISTINCT seg_distance, note FROM t, m", "7|mine");
+  assert_model_agrees("m", "[a y]");
+  assert_error(save("x, t.'seg'", "kmeans", ""), "is read by the features");
+}
+
+static void extras_from_before_the_record_are_known(void **state) {
+  (void)state;
+  make_table();
+  run_sql(save("x", "kmeans", ",\"also\":\"distance\",\"model_table\":\"m\""));
+  run_sql("DROP TABLE cluster_models; UPDATE t SET seg_distance = 99");
+  run_sql(save("*", "kmeans", ""));
+  assert_rows("SELECT features, max(seg_distance) < 99 FROM cluster_models, t",
+              "[\"x\",\"a y\"]|1");
+}
+
+static void a_skipped_fit_keeps_the_models_place(void **state) {
+  (void)state;
+  make_table();
+  run_sql(save("x", "kmeans", ",\"model_table\":\"m\""));
+  run_sql(save("x * 0", "kmeans", ",\"too_few\":\"skip\""));
+  assert_rows("SELECT count(*) FROM m", "0");
+  run_sql(save("x * 0", "kmeans", ",\"too_few\":\"reduce\""));
+  assert_rows("SELECT k, json_extract(m.model, '$.k') FROM cluster_models, m", "1|1");
+}
+
+static void a_temp_save_does_not_hide_the_record(void **state) {
+  (void)state;
+  make_table();
+  run_sql(save("x", "kmeans", ""));
+  run_sql("CREATE TEMP TABLE u AS SELECT x FROM t; SELECT cluster_save('u', 'x', 'kmeans', 2)");
+  assert_rows("SELECT a.table_name, b.table_name FROM cluster_models a, temp_cluster_models b",
+              "t|u");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(every_save_is_recorded),
@@ -150,6 +204,11 @@ int main(void) {
       SQL_TEST(tables_from_before_the_record_are_renewed),
       SQL_TEST(a_users_table_of_that_name_is_left_alone),
       SQL_TEST(a_model_is_bound_and_not_pasted),
+      SQL_TEST(a_star_drops_no_column_of_the_users),
+      SQL_TEST(replace_spares_what_the_user_added),
+      SQL_TEST(extras_from_before_the_record_are_known),
+      SQL_TEST(a_skipped_fit_keeps_the_models_place),
+      SQL_TEST(a_temp_save_does_not_hide_the_record),
   };
   return cmocka_run_group_tests_name("save_record", tests, NULL, NULL);
 }

@@ -202,7 +202,7 @@ static void precomputed_distances(void **state) {
   assert_error(format(fit, "VALUES (1, 2, 0)"), "only 1 distinct row");
   assert_error(format(fit, "VALUES (1, 2, 3, 4)"), "id, id and distance, or a square matrix");
   assert_error("SELECT cluster_model('VALUES (1, 2, 3)', 'single', 1, " PRECOMPUTED ")",
-               "needs coordinates");
+               "does not apply here");
   assert_error("SELECT * FROM hclust_merges('VALUES (1, 2, 3)', 'single', "
                "'{\"metric\":\"precomputed\",\"scale\":\"range\"}')",
                "\"scale\" does not apply");

@@ -19,11 +19,15 @@ static bool take_prefix(Value *text, const char *prefix) {
   return true;
 }
 
-/* In bytes; 0 if no space starts here. Beside ASCII's there are the no-break, figure, thin and
- * narrow no-break spaces, with which spreadsheets group digits. */
+/* In bytes; 0 if no space starts here. Beside ASCII's there are Unicode's, with which spreadsheets
+ * group digits. */
 static uint32_t space_length(const char *at, size_t room) {
   if (room > 0 && (uint8_t)*at < 0x80) return *at == ' ' || (*at >= '\t' && *at <= '\r');
-  static const char *const spaces[] = {"\u00a0", "\u2007", "\u2009", "\u202f"};
+  /* U+2000 to U+200A. */
+  if (room >= 3 && memcmp(at, "\xe2\x80", 2) == 0 && (uint8_t)at[2] >= 0x80 &&
+      (uint8_t)at[2] <= 0x8a)
+    return 3;
+  static const char *const spaces[] = {"\u00a0", "\u202f", "\u205f", "\u3000"};
   for (size_t i = 0; i < COUNT_OF(spaces); i++)
     if (take_prefix(&(Value){.length = (uint32_t)room, .bytes = at}, spaces[i]))
       return (uint32_t)strlen(spaces[i]);
@@ -230,7 +234,10 @@ bool looks_like_date(Value text) {
   at += first + 1;
   size_t second = count_digits(at, end);
   at += second;
-  if (second < 1 || second > 2 || at == end || *at++ != separator) return false;
+  if (at == end)
+    return first == 4 && separator == '-' && second == 2 && memcmp(at - 2, "01", 2) >= 0 &&
+           memcmp(at - 2, "12", 2) <= 0;
+  if (second < 1 || second > 2 || *at++ != separator) return false;
   size_t third = count_digits(at, end);
   if (at + third < end && at[third] != ' ' && at[third] != 'T') return false;
   return first == 4 ? third == 1 || third == 2

@@ -51,7 +51,8 @@ Numeral read_numeral(Value text, Mark decimal);
 /* A doubtful number, once the decimal mark is known. */
 double settle_doubt(double number, Mark doubt, Mark decimal);
 
-/* Whether the text starts as 2024-01-31, 31.01.2024 and 1/31/24 do. */
+/* Whether the text starts as 2024-01-31, 31.01.2024 and 1/31/24 do, or is a month such as 2024-01.
+ */
 bool looks_like_date(Value text);
 
 /* Text that SQLite reads as a number becomes the number that it reads, to the last bit. */

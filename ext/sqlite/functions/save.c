@@ -128,6 +128,7 @@ static bool fit_solutions(Save *save) {
     solution->rows =
         memberships_of_partition(run, &source.ids, &dataset, request->method, &partition);
     solution->model = model_to_store(save, &source, &dataset, &partition);
+    solution->found = partition.k;
     if (!solution->k) solution->k = partition.k;
     if (partition.labels || !save->counted) save->counted = (Memberships *)solution->rows;
     partition_free(run, &partition);
@@ -208,7 +209,8 @@ static bool prepare_save(Save *save, const char *table, const char *features,
                    save->transaction.has_readers;
   return (!locks_now || transaction_lock(&save->transaction, target->sql)) &&
          (save->options.save.model_table.is_off || record_check(call, target)) &&
-         features_plan(call, target, features, &save->options.source, &save->features) &&
+         features_plan(call, target, features, save->options.save.column, &save->options.source,
+                       &save->features) &&
          plan_save(save);
 }
 

@@ -106,3 +106,9 @@ size_t find_property(const Properties *properties, const char *name) {
     if (sqlite3_stricmp(properties->items[i].name, name) == 0) return i;
   return NO_NAME;
 }
+
+const Output *extra_at(const Method *method, size_t index) {
+  static const Output distance = {"distance", OUTPUT_REAL};
+  if (index == 0) return &distance;
+  return index <= method->output_count ? &method->outputs[index - 1] : NULL;
+}

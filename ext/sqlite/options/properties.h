@@ -13,6 +13,9 @@ Field field_of_property(const Property *property);
 /* NO_NAME if there is none. Letter case does not matter. */
 size_t find_property(const Properties *properties, const char *name);
 
+/* A column that a method's own function has after the cluster; NULL past the last. */
+const Output *extra_at(const Method *method, size_t index);
+
 static inline const char *output_sql_type(const Output *output) {
   return output->type == OUTPUT_REAL ? "REAL" : "INTEGER";
 }

@@ -151,12 +151,14 @@ const char *blob_sample_verdict(const BlobSample *sample, size_t width) {
   if (!sample->denies_float16 && extreme >= SOME_WORDS &&
       is_share(sample->negative_tiny, words, 16) && is_share(sample->tiny, words, 4))
     return "float16";
-  /* Random bytes are both tiny and huge. Small ones lack the random lower bytes of a real float. */
+  /* Random bytes are both tiny and huge. Small or positive ones lack the random lower bytes of a
+   * real float. */
   bool has_small_bytes = extreme >= SOME_WORDS ? is_share(extreme, words, 4)
                                                : extreme > 0 && extreme == words &&
                                                      sample->greatest_byte <= SMALL_BYTE;
   if ((is_share(sample->tiny, words, 16) && is_share(sample->huge, words, 16)) ||
-      (has_small_bytes && sample->least_byte >= -SMALL_BYTE))
+      (has_small_bytes && sample->least_byte >= -SMALL_BYTE) ||
+      (extreme >= SOME_WORDS / 2 && is_share(extreme, words, 8) && sample->least_byte >= 0))
     return "int8, or bits";
   return NULL;
 }

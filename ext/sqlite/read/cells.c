@@ -141,17 +141,17 @@ static bool read_number(const Cell *cell, double number) {
 /* A bare number beside sums of money is more of the same, but 0.12 beside 12% may not be. */
 static bool note_unit(const Cell *cell, Unit unit, double number) {
   Column *column = &cell->reader->columns[cell->column];
-  if (unit.text[0] && !column->unit.text[0]) column->unit = unit;
-  column->has_bare_number |= !unit.text[0] && number != 0;
-  bool is_percent = column->unit.text[0] == '%';
+  if (unit.text[0] && !column->units.unit.text[0]) column->units.unit = unit;
+  column->units.has_bare_number |= !unit.text[0] && number != 0;
+  bool is_percent = column->units.unit.text[0] == '%';
   column->is_unusual |= is_percent;
-  bool differs = unit.text[0] && strcmp(unit.text, column->unit.text) != 0;
-  if (!differs && !(is_percent && column->has_bare_number)) return true;
+  bool differs = unit.text[0] && strcmp(unit.text, column->units.unit.text) != 0;
+  if (!differs && !(is_percent && column->units.has_bare_number)) return true;
   return run_fail(
       &cell->reader->call->run,
       "%s is in a column of mixed units, with %s in some cells and %s in others; convert "
       "them to one",
-      describe_cell(cell).text, column->unit.text, differs ? unit.text : "none");
+      describe_cell(cell).text, column->units.unit.text, differs ? unit.text : "none");
 }
 
 /* Where money is written as $1,200, it has no three decimals after a comma. */
@@ -166,6 +166,8 @@ static bool note_doubt(const Cell *cell, Numeral numeral) {
   reader->has_doubts = reader->any_doubts = true;
   reader->doubts[cell->place] = (uint8_t)numeral.mark;
   if (numeral.mark == MARK_POINT) reader->columns[cell->column].doubtful_point = numeral.number;
+  reader->columns[cell->column].has_grouped_money |=
+      numeral.mark == MARK_COMMA && is_grouped_money(numeral);
   if (numeral.mark == MARK_POINT || reader->doubtful_comma || reader->certain_marks ||
       is_grouped_money(numeral))
     return true;
@@ -429,8 +431,8 @@ bool cells_read(CellReader *reader, sqlite3_value **cells) {
                                             : NAN;
       if (c < features ? fabs(number) <= LARGEST_VALUE : number >= 0 && number <= LARGEST_WEIGHT) {
         reader->row[place++] = number;
-        if (column->has_bare_number) continue;
-        column->has_bare_number = number != 0;
+        if (column->units.has_bare_number) continue;
+        column->units.has_bare_number = number != 0;
         column->width = 1;
         reader->has_doubles |= c < features;
         continue;

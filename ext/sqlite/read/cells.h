@@ -38,16 +38,22 @@ typedef struct CellRules {
   bool from_model; /* only listed columns hold words, and an unknown word is -1 */
 } CellRules;
 
+/* The unit that a feature's cells have had so far. */
+typedef struct Units {
+  Unit unit;
+  bool has_bare_number; /* other than 0, and without a unit */
+} Units;
+
 /* What the cells of one column have shown so far. */
 typedef struct Column {
   uint32_t width; /* 0 until a cell has a value; a missing cell then takes one place */
   bool is_vector;
-  bool is_unusual;      /* so that a plain number must be looked at twice */
-  bool has_plain_text;  /* such as '870' */
-  bool has_bare_number; /* other than 0, and without a unit */
+  bool is_unusual;        /* so that a plain number must be looked at twice */
+  bool has_plain_text;    /* such as '870' */
+  bool has_grouped_money; /* such as $1,200 */
   uint8_t certain_mark;
   bool has_na, has_long_word; /* of categories: 'NA', and a word that is not two capitals */
-  Unit unit;
+  Units units;
   double doubtful_point; /* 0, or a cell such as 12.000 */
   char *first_word;      /* NULL, or that cell and its place */
   BlobSample blobs;

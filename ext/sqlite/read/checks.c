@@ -18,13 +18,9 @@ static bool refuse_feature(Run *run, const char *name, const char *role) {
                   name, role);
 }
 
-/* Subqueries call a repeated column "id:1". */
 static bool repeats_id(const char *name, const char *id_name) {
-  static const char *const ids[] = {"id", "rowid", "_rowid_", "id:[0-9]*", "rowid:[0-9]*"};
-  size_t length = strlen(id_name);
-  return name_matches_any(name, ids, COUNT_OF(ids)) ||
-         (sqlite3_strnicmp(name, id_name, (int)length) == 0 &&
-          (!name[length] || sqlite3_strglob(":[0-9]*", name + length) == 0));
+  return is_called(name, "id") || is_called(name, "rowid") || is_called(name, "_rowid_") ||
+         is_called(name, id_name);
 }
 
 /* A * may have taken in a column that a save has added since the source was written. */

@@ -10,11 +10,10 @@ bool is_unnamed(const char *name) {
   return name_matches_any(name, patterns, COUNT_OF(patterns));
 }
 
-/* A subquery calls a repeated column "name:1". */
-static bool is_called(const char *column, const char *name) {
+bool is_called(const char *column, const char *name) {
   size_t length = strlen(name);
   return sqlite3_strnicmp(column, name, (int)length) == 0 &&
-         (!column[length] || sqlite3_strglob(":[1-9]", column + length) == 0);
+         (!column[length] || sqlite3_strglob(":[1-9]*", column + length) == 0);
 }
 
 static bool drop_called(Names columns, size_t fixed, const char *name, bool *dropped) {

@@ -3,16 +3,28 @@
 #include "core/base/text.h"
 #include "sqlite/base/sql_text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* As the aggregates and VALUES name them: x1, x2 or column2, column3. */
-static bool are_numbered(Names names) {
-  static const char *const patterns[] = {"x[0-9]*", "column[0-9]*"};
+/* The n of a name such as x3 or x3[0], with this stem; -1 for another name. */
+static long number_in(const char *name, const char *stem) {
+  size_t length = strlen(stem);
+  char *end = NULL;
+  if (!name || sqlite3_strnicmp(name, stem, (int)length) != 0 || !is_digit(name[length])) return -1;
+  long number = strtol(name + length, &end, 10);
+  return !*end || *end == '[' ? number : -1;
+}
+
+/* As VALUES names them, column2 and so on; or as the aggregates do, from x0 or x1 without a gap but
+ * for the weight's. X2018 is a real name. */
+static bool are_numbered(Names names, const char *weight) {
+  long last = 0;
   for (size_t i = 0; i < names.count; i++) {
-    const char *digits = names.items[i] + strcspn(names.items[i], "0123456789");
-    if (!name_matches_any(names.items[i], patterns, COUNT_OF(patterns)) ||
-        (digits[strspn(digits, "0123456789")] && digits[strspn(digits, "0123456789")] != '['))
-      return false;
+    long number = number_in(names.items[i], "x");
+    if (number_in(names.items[i], "column") >= 0) continue;
+    if (number > last && number_in(weight, "x") == last + 1) last++;
+    if (number < last || number > last + 1) return false;
+    last = number;
   }
   return true;
 }
@@ -43,7 +55,7 @@ static bool are_values(Source *source, Names columns) {
 
 static bool has_no_names(Source *source, Names names) {
   const CellReader *cells = &source->collector.cells;
-  if (are_numbered(names) || are_one_vector(names)) return true;
+  if (are_numbered(names, source->rules.choice.ignored) || are_one_vector(names)) return true;
   if (source->rules.layout == LAYOUT_LONG) return false;
   /* A lone column that has only been missing may stand for a vector. */
   return (cells->column_count == 1 && cells->columns[0].width == 0 && !cells->rules.categories) ||
@@ -115,7 +127,8 @@ static bool matches(Source *source, Names features, Names names, bool may_be_abs
   if (match->found == features.count) return is_long || names.count <= features.count;
   if (is_long && may_be_absent && match->found == names.count) return true;
   return !match->is_shuffled &&
-         (are_numbered(features) || are_one_vector(features) || has_no_names(source, names)) &&
+         (are_numbered(features, source->rules.choice.ignored) || are_one_vector(features) ||
+          has_no_names(source, names)) &&
          match_by_position(source, features.count, names.count, places);
 }
 

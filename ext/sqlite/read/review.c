@@ -15,7 +15,7 @@ static bool check_unsettled(CellReader *reader) {
                     reader->doubtful_comma);
   for (size_t c = 0; c < reader->column_count; c++) {
     const Column *column = &reader->columns[c];
-    bool is_money = column->unit.text[0] && column->unit.text[0] != '%';
+    bool is_money = column->units.unit.text[0] && column->units.unit.text[0] != '%';
     if (!(column->has_plain_text || is_money) || column->doubtful_point == 0) continue;
     char digits[16];
     sqlite3_snprintf(sizeof digits, digits, "%.3f", column->doubtful_point);
@@ -24,6 +24,17 @@ static bool check_unsettled(CellReader *reader) {
         "%s: '%s' is ambiguous, as every point in the column may mark thousands" SAY_WHICH_MARK,
         describe_column(reader, c).text, digits);
   }
+  return true;
+}
+
+/* Other columns' decimal commas do not make $1,200 a dollar and twenty cents. */
+static bool check_money(CellReader *reader) {
+  for (size_t c = 0; c < reader->column_count; c++)
+    if (reader->columns[c].has_grouped_money && !reader->columns[c].certain_mark)
+      return run_fail(&reader->call->run,
+                      "%s: its commas seem to mark thousands, but other columns have decimal "
+                      "commas; read it with cluster_number(x, '.')",
+                      describe_column(reader, c).text);
   return true;
 }
 
@@ -53,7 +64,7 @@ bool cells_review(CellReader *reader, Mark *decimal) {
     *decimal = MARK_POINT;
     return check_unsettled(reader);
   case 1U << MARK_POINT: *decimal = MARK_POINT; return true;
-  case 1U << MARK_COMMA: *decimal = MARK_COMMA; return true;
+  case 1U << MARK_COMMA: *decimal = MARK_COMMA; return check_money(reader);
   default:
     *decimal = MARK_UNKNOWN;
     return !reader->any_doubts ||

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+const char *record_table(const char *schema) {
+  return sqlite3_stricmp(schema, "temp") == 0 ? "temp_" RECORD_TABLE : RECORD_TABLE;
+}
+
 bool is_membership_name(const char *name) {
   static const char *const patterns[] = {"qcl_[0-9]*", "clu[0-9]*_[0-9]*", "cluster_[0-9]*"};
   return name_matches_any(name, patterns, COUNT_OF(patterns));
@@ -12,10 +16,11 @@ bool is_membership_name(const char *name) {
 
 bool list_saved_columns(Call *call, const char *schema, Names *pairs) {
   Names rows = {0};
-  if (table_has_column(call, schema, RECORD_TABLE, "columns"))
-    statement_finish(
-        call, statement_try(call, "SELECT table_name, columns FROM \"%w\"." RECORD_TABLE, schema),
-        &rows);
+  if (table_has_column(call, schema, record_table(schema), "columns"))
+    statement_finish(call,
+                     statement_try(call, "SELECT table_name, columns FROM \"%w\".%s", schema,
+                                   record_table(schema)),
+                     &rows);
   for (size_t i = 0; i + 1 < rows.count && run_ok(&call->run); i += 2) {
     Names columns = {0};
     if (*rows.items[i + 1])

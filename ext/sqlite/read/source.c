@@ -207,6 +207,18 @@ static uint32_t take_long_cell(Source *source, Value id, sqlite3_value *name) {
   return cell.row;
 }
 
+/* One column holds all the features, each of which has its own unit. */
+static void add_long_value(Source *source, sqlite3_value **cells) {
+  size_t feature = source->long_cells[source->collector.table.rows.count].feature;
+  if (feature == source->long_unit_count) {
+    if (!run_reserve(run_of(source), &source->long_units, feature + 1, sizeof(Units))) return;
+    source->long_units[source->long_unit_count++] = (Units){0};
+  }
+  source->collector.cells.columns->units = source->long_units[feature];
+  collector_add(&source->collector, cells);
+  source->long_units[feature] = source->collector.cells.columns->units;
+}
+
 static void take_pair(Source *source, Value id, sqlite3_value *origin) {
   Run *run = run_of(source);
   size_t count = source->collector.table.rows.count;
@@ -256,7 +268,10 @@ static bool take_source_row(void *context, sqlite3_value **all_cells) {
     return false;
   const Points *rows = &source->collector.table.rows;
   source->collector.cells.id = cells[0];
-  collector_add(&source->collector, cells + source->first_feature);
+  if (rules->layout == LAYOUT_LONG)
+    add_long_value(source, cells + source->first_feature);
+  else
+    collector_add(&source->collector, cells + source->first_feature);
   if (row == 0 && call->run.status == STATUS_INVALID) suspect_title(source, cells);
   return rules->batch_cells && rows->count * rows->features >= rules->batch_cells &&
          !cells_await_mark(&source->collector.cells);

@@ -50,6 +50,8 @@ typedef struct Source {
   Categories categories;
   Keys feature_names;
   LongCell *long_cells;
+  Units *long_units; /* per feature name */
+  size_t long_unit_count;
 } Source;
 
 /* Close the source even if this fails. */

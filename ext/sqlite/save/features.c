@@ -1,6 +1,7 @@
 #include "sqlite/save/features.h"
 
 #include "sqlite/base/sql_text.h"
+#include "sqlite/options/properties.h"
 #include "sqlite/read/saved_columns.h"
 #include "sqlite/save/record.h"
 
@@ -33,16 +34,53 @@ static bool is_special(const char *column, SpecialColumns special) {
          (special.label && sqlite3_stricmp(column, special.label) == 0);
 }
 
-static void add_star(Call *call, const Target *target, const SourceRules *rules,
-                     FeatureList *features) {
+/* Exactly as a save names its first column by default: qcl_1 or clu3_1. */
+static bool has_default_name(const char *column) {
+  return is_membership_name(column) &&
+         strspn(strrchr(column, '_') + 1, "0123456789") == strlen(strrchr(column, '_') + 1);
+}
+
+static bool is_extra_name(const char *name) {
+  for (size_t m = 0; method_at(m); m++)
+    for (size_t i = 0; extra_at(method_at(m), i); i++)
+      if (sqlite3_stricmp(extra_at(method_at(m), i)->name, name) == 0) return true;
+  return false;
+}
+
+/* Such as seg_distance beside seg. */
+static bool is_extra_of_any(Call *call, const Target *target, Names saved, const char *column) {
+  for (size_t i = 0; i < saved.count; i++) {
+    size_t length = strlen(saved.items[i]);
+    if (sqlite3_strnicmp(column, saved.items[i], (int)length) == 0 && column[length] == '_' &&
+        is_extra_name(column + length + 1) &&
+        record_has_extra(call, target, saved.items[i], column))
+      return true;
+  }
+  return false;
+}
+
+static void add_star(Call *call, const Target *target, const char *replaced,
+                     const SourceRules *rules, FeatureList *features) {
+  Run *run = &call->run;
   Names saved = {0};
   record_list_columns(call, target, &saved);
   for (size_t c = 0; c < target->columns.count; c++) {
     const char *column = target->columns.items[c];
-    if (is_special(column, rules->columns) ||
-        !(has_name(target->primary_key, column) || has_name(saved, column) ||
-          is_membership_name(column)))
-      add_item(&call->run, features, format_name(&call->run, "\"%w\"", column), column, rules);
+    if (has_default_name(column) && was_added_by_save(run, target, column))
+      names_append(run, &saved, column);
+  }
+  for (size_t c = 0; c < target->columns.count; c++) {
+    const char *column = target->columns.items[c];
+    bool is_saved = has_name(saved, column) || is_extra_of_any(call, target, saved, column);
+    if (is_special(column, rules->columns) || !(is_saved || has_name(target->primary_key, column)))
+      add_item(run, features, format_name(run, "\"%w\"", column), column, rules);
+    else if (is_saved && sqlite3_stricmp(column, replaced) != 0 &&
+             !has_name(rules->choice.excluded, column) && !was_added_by_save(run, target, column))
+      run_fail(run,
+               "a save once wrote a column \"%.100s\" of this table, but did not make this one, so "
+               "* can't tell "
+               "whether it is a feature; leave it out with \"exclude\", or list the features",
+               column);
   }
 }
 
@@ -92,6 +130,8 @@ static void mark_names(Run *run, const char *sql, Definitions *definitions, Name
   definitions->has_star |= sql_has_star(sql);
   EACH_TOKEN(token, sql) {
     bool is_used = !token_is(before, "AS") && !token_is(token_next(token), "(");
+    /* After a dot, SQLite takes a string for a name. */
+    if (token_is(before, ".") && *token.start == '\'') token.kind = TOKEN_QUOTED_NAME;
     char *name = is_used ? token_name(run, token) : NULL;
     uint32_t key =
         name ? keys_find_folded(run, &definitions->names, value_of_string(name), false) : NO_KEY;
@@ -124,8 +164,8 @@ static bool list_read_columns(Call *call, const Target *target, const char *text
   return run_ok(run);
 }
 
-bool features_plan(Call *call, const Target *target, const char *text, SourceRules *rules,
-                   FeatureList *features) {
+bool features_plan(Call *call, const Target *target, const char *text, const char *replaced,
+                   SourceRules *rules, FeatureList *features) {
   Run *run = &call->run;
   Names items = {0};
   *features = (FeatureList){0};
@@ -133,7 +173,7 @@ bool features_plan(Call *call, const Target *target, const char *text, SourceRul
   if (*end) return run_fail(run, "the features close a parenthesis that they did not open");
   for (size_t i = 0; i < items.count; i++) {
     if (is_star(items.items[i], target))
-      add_star(call, target, rules, features);
+      add_star(call, target, replaced, rules, features);
     else
       add_item(run, features, items.items[i], column_of_item(items.items[i], target), rules);
   }

@@ -12,9 +12,10 @@ typedef struct FeatureList {
 } FeatureList;
 
 /* A * stands for every column but the primary key and saved memberships. Excluded columns of the
- * table are left out here, and taken off the rules' list. */
-bool features_plan(Call *call, const Target *target, const char *text, SourceRules *rules,
-                   FeatureList *features);
+ * table are left out here, and taken off the rules' list.
+ * `replaced` is NULL, or the column that the save overwrites. */
+bool features_plan(Call *call, const Target *target, const char *text, const char *replaced,
+                   SourceRules *rules, FeatureList *features);
 /* Fails if the column is a key, is generated or is read by the features. */
 bool check_replaceable(Run *run, const Target *target, const FeatureList *features,
                        const char *column);

@@ -4,13 +4,6 @@
 
 enum { MOST_EXTRAS = 32 };
 
-/* A column that a method's own function has after the cluster; NULL past the last. */
-static const Output *extra_at(const Method *method, size_t index) {
-  static const Output distance = {"distance", OUTPUT_REAL};
-  if (index == 0) return &distance;
-  return index <= method->output_count ? &method->outputs[index - 1] : NULL;
-}
-
 static Names names_of_extras(const Method *method, char *names[MOST_EXTRAS]) {
   size_t count = 0;
   for (; count < MOST_EXTRAS && extra_at(method, count); count++)
@@ -79,7 +72,8 @@ static void add_solution(const Planner *planner, const Solution *solution, char 
   Names extras = names_of_extras(method, (char *[MOST_EXTRAS]){0});
   if (!name) return;
   add_column(planner, (SavedColumn){name, "INTEGER", .rows = solution->rows, .field = CLUSTER_FIELD,
-                                    .k = solution->k, .model = solution->model});
+                                    .k = solution->found ? solution->found : solution->k,
+                                    .model = solution->model});
   for (size_t i = 0; i < rules->also.count; i++)
     add_extra(planner, name,
               extra_at(method, find_name(extras.items, extras.count, rules->also.items[i])),

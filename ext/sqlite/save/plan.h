@@ -6,8 +6,9 @@
 
 /* The fit for one k. */
 typedef struct Solution {
-  size_t k;   /* that was asked for, or else found */
-  Rows *rows; /* NULL until it has been fitted */
+  size_t k;     /* that was asked for, or else found */
+  size_t found; /* fewer under "too_few"; 0 until it has been fitted, or if it was skipped */
+  Rows *rows;   /* NULL until it has been fitted */
   char *model;
 } Solution;
 

@@ -28,18 +28,21 @@ static bool holds_models(Call *call, const char *schema, const char *table) {
 }
 
 static bool has_record(Call *call, const Target *target) {
-  return holds_models(call, target->schema, RECORD_TABLE) &&
-         table_has_column(call, target->schema, RECORD_TABLE, "model_key");
+  return holds_models(call, target->schema, record_table(target->schema)) &&
+         table_has_column(call, target->schema, record_table(target->schema), "model_key");
 }
+
+/* For "%w".%s in SQL. */
+#define RECORD_OF(target) (target)->schema, record_table((target)->schema)
 
 bool record_check(Call *call, const Target *target) {
   Target record;
-  return target_find_in(call, target->schema, RECORD_TABLE, &record) &&
-         (!record.sql || holds_models(call, target->schema, RECORD_TABLE) ||
-          run_fail(
-              &call->run,
-              "saves are recorded in the table " RECORD_TABLE ", but this one lacks the columns "
-              "table_name, column_name and model; rename it, or set \"model_table\" to false"));
+  return target_find_in(call, RECORD_OF(target), &record) &&
+         (!record.sql || holds_models(call, RECORD_OF(target)) ||
+          run_fail(&call->run,
+                   "saves are recorded in the table %s, but this one lacks the columns "
+                   "table_name, column_name and model; rename it, or set \"model_table\" to false",
+                   record_table(target->schema)));
 }
 
 static const char *model_key(Run *run, const Target *target) {
@@ -53,8 +56,8 @@ static const char *model_key(Run *run, const Target *target) {
 static void list_model_tables(Call *call, const Target *target, Names *tables) {
   LIST_SQL(call, tables,
            "SELECT name FROM \"%w\".sqlite_master WHERE instr(sql, '(" MODEL_TABLE_COLUMNS ")') OR "
-           "name = '" RECORD_TABLE "' COLLATE NOCASE",
-           target->schema);
+           "name = %Q COLLATE NOCASE",
+           RECORD_OF(target));
   for (size_t i = tables->count; i-- > 0;)
     if (!holds_models(call, target->schema, tables->items[i]))
       tables->items[i] = tables->items[--tables->count];
@@ -74,14 +77,27 @@ bool record_list_columns(Call *call, const Target *target, Names *columns) {
   return run_ok(&call->run);
 }
 
+bool was_added_by_save(Run *run, const Target *target, const char *column) {
+  const char *as_integer = format_name(run, ", \"%w\" INTEGER", column);
+  const char *as_real = format_name(run, ", \"%w\" REAL", column);
+  return as_real && as_integer &&
+         (strstr(target->definition, as_integer) || strstr(target->definition, as_real));
+}
+
+/* Saves from before the record left no trace but the columns' definitions. */
 bool record_has_extra(Call *call, const Target *target, const char *column, const char *extra) {
-  Names found = {0};
+  enum { NAME, LISTS_EXTRA, CELLS };
+  Names rows = {0};
+  if (!was_added_by_save(&call->run, target, extra)) return false;
   if (has_record(call, target))
-    LIST_SQL(call, &found,
-             "SELECT 1 FROM \"%w\"." RECORD_TABLE ITS_ROW " AND instr(lower(columns), "
-             "lower(json_quote(%Q))) EXCEPT SELECT 1 FROM \"%w\"." RECORD_TABLE ITS_ROW,
-             target->schema, target->name, column, extra, target->schema, target->name, extra);
-  return found.count > 0;
+    LIST_SQL(
+        call, &rows,
+        "SELECT column_name, instr(lower(columns), lower(json_quote(%Q))) > 0 FROM \"%w\".%s WHERE "
+        "table_name = %Q AND column_name IN (%Q, %Q) AND columns NOTNULL",
+        extra, RECORD_OF(target), target->name, column, extra);
+  if (rows.count == 0) return was_added_by_save(&call->run, target, column);
+  return rows.count == CELLS && sqlite3_stricmp(rows.items[NAME], column) == 0 &&
+         *rows.items[LISTS_EXTRA] == '1';
 }
 
 /* For a column that was saved before there was a record. */
@@ -110,9 +126,9 @@ static ModelPlace find_model(Call *call, const Target *target, const char *colum
   Names schemas = {0};
   if (has_record(call, target))
     LIST_SQL(call, &row,
-             "SELECT model_table, model_schema, model_key FROM \"%w\"." RECORD_TABLE ITS_ROW
+             "SELECT model_table, model_schema, model_key FROM \"%w\".%s" ITS_ROW
              " AND columns NOTNULL",
-             target->schema, target->name, column);
+             RECORD_OF(target), target->name, column);
   if (row.count < CELLS) return search_for_model(call, target, column, save);
   ModelPlace place = {*row.items[SCHEMA] ? row.items[SCHEMA] : target->schema, row.items[TABLE],
                       row.items[KEY]};
@@ -126,11 +142,19 @@ static ModelPlace find_model(Call *call, const Target *target, const char *colum
   return place;
 }
 
-static void forget_column(Call *call, const Target *target, const char *column, ModelPlace old) {
-  if (old.table)
-    RUN_SQL(call, "DELETE FROM \"%w\".\"%w\"" ITS_ROW, old.schema, old.table, old.key, column);
-  if (has_record(call, target))
-    RUN_SQL(call, "DELETE FROM \"%w\"." RECORD_TABLE ITS_ROW, target->schema, target->name, column);
+static bool is_same_place(ModelPlace a, ModelPlace b) {
+  return a.table && b.table && sqlite3_stricmp(a.schema, b.schema) == 0 &&
+         sqlite3_stricmp(a.table, b.table) == 0 && sqlite3_stricmp(a.key, b.key) == 0;
+}
+
+static ModelPlace place_in_record(const Target *target) {
+  return (ModelPlace){RECORD_OF(target), target->name};
+}
+
+static void forget_model(Call *call, ModelPlace place, const char *column) {
+  if (place.table)
+    RUN_SQL(call, "DELETE FROM \"%w\".\"%w\"" ITS_ROW, place.schema, place.table, place.key,
+            column);
 }
 
 static void create_model_table(Transaction *transaction, const char *schema, const char *table) {
@@ -143,24 +167,20 @@ static void create_model_table(Transaction *transaction, const char *schema, con
 static void open_record(Transaction *transaction, const Target *target) {
   Call *call = transaction->call;
   if (!record_check(call, target)) return;
-  if (!holds_models(call, target->schema, RECORD_TABLE))
-    create_model_table(transaction, target->schema, RECORD_TABLE);
+  if (!holds_models(call, RECORD_OF(target))) create_model_table(transaction, RECORD_OF(target));
   for (size_t i = 0; i < COUNT_OF(added_columns); i++)
-    if (!table_has_column(call, target->schema, RECORD_TABLE, added_columns[i][0]))
-      transaction_add_column(transaction, target->schema, RECORD_TABLE, added_columns[i][0],
+    if (!table_has_column(call, RECORD_OF(target), added_columns[i][0]))
+      transaction_add_column(transaction, RECORD_OF(target), added_columns[i][0],
                              added_columns[i][1]);
 }
 
-/* Creates it beside the target if there is none of that name. The record of TEMP tables must not
- * capture models that were meant to last. */
+/* Creates it beside the target if there is none of that name. */
 static ModelPlace open_model_table(Transaction *transaction, const Target *target,
                                    const char *name) {
   Call *call = transaction->call;
   Target found;
   TableName spelled;
   target_find(call, name, &found);
-  if (found.sql && strcmp(found.schema, "temp") == 0 && sqlite3_stricmp(name, RECORD_TABLE) == 0)
-    target_find_in(call, target->schema, name, &found);
   if (found.sql) return (ModelPlace){found.schema, found.name, model_key(&call->run, target)};
   if (!sql_spells_table(&call->run, name, &spelled)) spelled = (TableName){NULL, name};
   if (!spelled.schema) spelled.schema = target->schema;
@@ -168,26 +188,37 @@ static ModelPlace open_model_table(Transaction *transaction, const Target *targe
   return (ModelPlace){spelled.schema, spelled.name, model_key(&call->run, target)};
 }
 
+/* A row that is there keeps what else the user has in it. */
 static void store_model(Call *call, ModelPlace place, const SavedColumn *column) {
   const char *texts[] = {place.key, column->name, column->model};
   statement_finish(call,
                    statement_bind(call,
-                                  statement_prepare(
-                                      call,
-                                      "INSERT OR ABORT INTO \"%w\".\"%w\"(table_name, column_name, "
-                                      "model) VALUES (?, ?, ?)",
-                                      place.schema, place.table),
+                                  statement_prepare(call,
+                                                    "UPDATE OR ABORT \"%w\".\"%w\" SET model = ?3 "
+                                                    "WHERE table_name = ?1 AND column_name = ?2",
+                                                    place.schema, place.table),
                                   texts, COUNT_OF(texts)),
                    NULL);
+  statement_finish(
+      call,
+      statement_bind(call,
+                     statement_prepare(
+                         call,
+                         "INSERT OR ABORT INTO \"%w\".\"%w\"(table_name, column_name, model) "
+                         "SELECT ?1, ?2, ?3 WHERE NOT EXISTS "
+                         "(SELECT 1 FROM \"%w\".\"%w\" WHERE table_name = ?1 AND column_name = ?2)",
+                         place.schema, place.table, place.schema, place.table),
+                     texts, COUNT_OF(texts)),
+      NULL);
 }
 
+/* The place is recorded even if this fit has no model, so that the next one's goes there. */
 static void record_solution(Call *call, const Target *target, const SaveDescription *save,
                             const SavedColumn *columns, size_t count, ModelPlace place) {
-  if (!columns->model) place.table = NULL;
   bool is_beside = place.table && sqlite3_stricmp(place.schema, target->schema) == 0;
-  bool is_in_record = is_beside && sqlite3_stricmp(place.table, RECORD_TABLE) == 0 &&
-                      sqlite3_stricmp(place.key, target->name) == 0;
-  if (place.table && !is_in_record) store_model(call, place, columns);
+  bool is_in_record = is_same_place(place, place_in_record(target));
+  if (!columns->model) forget_model(call, place, columns->name);
+  if (columns->model && place.table && !is_in_record) store_model(call, place, columns);
   const char *texts[] = {target->name,
                          columns->name,
                          is_in_record || !save->model_holds_rows ? columns->model : NULL,
@@ -198,13 +229,12 @@ static void record_solution(Call *call, const Target *target, const SaveDescript
                          place.table,
                          place.table && !is_beside ? place.schema : NULL,
                          place.table ? place.key : NULL};
-  sqlite3_stmt *insert = statement_prepare(call,
-                                           "INSERT OR ABORT INTO \"%w\"." RECORD_TABLE
-                                           "(table_name, column_name, model, columns, "
-                                           "features, method, options, model_table, model_schema, "
-                                           "model_key, k) VALUES (?, ?, ?, ?, ?, ?, "
-                                           "?, ?, ?, ?, %lld)",
-                                           target->schema, (sqlite3_int64)columns->k);
+  sqlite3_stmt *insert =
+      statement_prepare(call,
+                        "INSERT OR ABORT INTO \"%w\".%s(table_name, column_name, model, columns, "
+                        "features, method, options, model_table, model_schema, model_key, k) "
+                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, %lld)",
+                        RECORD_OF(target), (sqlite3_int64)columns->k);
   statement_finish(call, statement_bind(call, insert, texts, COUNT_OF(texts)), NULL);
 }
 
@@ -214,17 +244,21 @@ bool record_write(Transaction *transaction, const Target *target, const SaveDesc
   Run *run = &call->run;
   sqlite3_int64 users_rowid = sqlite3_last_insert_rowid(call->connection->db);
   ModelPlace *places = RUN_NEW(run, ModelPlace, count);
-  for (size_t i = 0; i < count && run_ok(run); i++) {
+  for (size_t i = 0; i < count && run_ok(run); i++)
     places[i] = find_model(call, target, columns[i].name, save);
-    forget_column(call, target, columns[i].name, places[i]);
-  }
-  if (save->model_table.is_off) return run_ok(run);
-  open_record(transaction, target);
+  bool records = !save->model_table.is_off;
+  if (records && run_ok(run)) open_record(transaction, target);
   ModelPlace named = {0};
-  if (save->model_table.name) named = open_model_table(transaction, target, save->model_table.name);
-  for (size_t first = 0, end = 0; first < count && run_ok(run); first = end) {
+  if (save->model_table.name && run_ok(run))
+    named = open_model_table(transaction, target, save->model_table.name);
+  for (size_t i = 0; i < count && run_ok(run); i++) {
+    bool stays = records && columns[i].field == CLUSTER_FIELD &&
+                 (!named.table || is_same_place(named, places[i]));
+    if (!stays) forget_model(call, places[i], columns[i].name);
+    if (has_record(call, target)) forget_model(call, place_in_record(target), columns[i].name);
+  }
+  for (size_t first = 0, end = 0; records && first < count && run_ok(run); first = end) {
     for (end = first + 1; end < count && columns[end].field != CLUSTER_FIELD;) end++;
-    if (named.table) forget_column(call, target, columns[first].name, named);
     record_solution(call, target, save, columns + first, end - first,
                     named.table ? named : places[first]);
   }

@@ -26,4 +26,8 @@ bool record_check(Call *call, const Target *target);
 bool record_write(Transaction *transaction, const Target *target, const SaveDescription *save,
                   const SavedColumn *columns, size_t count);
 
+/* Whether the table's definition has the column just as a save adds one. A record may have outlived
+ * its table, and the user may have another column of that name now. */
+bool was_added_by_save(Run *run, const Target *target, const char *column);
+
 #endif

@@ -27,9 +27,13 @@ bool target_find_in(Call *call, const char *schema, const char *name, Target *ta
 
 bool target_find(Call *call, const char *name, Target *target) {
   TableName table;
-  if (target_find_in(call, NULL, name, target) && !target->sql &&
-      sql_spells_table(&call->run, name, &table))
+  bool is_spelled = sql_spells_table(&call->run, name, &table);
+  *target = (Target){0};
+  /* A search of every database would wait for those that are locked. */
+  if (is_spelled && table.schema && !table_has_column(call, NULL, name, NULL))
     target_find_in(call, table.schema, table.name, target);
+  if (!target->sql) target_find_in(call, NULL, name, target);
+  if (!target->sql && is_spelled) target_find_in(call, table.schema, table.name, target);
   return run_ok(&call->run);
 }
 
@@ -68,18 +72,23 @@ static bool choose_key(Call *call, Target *target) {
 }
 
 /* Before 3.37 SQLite does not say which tables are a virtual table's own, so their names must. */
-static bool check_writable(Call *call, const Target *target) {
-  Names owned = {0};
-  Names journal = {0};
-  LIST_SQL(call, &owned,
-           sqlite3_libversion_number() >= 3037000
-               ? "SELECT name FROM temp.pragma_table_list WHERE schema = %Q AND name = %Q AND type "
-                 "= 'shadow'"
-               : "SELECT name FROM \"%w\".sqlite_master WHERE type = 'table' AND rootpage = 0 AND "
-                 "instr(%Q, name || '_') = 1",
+static bool is_shadow_table(Call *call, const Target *target) {
+  enum { TYPE = 2 };
+  Names row = {0};
+  if (sqlite3_libversion_number() >= 3037000)
+    return LIST_SQL(call, &row, "PRAGMA \"%w\".table_list(%Q)", target->schema, target->name) &&
+           row.count > TYPE && sqlite3_stricmp(row.items[TYPE], "shadow") == 0;
+  LIST_SQL(call, &row,
+           "SELECT name FROM \"%w\".sqlite_master WHERE type = 'table' AND rootpage = 0 AND "
+           "instr(%Q, name || '_') = 1",
            target->schema, target->name);
+  return row.count > 0;
+}
+
+static bool check_writable(Call *call, const Target *target) {
+  Names journal = {0};
   LIST_SQL(call, &journal, "PRAGMA \"%w\".journal_mode", target->schema);
-  if (owned.count > 0)
+  if (is_shadow_table(call, target))
     run_fail(
         &call->run,
         "\"%.100s\" belongs to a virtual table, which a new column would break; fill a side table",

@@ -32,11 +32,11 @@ static sqlite3_stmt *prepare_idle_write(Call *call, const char *table) {
 static bool lock_by_idle_write(Transaction *transaction) {
   Call *call = transaction->call;
   if (transaction->is_outermost && !begin(transaction, "BEGIN")) return false;
-  int code = sqlite3_step(transaction->idle_write);
+  int code = sqlite3_step(transaction->last_write);
   if (code != SQLITE_DONE) call_fail_sqlite(call, code, "");
   bool has_snapshot = transaction->has_readers ||
                       sqlite3_extended_errcode(call->connection->db) == SQLITE_BUSY_SNAPSHOT;
-  sqlite3_reset(transaction->idle_write);
+  sqlite3_reset(transaction->last_write);
   if ((code & 0xff) == SQLITE_BUSY && has_snapshot)
     run_add_advice(&call->run,
                    "; a connection that is already reading can't wait for another's "
@@ -54,18 +54,18 @@ bool transaction_open(Transaction *transaction, Call *call, const char *table) {
   if (call->connection->source_depth > 0)
     return run_fail(run, "a source must not write; call it from a plain SELECT");
   if (transaction->is_outermost && !transaction->has_readers) return run_ok(run);
-  transaction->idle_write = prepare_idle_write(call, format_name(run, "\"%w\"", table));
-  if (!transaction->idle_write && sql_spells_table(run, table, &(TableName){0}))
-    transaction->idle_write = prepare_idle_write(call, format_name(run, "%s\n/**/", table));
+  transaction->last_write = prepare_idle_write(call, format_name(run, "\"%w\"", table));
+  if (!transaction->last_write && sql_spells_table(run, table, &(TableName){0}))
+    transaction->last_write = prepare_idle_write(call, format_name(run, "%s\n/**/", table));
   /* Otherwise the caller will find out what is wrong with the table. */
-  return transaction->idle_write ? lock_by_idle_write(transaction) : run_ok(run);
+  return transaction->last_write ? lock_by_idle_write(transaction) : run_ok(run);
 }
 
 bool transaction_lock(Transaction *transaction, const char *table) {
   Call *call = transaction->call;
   if (transaction->is_locked) return run_ok(&call->run);
-  transaction->idle_write = prepare_idle_write(call, table);
-  return transaction->idle_write
+  transaction->last_write = prepare_idle_write(call, table);
+  return transaction->last_write
              ? lock_by_idle_write(transaction)
              : call_fail_sqlite(call, sqlite3_errcode(call->connection->db), "");
 }
@@ -77,8 +77,8 @@ bool transaction_start_writing(Transaction *transaction) {
 }
 
 /* A change of the TEMP schema expires every other statement, and an interrupt keeps them from being
- * prepared again. So this one, which the interrupt will stop before it acts, becomes the idle
- * write. */
+ * prepared again. So this one, which the interrupt will stop before it acts, is kept as the last
+ * write, which `roll_back` may need. */
 bool transaction_change_schema(Transaction *transaction, const char *schema, const char *table,
                                sqlite3_stmt *statement) {
   if (!statement) return false;
@@ -86,8 +86,8 @@ bool transaction_change_schema(Transaction *transaction, const char *schema, con
   int code = sqlite3_step(statement);
   if (code != SQLITE_DONE) call_fail_sqlite(transaction->call, code, "");
   sqlite3_reset(statement);
-  sqlite3_finalize(transaction->idle_write);
-  transaction->idle_write = statement;
+  sqlite3_finalize(transaction->last_write);
+  transaction->last_write = statement;
   return code == SQLITE_DONE;
 }
 
@@ -124,9 +124,9 @@ static void roll_back(const Transaction *transaction) {
     return;
   sqlite3_reset(transaction->idle_read);
   if (sqlite3_get_autocommit(db)) return;
-  /* It may have been a progress handler, which would not stop the idle write in time. */
+  /* It may have been a progress handler, which would not stop the last write in time. */
   sqlite3_interrupt(db);
-  sqlite3_step(transaction->idle_write);
+  sqlite3_step(transaction->last_write);
 }
 
 bool transaction_close(Transaction *transaction) {
@@ -136,6 +136,6 @@ bool transaction_close(Transaction *transaction) {
       !RUN_SQL(call, transaction->is_outermost ? "COMMIT" : "RELEASE cluster_save"))
     roll_back(transaction);
   sqlite3_finalize(transaction->idle_read);
-  sqlite3_finalize(transaction->idle_write);
+  sqlite3_finalize(transaction->last_write);
   return run_ok(&call->run);
 }

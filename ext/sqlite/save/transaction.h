@@ -11,7 +11,7 @@ typedef struct Transaction {
   bool has_readers; /* the caller has a database open, in a statement or a transaction */
   /* An interrupt also stops ROLLBACK. Any write that it stops rolls back instead, and this is one
    * that changes nothing. */
-  sqlite3_stmt *idle_write;
+  sqlite3_stmt *last_write;
   sqlite3_stmt *idle_read;
   const char *changed_temp_table; /* NULL, or one whose definition has changed */
 } Transaction;
