@@ -22,7 +22,11 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow
 COMPILE = $(CC) $(LANGUAGE) $(NUMERICS) $(PLATFORM_FLAGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 
 SOURCES := $(sort $(shell find ext -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+# A file named kernels.c is compiled as portable C, and once more for each of these.
+INSTRUCTION_SETS = avx512 avx2 neon
+KERNEL_SOURCES := $(filter %/kernels.c,$(SOURCES))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) \
+  $(foreach set,$(INSTRUCTION_SETS),$(KERNEL_SOURCES:%.c=$(BUILD)/%_$(set).o))
 CORE_OBJECTS := $(filter $(BUILD)/ext/core/%,$(OBJECTS))
 
 MACHINE := $(shell $(CC) -dumpmachine)
@@ -51,6 +55,13 @@ $(LIBRARY): $(OBJECTS)
 $(BUILD)/ext/%.o: ext/%.c Makefile | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -fPIC -fvisibility=hidden -c -o $@ $<
+
+define KERNEL_RULE
+$$(BUILD)/ext/%/kernels_$(1).o: ext/%/kernels.c Makefile | $$(filter setup,$$(MAKECMDGOALS))
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DSIMD_$(1) $$(FLAGS_$(1)) $$(WARNINGS) -fPIC -fvisibility=hidden -c -o $$@ $$<
+endef
+$(foreach set,$(INSTRUCTION_SETS),$(eval $(call KERNEL_RULE,$(set))))
 
 # Under make -j, what follows setup on the command line must wait for it.
 AFTER_SETUP = $(filter setup,$(MAKECMDGOALS))

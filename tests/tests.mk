@@ -1,6 +1,6 @@
 # The targets that check the product. The top Makefile includes this file.
 
-.PHONY: test sanitize sanitize-threads test-emulated test-versions test-aarch64 test-arm test-windows \
+.PHONY: test sanitize sanitize-threads test-emulated test-no-threads test-versions test-aarch64 test-arm test-windows \
   test-amalgamation test-packages coverage fuzz lint format bench
 
 TOOLS = build/tools
@@ -58,7 +58,11 @@ sanitize-threads:
 test-emulated:
 	@sh tests/tools/packages.sh emulation
 	@$(MAKE) test BUILD=$(BUILD)/emulated SUITE=properties \
-	  SOURCES='$(filter-out %/avx512.c %/dispatch.c,$(SOURCES)) $(wildcard tests/emulation/*.c)'
+	  FLAGS_avx512='-include tests/emulation/avx512.h' \
+	  SOURCES='$(filter-out %/dispatch.c,$(SOURCES)) tests/emulation/dispatch.c'
+
+test-no-threads:
+	@$(MAKE) test BUILD=$(BUILD)/no-threads SUITE=$(or $(SUITE),properties) CPPFLAGS=-DCLUSTERING_NO_THREADS
 
 # The tests are built against the system's SQLite, and run with another. Shells differ in their output.
 test-versions:
@@ -90,7 +94,9 @@ test-windows: windows all
 	  $(BUILD)/windows/clustering.dll wine $(TOOLS)/windows/Library/bin/sqlite3.exe
 
 # Built with no flags of ours, it must give the same digits as the library.
-RUN_SCENARIOS = sed 's/^[A-Z].*/&;/' tests/faults/scenarios.sql | cat tests/faults/tables.sql - | $(SQLITE) -bail -cmd
+# Saves come last, as they add columns.
+RUN_SCENARIOS = (grep -v cluster_save tests/faults/scenarios.sql; grep cluster_save tests/faults/scenarios.sql) | \
+  sed 's/^[A-Z].*/&;/' | cat tests/faults/tables.sql - | $(SQLITE) -bail -cmd
 test-amalgamation: all $(AMALGAMATION)
 	$(CC) -O2 -Wall -Werror -shared -fPIC -pthread -o $(AMALGAMATION:.c=.so) $(AMALGAMATION) -lm
 	$(RUN_SCENARIOS) '.load $(LIBRARY)' > $(BUILD)/scenarios.txt
@@ -106,12 +112,12 @@ coverage:
 	@$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O2 -fno-early-inlining --coverage' \
 	  SUITES_LEFT_OUT=limits
 	gcovr -r . --object-directory . $(BUILD)/coverage/ext --filter ext/ --html-details $(BUILD)/coverage/index.html \
-	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/simd/avx512.c) \
+	  $(if $(shell grep -m1 avx512bw /proc/cpuinfo),,--exclude ext/core/simd/avx512.inc) \
 	  --gcov-ignore-parse-errors --print-summary --fail-under-line 95 --fail-under-branch 90
 
 C_FILES = $(sort $(shell find ext tests examples -name '*.[ch]' -o -name '*.inc'))
 PYTHON_FOLDERS = tests examples ext/packaging
-TIDY_FILES = $(filter-out tests/emulation/avx512.c,$(filter %.c,$(C_FILES)))
+TIDY_FILES = $(filter %.c,$(C_FILES))
 
 $(TOOLS)/lint: tests/tests.mk
 	@sh tests/tools/packages.sh lint
@@ -129,6 +135,7 @@ lint: $(TOOLS)/lint
 	@for compiler in gcc clang; do \
 	  $(MAKE) $(PARALLEL) all BUILD=$(BUILD)/$$compiler CC=$$compiler CFLAGS='-O2 -Werror' || exit 1; \
 	done
+	$(TOOLS)/lint/bin/python tests/tools/dependencies.py $(BUILD)/gcc
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $(CORES) -I FILE \
 	  clang-tidy --quiet --extra-arg=-fno-caret-diagnostics FILE -- $(LANGUAGE) \

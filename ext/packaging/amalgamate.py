@@ -23,10 +23,12 @@ PREAMBLE = """\
 #pragma GCC diagnostic ignored "-Wunused-const-variable"
 #pragma GCC diagnostic ignored "-Wunused-function"
 """
+INSTRUCTION_SETS = ["avx512", "avx2", "neon", "plain"]
 INCLUDE = re.compile(r'^#include "((?:core|sqlite)/.+)"\n', re.MULTILINE)
 DECLARATION = re.compile(
     r"(^|[;}/]\n|\n\n|\n#.*\n)(?:extern )?"
-    r"(?!typedef|enum|static|struct \w+ {|INLINE|_Static_assert|SQLITE_|EXPORTED)(?=[A-Za-z])"
+    r"(?!typedef|enum|static|struct \w+ {|INLINE|_Static_assert|SQLITE_|EXPORTED|DECLARE_)"
+    r"(?=[A-Za-z])"
 )
 PRIVATE_NAME = re.compile(
     r"^(?:INLINE|static|typedef)\b[^(=;{]*?(\w+)(?:\(|\[| =| {| __attribute__\(\(vector)"
@@ -35,28 +37,35 @@ PRIVATE_NAME = re.compile(
 )
 
 
-def inline(path: Path, seen: set[Path]) -> str:
-    """Headers come once, and the kernels' .inc files each time."""
+def inline(path: Path, seen: set[Path], shim: str = "") -> str:
+    """Headers come once, and the kernels' .inc files each time, but only one of the shims."""
 
     def included(match: re.Match[str]) -> str:
         other = ROOT / match[1]
-        if other in seen:
+        if other in seen or (other.stem in INSTRUCTION_SETS and other.stem != shim):
             return ""
         if other.suffix == ".h":
             seen.add(other)
-        return inline(other, seen)
+        return inline(other, seen, shim)
 
     text = DECLARATION.sub(r"\1static ", path.read_text(encoding="utf-8"))
+    text = text.replace("  extern const", "  static const")
     return f"/* {path.relative_to(ROOT)} */\n" + INCLUDE.sub(included, text)
 
 
 def isolate(text: str, prefix: str) -> str:
     """Each instruction set compiles the same kernels, so all names but its table's get a prefix."""
     names = {name for groups in PRIVATE_NAME.findall(text) for name in groups if name}
-    names.discard(f"kernels_{prefix[:-1]}")
+    names.discard("KERNEL_TABLE")
     for constants in re.findall(r"^(?:typedef )?enum (?:\w+ )?{([^}]*)}", text, re.MULTILINE):
         names |= set(re.findall(r"(?:^|,)\s*(\w+)", constants))
     return re.sub(rf"(?<![.\w])(?<!->)(?=(?:{'|'.join(sorted(names))})\b)", prefix, text)
+
+
+def without_leaks(text: str) -> str:
+    """A source's macros end with it."""
+    macros = dict.fromkeys(re.findall(r"^#define (\w+)", text, re.MULTILINE))
+    return text + "".join(f"#undef {name}\n" for name in macros)
 
 
 def main(sources: list[Path]) -> str:
@@ -67,9 +76,12 @@ def main(sources: list[Path]) -> str:
             seen.add(header)
             parts.append(inline(header, seen))
     for source in sources:
-        text = inline(source, seen)
-        parts.append(isolate(text, f"{source.stem}_") if "KERNEL_TABLE" in text else text)
-        parts += [f"#undef {name}\n" for name in re.findall(r"^#define (\w+)", text, re.MULTILINE)]
+        if source.name != "kernels.c":
+            parts.append(without_leaks(inline(source, seen)))
+            continue
+        for name in INSTRUCTION_SETS:
+            text = isolate(inline(source, seen, name), f"{source.parent.name}_{name}_")
+            parts.append(without_leaks(f"#define SIMD_{name}\n{text}"))
     return "".join(parts)
 
 

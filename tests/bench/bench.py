@@ -12,6 +12,7 @@ import tree_jobs
 
 JOBS = kmeans_jobs.JOBS | tree_jobs.JOBS | mixture_jobs.JOBS | medoid_jobs.JOBS | judging_jobs.JOBS
 ON_REQUEST = sweep_jobs.JOBS
+SHORTEST_FELT = 0.1  # seconds
 COLUMNS = "{:24} {:>8} {:>8} {:>7} {:>7} {:>8} {:>8} {:>6}  {}"
 
 
@@ -45,9 +46,12 @@ def main(prefixes):
         verdict = job()
         ratio = verdict.peer_seconds / verdict.ours.seconds
         near_scan = verdict.ours.seconds <= 1.5 * verdict.scan_seconds
-        ranking.append((ratio / target if not near_scan else 1, name))
+        too_quick = name.startswith("sweep") and verdict.peer_seconds < SHORTEST_FELT
+        if not too_quick:
+            ranking.append((ratio / target if not near_scan else 1, name))
         marks = [
-            ("near a scan" if near_scan else "SHORT", ratio < target),
+            ("too quick to judge", too_quick),
+            ("near a scan" if near_scan else "SHORT", ratio < target and not too_quick),
             ("DISAGREES", not verdict.agrees),
         ]
         marks.append(("over the linear memory bound", verdict.ours.memory > verdict.memory_bound))

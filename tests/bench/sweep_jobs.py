@@ -1,6 +1,7 @@
 """Jobs that run only when named.
 
-sweep: a sample, drawn by SEED, of methods, metrics, sizes, shapes, storage and threads.
+sweep: a sample, drawn by SEED, of methods, metrics, sizes, shapes, storage and threads. Only jobs
+on which the peer takes a time that can be felt are judged.
 form: each way to call the functions, against a plain query of the same shape.
 growth: each method at ten times its benchmark's rows, against its own time at those."""
 
@@ -72,15 +73,19 @@ def between(rng, low, high):
     return round(math.exp(rng.uniform(math.log(low), math.log(high))))
 
 
-def draw_size(rng, most_rows, most_features, most_k, work):
-    """The work bounds rows x k x (features + 8), so that the peer ends soon."""
+def draw_size(rng, least_rows, most_rows, most_features, most_k, least_work, work):
+    """The work is rows x k x (features + 8). Its bounds make the peer take from about 0.1 s."""
     while True:
         rows, features, k = (
-            between(rng, 100, most_rows),
+            between(rng, least_rows, most_rows),
             between(rng, 1, most_features),
             between(rng, 2, most_k),
         )
-        if 30 * k <= rows and rows * k * (features + 8) <= work and rows * features <= 1e7:
+        if (
+            30 * k <= rows
+            and least_work <= rows * k * (features + 8) <= work
+            and rows * features <= 1e7
+        ):
             return rows, features, k
 
 
@@ -88,13 +93,13 @@ def draw_job(rng, family):
     shape = rng.choice(SHAPES)
     metric = rng.choice(METRICS)
     sizes = {
-        "lloyd": (5e6, 1536, 4096, 3e9),
-        "search": (1e6, 1536, 1000, 1e8),
-        "mixture": (3e5, 64, 40, 3e7),
-        "select": (3000, 8, 6, 1e7),
-        "divisive": (1500, 100, 2, 1e7),
+        "lloyd": (1000, 5e6, 1536, 4096, 1e8, 3e9),
+        "search": (1000, 1e6, 1536, 1000, 1e7, 1e8),
+        "mixture": (1000, 3e5, 64, 40, 2e6, 3e7),
+        "select": (500, 3000, 8, 6, 0, 1e7),
+        "divisive": (700, 1500, 100, 2, 0, 1e7),
     }
-    rows, features, k = draw_size(rng, *sizes.get(family, (8000, 1536, 100, 1e7)))
+    rows, features, k = draw_size(rng, *sizes.get(family, (5000, 12000, 1536, 100, 0, 1e7)))
     if shape is inputs.duplicates and (3**features < 4 * k or family in ("mixture", "select")):
         shape = inputs.skewed
     if features > 100:

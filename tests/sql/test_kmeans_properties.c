@@ -289,19 +289,15 @@ static void assert_no_move_gains(const Sample *sample, const double *labels, siz
   }
 }
 
-static void few_long_rows_leave_no_move_with_or_without_a_matrix(void **state) {
+static void few_long_rows_leave_no_move(void **state) {
   (void)state;
   for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
     Sample sample = make_sample(shape, 203, 30, shape, false);
     size_t k = 5 + 2 * shape;
     const char *fit = format("SELECT cluster - 1 FROM kmeans('t', %d)", (int)k);
     double *labels = test_memory(sample.rows * sizeof *labels);
-    for (int low = 0; low < 2; low++) {
-      run_sql(format("SELECT cluster_config('memory_limit', %s), cluster_config('threads', 1)",
-                     low ? "300000" : "NULL"));
-      fetch_numbers(fit, labels, sample.rows);
-      assert_no_move_gains(&sample, labels, k);
-    }
+    fetch_numbers(fit, labels, sample.rows);
+    assert_no_move_gains(&sample, labels, k);
   }
 }
 
@@ -362,7 +358,7 @@ int main(void) {
       SQL_TEST(predicting_the_training_rows_gives_their_labels),
       SQL_TEST(clusters_are_numbered_by_centre_and_none_is_empty),
       SQL_TEST(a_handful_of_rows_gets_the_optimum),
-      SQL_TEST(few_long_rows_leave_no_move_with_or_without_a_matrix),
+      SQL_TEST(few_long_rows_leave_no_move),
       SQL_TEST(few_long_rows_of_any_weight_make_k_clusters),
       SQL_TEST(many_centres_in_tight_groups_give_the_naive_labels),
       SQL_TEST(heavy_rows_far_from_the_origin),

@@ -252,18 +252,16 @@ static void same_rows_same_answer_and_models_agree(void **state) {
   }
 }
 
-static void gower_trees_need_no_matrix(void **state) {
+static void gower_trees_are_those_of_their_distances(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 600, 3, 1, false);
   run_sql("CREATE TABLE pairs AS SELECT * FROM distance_matrix(" MIXED
           "', '{\"metric\":\"gower\"}')");
   const char *linkages[] = {"single", "average", "weighted", "divisive"};
   for (size_t i = 0; i < COUNT_OF(linkages); i++) {
-    run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
     const char *heights = rows_of(
         format("SELECT height FROM hclust_merges('pairs', %Q, '{\"metric\":\"precomputed\"}')",
                linkages[i]));
-    run_sql("SELECT cluster_config('memory_limit', 400000)");
     assert_rows(format("SELECT height FROM hclust_merges(%s', %Q, '{\"metric\":\"gower\"}')", MIXED,
                        linkages[i]),
                 heights);
@@ -297,6 +295,39 @@ static void remote_groups_hide_no_swap(void **state) {
                           sample.rows);
 }
 
+/* The rows are full of ties, which different algorithms would break differently. */
+static void a_memory_limit_gives_the_same_answer_or_none(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t AS WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n "
+          "WHERE i < 500) SELECT i, i * i * 7919 % 1009 % 9 AS a, i * i * i * 31 % 997 % 9 AS b, i "
+          "* 613 % 991 % 9 AS c FROM n");
+  const char *fits[] = {"hclust('t', 'complete', 6)",
+                        "hclust('t', 'average', 6)",
+                        "ward('t', 6)",
+                        "kmeans('t', 6)",
+                        "kmedoids('t', 6)",
+                        "gmm('t', 3)",
+                        "hclust('t', 'average', 6, '{\"metric\":\"gower\"}')",
+                        "kmeans('SELECT i, a, b, c, a * b, a * c, b * c, a - b, i % 2, i % 3, i % "
+                        "5 FROM t LIMIT 100', 6)"};
+  for (size_t i = 0; i < COUNT_OF(fits); i++) {
+    const char *sql = format("SELECT sum(id * id * cluster) FROM %s", fits[i]);
+    run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
+    const char *unlimited = rows_of(sql);
+    int answers = 0;
+    for (int limit = 100000; limit <= 12800000; limit *= 2) {
+      run_sql(format("SELECT cluster_config('memory_limit', %d)", limit));
+      if (sqlite3_exec(db, sql, NULL, NULL, NULL) != SQLITE_OK) {
+        assert_error(sql, "memory_limit");
+        continue;
+      }
+      assert_rows(sql, unlimited);
+      answers++;
+    }
+    assert_true(answers >= 2);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_single_swap_improves_the_medoids),
@@ -306,9 +337,10 @@ int main(void) {
       SQL_TEST(clouds_are_a_fixed_point),
       SQL_TEST(strong_forms_stay_together_in_every_restart),
       SQL_TEST(same_rows_same_answer_and_models_agree),
-      SQL_TEST(gower_trees_need_no_matrix),
+      SQL_TEST(gower_trees_are_those_of_their_distances),
       SQL_TEST(the_cache_of_distances_changes_nothing),
       SQL_TEST(remote_groups_hide_no_swap),
+      SQL_TEST(a_memory_limit_gives_the_same_answer_or_none),
   };
   return cmocka_run_group_tests_name("medoid properties", tests, NULL, NULL);
 }

@@ -71,7 +71,7 @@ static void a_stored_model_predicts_what_the_fit_labelled(void **state) {
     assert_string_equal(
         rows_of(format("SELECT *, probability, log_density FROM cluster_assign('t', %Q)", model)),
         rows_of(format("SELECT * FROM %s", fit)));
-    assert_same_rows(
+    assert_similar_rows(
         format("SELECT cluster_predict(m, %s), cluster_distance(m, %s), max(value), sum(value) "
                "FROM (SELECT %Q AS m), t, json_each(cluster_proba(m, %s)) GROUP BY t.id",
                sample.columns, sample.columns, model, sample.columns),

@@ -84,9 +84,21 @@ static void settings_belong_to_the_connection(void **state) {
 
 static void help_covers_every_function(void **state) {
   (void)state;
-  assert_rows("SELECT name FROM pragma_function_list WHERE name GLOB 'cluster_*' EXCEPT SELECT "
-              "name FROM cluster_help",
-              "");
+  const char *listed = "SELECT name FROM pragma_function_list WHERE NOT builtin UNION SELECT name "
+                       "FROM pragma_module_list";
+  sqlite3 *plain = NULL;
+  sqlite3_stmt *names = NULL;
+  assert_int_equal(sqlite3_open(":memory:", &plain), SQLITE_OK);
+  assert_int_equal(sqlite3_prepare_v2(plain, listed, -1, &names, NULL), SQLITE_OK);
+  run_sql(format("CREATE TABLE added AS %s", listed));
+  while (sqlite3_step(names) == SQLITE_ROW)
+    run_sql(format("DELETE FROM added WHERE name = %Q", sqlite3_column_text(names, 0)));
+  sqlite3_finalize(names);
+  sqlite3_close(plain);
+  assert_rows("SELECT name FROM added WHERE name <> 'tick' AND name NOT GLOB 'clustering_*' AND "
+              "name NOT GLOB "
+              "'pragma_*' AND name NOT GLOB 'json*' ORDER BY name",
+              rows_of("SELECT DISTINCT name FROM cluster_help ORDER BY name"));
   assert_rows("SELECT signature FROM cluster_help WHERE name = 'inertia'",
               "inertia(labelled [, options [, parameter, ...]]); inertia(x, ...)");
   assert_rows("SELECT instr(options, 'scale: \"none\", \"zscore\"') > 0, instr(options, 'gower') "

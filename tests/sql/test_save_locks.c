@@ -169,9 +169,12 @@ static void a_save_to_temp_lets_its_statement_finish(void **state) {
 static void another_databases_lock_does_not_matter(void **state) {
   (void)state;
   open_both("DELETE");
-  run_sql("CREATE TEMP TABLE u AS SELECT x FROM t");
+  assert_int_equal(sqlite3_close(db), SQLITE_OK);
+  db = connect_to(":memory:");
+  sqlite3_busy_handler(db, on_busy, NULL);
+  run_sql("ATTACH '" FILE_PATH "' AS aux; CREATE TABLE u AS SELECT x FROM t");
   assert_int_equal(sqlite3_exec(other, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
-  run_sql("SELECT cluster_save('u', 'x', 'kmeans', 2), cluster_save('temp.u', 'x', 'kmeans', 2)");
+  run_sql("SELECT cluster_save('u', 'x', 'kmeans', 2), cluster_save('main.u', 'x', 'kmeans', 2)");
   assert_int_equal(waits, 0);
 }
 

@@ -149,6 +149,26 @@ void check_text(const char *actual, const char *expected, const char *about, con
   _fail(file, line);
 }
 
+static const char *expected_rows(const char *sql, const char *file, int line) {
+  const char *rows = rows_of(sql);
+  if (*rows) return rows;
+  print_error("%.300s\n  gave nothing to compare with\n", sql);
+  _fail(file, line);
+  return rows;
+}
+
+void check_similar_rows(const char *sql, const char *other, const char *file, int line) {
+  check_text(rows_of(sql), expected_rows(other, file, line), sql, file, line);
+}
+
+void check_same_rows(const char *sql, const char *other, const char *file, int line) {
+  const char *expected = expected_rows(other, file, line);
+  const char *actual = rows_of(sql);
+  if (strcmp(actual, expected) == 0) return;
+  print_error("%.300s\n      gave: %.300s\n  expected: %.300s\n", sql, actual, expected);
+  _fail(file, line);
+}
+
 void check_error(const char *sql, const char *pattern, const char *file, int line) {
   int code = sqlite3_exec(db, sql, NULL, NULL, NULL);
   if (code != SQLITE_OK && sqlite3_strglob(format("*%s*", pattern), sqlite3_errmsg(db)) == 0)

@@ -38,7 +38,12 @@ void check_text(const char *actual, const char *expected, const char *about, con
                 int line);
 void check_error(const char *sql, const char *pattern, const char *file, int line);
 #define assert_rows(sql, expected) check_text(rows_of(sql), expected, sql, __FILE__, __LINE__)
-#define assert_same_rows(sql, other) assert_rows(sql, rows_of(other))
+/* To the last digit that SQLite prints, and there must be a row. */
+#define assert_same_rows(sql, other) check_same_rows(sql, other, __FILE__, __LINE__)
+/* Where the two may differ by rounding. */
+#define assert_similar_rows(sql, other) check_similar_rows(sql, other, __FILE__, __LINE__)
+void check_same_rows(const char *sql, const char *other, const char *file, int line);
+void check_similar_rows(const char *sql, const char *other, const char *file, int line);
 #define assert_near(actual, expected)                                                              \
   check_text(format("%!.17g", actual), format("%!.17g", expected), #actual, __FILE__, __LINE__)
 /* The message must match the pattern, in which * stands for any text. */

@@ -1,21 +1,18 @@
 #include "core/base/parallel.h"
 
-#include "core/platform/machine.h"
+#include "core/platform/threads.h"
 
-#include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
   CHUNK_WORK = 100000,
   WORK_TO_START_THREADS = 1500000,
   WORK_TO_SHARE = 40000,
   /* Loops follow each other within microseconds, far sooner than a sleeping thread wakes. */
-  SPINS_BEFORE_SLEEP = 4000,
-  NAP_NANOSECONDS = 100000
+  SPINS_BEFORE_SLEEP = 4000
 };
 
 typedef struct Loop {
@@ -31,7 +28,7 @@ typedef struct Worker {
   alignas(64) atomic_size_t next_chunk;
   size_t end_chunk;
   struct ThreadPool *pool;
-  pthread_t thread;
+  Thread thread;
 } Worker;
 
 typedef struct ThreadPool {
@@ -40,8 +37,7 @@ typedef struct ThreadPool {
   atomic_size_t generation; /* odd while a loop is open */
   atomic_size_t helping;
   atomic_bool abandoned, closing;
-  pthread_mutex_t mutex;
-  pthread_cond_t wake;
+  Monitor monitor;
   size_t size;
   Worker workers[]; /* the first is the calling thread */
 } ThreadPool;
@@ -65,14 +61,23 @@ static void take_chunks(ThreadPool *pool, size_t worker, Run *run) {
   }
 }
 
+typedef struct Wait {
+  const ThreadPool *pool;
+  size_t seen; /* the generation */
+} Wait;
+
+static bool has_changed(const void *context) {
+  const Wait *wait = context;
+  return wait->pool->generation != wait->seen || wait->pool->closing;
+}
+
 static void await_change(ThreadPool *pool, size_t seen) {
+  Wait wait = {pool, seen};
   for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
-    if (pool->generation != seen || pool->closing) return;
-    sched_yield();
+    if (has_changed(&wait)) return;
+    thread_yield();
   }
-  pthread_mutex_lock(&pool->mutex);
-  while (pool->generation == seen && !pool->closing) pthread_cond_wait(&pool->wake, &pool->mutex);
-  pthread_mutex_unlock(&pool->mutex);
+  monitor_await(&pool->monitor, has_changed, &wait);
 }
 
 static void *worker_main(void *argument) {
@@ -88,17 +93,11 @@ static void *worker_main(void *argument) {
   return NULL;
 }
 
-static void wake_workers(ThreadPool *pool) {
-  pthread_mutex_lock(&pool->mutex);
-  pthread_cond_broadcast(&pool->wake);
-  pthread_mutex_unlock(&pool->mutex);
-}
-
 static void start_workers(ThreadPool *pool, size_t threads) {
   for (pool->size = 1; pool->size < threads; pool->size++) {
     Worker *worker = &pool->workers[pool->size];
     worker->pool = pool;
-    if (!machine_start_thread(&worker->thread, worker_main, worker)) break;
+    if (!thread_start(&worker->thread, worker_main, worker)) break;
   }
 }
 
@@ -109,8 +108,7 @@ static ThreadPool *pool_new(size_t threads) {
   ThreadPool *pool = (ThreadPool *)(allocation + alignof(ThreadPool) -
                                     (uintptr_t)allocation % alignof(ThreadPool));
   pool->allocation = allocation;
-  pool->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  pool->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  monitor_open(&pool->monitor);
   start_workers(pool, threads);
   return pool;
 }
@@ -119,10 +117,9 @@ void parallel_join(Run *run) {
   ThreadPool *pool = run->pool;
   if (!pool) return;
   pool->closing = true;
-  wake_workers(pool);
-  for (size_t i = 1; i < pool->size; i++) pthread_join(pool->workers[i].thread, NULL);
-  pthread_cond_destroy(&pool->wake);
-  pthread_mutex_destroy(&pool->mutex);
+  monitor_wake_all(&pool->monitor);
+  for (size_t i = 1; i < pool->size; i++) thread_join(pool->workers[i].thread);
+  monitor_close(&pool->monitor);
   free(pool->allocation);
   run->pool = NULL;
   run->shareable_work = 0;
@@ -131,10 +128,10 @@ void parallel_join(Run *run) {
 static void await_helpers(Run *run, ThreadPool *pool) {
   for (size_t spin = 0; pool->helping; spin++) {
     if (spin < SPINS_BEFORE_SLEEP) {
-      sched_yield();
+      thread_yield();
       continue;
     }
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    thread_nap();
     if (!run_poll(run, SIZE_MAX)) pool->abandoned = true;
   }
 }
@@ -148,7 +145,7 @@ static void share_loop(Run *run, const Loop *loop, size_t chunks) {
     pool->workers[i].end_chunk = smaller_size((i + 1) * share, chunks);
   }
   pool->generation++;
-  wake_workers(pool);
+  monitor_wake_all(&pool->monitor);
   take_chunks(pool, 0, run);
   pool->generation++;
   await_helpers(run, pool);

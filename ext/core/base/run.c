@@ -1,28 +1,10 @@
 #include "core/base/run.h"
 
-#include "core/base/parallel.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { WORK_BETWEEN_POLLS = 200000 };
-
-void run_open(Run *run, const Resources *resources) {
-  memset(run, 0, offsetof(Run, message) + 1);
-  run->resources = *resources;
-  run->culprit = NO_ROW;
-}
-
-void run_rest(Run *run) {
-  parallel_join(run);
-  progress_clear(&run->progress);
-}
-
-void run_close(Run *run) {
-  run_rest(run);
-  run_release(run, 0);
-}
 
 bool run_stop(Run *run, Status status) {
   if (run_ok(run)) run->status = status;

@@ -7,17 +7,8 @@
 #define CLUSTERING_RUN_H
 
 #include "core/base/progress.h"
+#include "core/platform/basics.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#ifdef __MINGW32__
-#define PRINTS(format_place) __attribute__((format(gnu_printf, format_place, (format_place) + 1)))
-#else
-#define PRINTS(format_place) __attribute__((format(printf, format_place, (format_place) + 1)))
-#endif
 #define NO_ROW SIZE_MAX
 
 typedef enum Status {
@@ -109,26 +100,5 @@ void run_release_except(Run *run, size_t mark, void *const *kept, size_t count);
 
 #define RUN_NEW(run, Type, count) ((Type *)run_alloc(run, count, sizeof(Type)))
 #define RUN_ZEROED(run, Type, count) ((Type *)run_alloc_zeroed(run, count, sizeof(Type)))
-
-static inline size_t smaller_size(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
-static inline size_t larger_size(size_t a, size_t b) {
-  return a > b ? a : b;
-}
-
-static inline size_t divide_up(size_t count, size_t divisor) {
-  return (count + divisor - 1) / divisor;
-}
-
-/* Unlike fmin and fmax these compile to one instruction. No NaN reaches them. */
-static inline double smaller(double a, double b) {
-  return a < b ? a : b;
-}
-
-static inline double larger(double a, double b) {
-  return a > b ? a : b;
-}
 
 #endif

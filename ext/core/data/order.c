@@ -116,14 +116,8 @@ static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t en
 /* The recursion is KEY_ROUNDS deep at most. */
 static void order_equal_keys(Ordering *ordering, Chunk chunk, size_t first, size_t end,
                              unsigned bits, unsigned round) {
-  enum { LOOK_AHEAD = 32 };
   const Entry *entries = ordering->entries;
-  for (size_t ahead = round ? end : first + 1; first < end;) {
-    for (; ahead < smaller_size(first + LOOK_AHEAD, end); ahead++) {
-      if (entry_key(entries[ahead]) != entry_key(entries[ahead - 1])) continue;
-      points_prefetch_start(ordering->points, entry_index(entries[ahead - 1]), 1);
-      points_prefetch_start(ordering->points, entry_index(entries[ahead]), 1);
-    }
+  while (first < end) {
     uint32_t key = entry_key(entries[first]);
     size_t next = first + 1;
     while (next < end && entry_key(entries[next]) == key) next++;

@@ -22,14 +22,6 @@ static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *ce
   uint64_t bits = kernels->sift_columns(&neighbors->tree.columns, first, end - first, center,
                                         neighbors->norm, &probe->sieve, neighbors->labels + first,
                                         neighbors->reaches + first, distances);
-  /* Among many, the nearest tightens the sieve the most. */
-  if (has_many_bits(bits)) {
-    size_t i = kernels->least_of_bits(distances, bits);
-    if (distances[i] == INFINITY) return;
-    probe->visit(probe, neighbors->clusters[first + i], distances[i]);
-    bits &= ~((uint64_t)1 << i) & kernels->sift_distances(distances, end - first, &probe->sieve,
-                                                          neighbors->reaches + first);
-  }
   for (; bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
     if (distances[i] <= sieve_at(&probe->sieve, neighbors->reaches[first + i]) &&
@@ -143,8 +135,6 @@ static void search_tree(const Neighbors *neighbors, Probe *const *probes, size_t
   size_t features = neighbors->tree.columns.features;
   if (neighbors->norm != NORM_SQUARED)
     search_tree_of(neighbors, probes, count, buffer, features, neighbors->norm);
-  else if (features == 3)
-    search_tree_of(neighbors, probes, count, buffer, 3, NORM_SQUARED);
   else
     search_tree_of(neighbors, probes, count, buffer, features, NORM_SQUARED);
 }

@@ -1,6 +1,6 @@
 #include "core/platform/machine.h"
 
-#include "core/base/run.h"
+#include "core/platform/basics.h"
 
 #include <time.h>
 
@@ -13,7 +13,6 @@ double machine_seconds(void) {
 #ifndef _WIN32
 #include <dlfcn.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,13 +131,4 @@ void machine_keep_library_loaded(void) {
 #endif
 }
 
-bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument) {
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  bool started = pthread_create(thread, NULL, start, argument) == 0;
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  return started;
-}
 #endif

@@ -2,7 +2,6 @@
 #ifndef CLUSTERING_MACHINE_H
 #define CLUSTERING_MACHINE_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -14,9 +13,6 @@ size_t machine_memory(void);
 double machine_seconds(void);
 /* Page faults cost as much as a whole pass over the data; huge pages avoid most of them. */
 void machine_prefer_huge_pages(void *allocation, size_t size);
-
-/* The thread blocks all signals, so that the host's handlers run on the host's threads. */
-bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument);
 
 /* Keeps this library in the process for good, whoever unloads it. */
 void machine_keep_library_loaded(void);

@@ -1,6 +1,7 @@
 #include "core/platform/machine.h"
 
 #ifdef _WIN32
+#include <pthread.h>
 #include <stdint.h>
 
 /* Declared here, because windows.h defines names that the amalgamation uses for other things. */
@@ -33,7 +34,4 @@ void machine_keep_library_loaded(void) {
   GetModuleHandleExA(PIN | FROM_ADDRESS, &inside_library, &library);
 }
 
-bool machine_start_thread(pthread_t *thread, void *(*start)(void *), void *argument) {
-  return pthread_create(thread, NULL, start, argument) == 0;
-}
 #endif

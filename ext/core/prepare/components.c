@@ -3,8 +3,8 @@
 #include "core/base/linalg.h"
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/data/sums.h"
 #include "core/prepare/space.h"
-#include "core/result/sums.h"
 
 #include <string.h>
 

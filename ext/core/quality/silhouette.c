@@ -4,12 +4,10 @@
 #include "core/quality/silhouette.h"
 
 #include "core/base/parallel.h"
-#include "core/quality/mutual.h"
 #include "core/result/inertia.h"
+#include "core/result/partition.h"
 
 #define CEILING_MARGIN (1 + 1e-9)
-/* Past this share of all pairs, it is quicker to measure every one once for both its points. */
-#define MOST_PAIRS_ASKED 0.65
 
 typedef struct Widths {
   Run *run;
@@ -96,20 +94,8 @@ static PointList list_asking(Widths *work, size_t cluster, const double *squares
   return (PointList){work->asking, count};
 }
 
-/* The ceilings fall on the way, so this may be a little too many. */
-static bool most_pairs_are_asked(Widths *work, size_t k) {
-  double count = (double)work->measure->points.count;
-  double pairs = 0;
-  for (size_t j = 0; j < k && work->inertia.means && run_ok(work->run); j++)
-    if (!is_empty(work, j))
-      pairs += (double)list_asking(work, j, squares_to_mean(work, j)).count *
-               (double)members_of(&work->members, j).count;
-  return !work->inertia.means || pairs > MOST_PAIRS_ASKED * count * count;
-}
-
 /* A point leaves one of its rows out of its own cluster, or all its weight if that is less. */
-static void take_total(void *context, uint32_t point, uint32_t cluster, double total) {
-  const Widths *work = context;
+static void take_total(const Widths *work, uint32_t point, uint32_t cluster, double total) {
   double mean = total / work->sizes[cluster];
   if (work->labels[point] == cluster) {
     double others = work->sizes[cluster] - smaller(points_weight(&work->measure->points, point), 1);
@@ -122,16 +108,12 @@ static void take_total(void *context, uint32_t point, uint32_t cluster, double t
   }
 }
 
-static bool needs_pairs(const Widths *work) {
-  return !work->inertia.means || work->measure->metric->takes_root;
-}
-
 static void measure_against_cluster(Widths *work, uint32_t cluster) {
   const Measure *measure = work->measure;
   const Inertia *inertia = &work->inertia;
   const double *squares = inertia->means ? squares_to_mean(work, cluster) : NULL;
   PointList asking = list_asking(work, cluster, squares);
-  if (needs_pairs(work))
+  if (!inertia->means || measure->metric->takes_root)
     total_distances(work->run, measure, asking, members_of(&work->members, cluster), 1,
                     work->totals);
   else
@@ -145,10 +127,6 @@ static void measure_against_cluster(Widths *work, uint32_t cluster) {
 
 static void measure_against_all(Widths *work, size_t k) {
   Run *run = work->run;
-  if (needs_pairs(work) && suits_mutual_totals(work->measure, k) && most_pairs_are_asked(work, k)) {
-    mutual_totals(run, work->measure, &work->members, k, take_total, work);
-    return;
-  }
   for (uint32_t j = 0; j < k && run_poll(run, 10 * work->measure->points.count); j++) {
     progress_note(&run->progress, "silhouette", j, k);
     if (!is_empty(work, j)) measure_against_cluster(work, j);

@@ -1,8 +1,8 @@
 #include "core/result/inertia.h"
 
 #include "core/base/linalg.h"
+#include "core/data/sums.h"
 #include "core/result/partition.h"
-#include "core/result/sums.h"
 
 /* The means' rounding errors are carried along: far from the origin they are not negligible
  * beside the distances between the means. */

@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
-#include "core/result/sums.h"
+#include "core/data/sums.h"
 
 #include <string.h>
 

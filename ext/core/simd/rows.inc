@@ -52,42 +52,6 @@ INLINE Doubles add_keeping_error(Doubles a, Doubles b, Doubles *error) {
   return sum;
 }
 
-INLINE Doubles multiply_exactly(Doubles a, double b, Doubles *error) {
-  Doubles shifted = a * (0x1p27 + 1);
-  Doubles a1 = shifted - (shifted - a);
-  Doubles a2 = a - a1;
-  double b1 = upper_half(b);
-  *error = ((a1 * b1 - a * b) + a1 * (b - b1) + a2 * b1) + a2 * (b - b1);
-  return a * b;
-}
-
-static TARGET void sum_rows(const double *rows, const double *weights, size_t count,
-                            size_t features, double *restrict high, double *restrict low) {
-  for (size_t f = 0; f < features; f += DOUBLE_LANES) {
-    Doubles sum = all_doubles(0);
-    Doubles errors = all_doubles(0);
-    for (size_t i = 0; i < count; i++) {
-      Doubles term = load_doubles(rows + i * features + f);
-      Doubles rest = all_doubles(0);
-      if (weights && weights[i] != 1) term = multiply_exactly(term, weights[i], &rest);
-      sum = add_keeping_error(sum, term, &term);
-      errors += weights ? rest + term : term;
-    }
-    store_doubles(high + f, sum);
-    store_doubles(low + f, errors);
-  }
-}
-
-static TARGET void add_sums(double *restrict sums, const double *restrict terms, size_t stride,
-                            size_t features, double sign) {
-  double *restrict low = sums + features;
-  for (size_t f = 0; f < features; f++) {
-    Wide sum = wide_add((Wide){sums[f], low[f]}, (Wide){sign * terms[f], sign * terms[stride + f]});
-    sums[f] = sum.high;
-    low[f] = sum.low;
-  }
-}
-
 static TARGET void divide_sums(const double *restrict sums, size_t features, Wide divisor,
                                double *restrict quotients) {
   for (size_t f = 0; f < features; f++)

@@ -54,39 +54,6 @@ static TARGET uint64_t sift_columns(const Columns *columns, size_t first, size_t
   return labels ? bits & other_labels(labels, count, sieve->label) : first_bits(bits, count);
 }
 
-static TARGET size_t least_of_bits(const double *distances, uint64_t bits) {
-  Longs lane_bits = {0};
-  UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) lane_bits[lane] = 1 << lane;
-  Doubles least = all_doubles(INFINITY);
-  size_t count = 64 - (size_t)__builtin_clzll(bits);
-  for (size_t i = 0; i < count; i += DOUBLE_LANES) {
-    Longs absent = (Longs)((lane_bits & (int64_t)(bits >> i)) == 0);
-    least = min_doubles(least,
-                        select_doubles(absent, all_doubles(INFINITY), load_doubles(distances + i)));
-  }
-  double value = least[0];
-  UNROLLED for (size_t lane = 1; lane < DOUBLE_LANES; lane++) value = smaller(value, least[lane]);
-  uint64_t equal = 0;
-  for (size_t i = 0; i < count; i += DOUBLE_LANES)
-    equal |= (uint64_t)long_mask_bits((Longs)(load_doubles(distances + i) == value)) << i;
-  return (size_t)__builtin_ctzll(equal & bits);
-}
-
-static TARGET uint64_t sift_distances(const double *distances, size_t count, const Sieve *sieve,
-                                      const double *reaches) {
-  uint64_t bits = 0;
-  for (size_t i = 0; i < count; i += DOUBLE_LANES)
-    bits |= sift_vector(load_doubles(distances + i), sieve, reaches + i) << i;
-  return bits;
-}
-
-INLINE int32_t least_lane(Ints values) {
-  int32_t least = values[0];
-  UNROLLED for (size_t lane = 1; lane < LANES; lane++) least =
-      values[lane] < least ? values[lane] : least;
-  return least;
-}
-
 static TARGET Sifted sift_codes(const CodeBlock *block, const Code *code, const Sieve *sieve) {
   enum { VECTORS = BLOCK_ROWS / LANES };
   Ints dots[VECTORS] = {{0}};

@@ -1,34 +1,6 @@
 /* Exact distances from a tile of rows. Its rows share each load from a panel, and their sums hide
  * each other's latency. */
 
-INLINE void measure_tile_by(const Panels *panels, size_t panel, size_t vectors,
-                            const double *const *rows, Doubles sums[][PANEL_VECTORS], Norm norm) {
-  size_t features = panels->features;
-  const double *values = panels->values + panel * features * PANEL;
-  Partial partials[TILE_ROWS][PANEL_VECTORS] = {{{{0}, {0}}}};
-  Doubles ones = opaque_ones();
-  for (size_t f = 0; f < features; f++, values += PANEL) {
-    UNROLLED for (size_t r = 0; r < TILE_ROWS; r++) {
-      UNROLLED for (size_t v = 0; v < vectors; v++) {
-        Doubles column = load_doubles(values + v * DOUBLE_LANES);
-        Doubles difference = r % 2 && norm == NORM_SQUARED
-                                 ? subtract_by_product(column, ones, all_doubles(rows[r][f]))
-                                 : column - rows[r][f];
-        partials[r][v] = add_feature_to(partials[r][v], difference, norm);
-      }
-    }
-  }
-  UNROLLED for (size_t r = 0; r < TILE_ROWS; r++) {
-    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) sums[r][v] =
-        v < vectors ? finish_distance(partials[r][v], norm) : all_doubles(INFINITY);
-  }
-}
-
-/* The first row stands in for those that the tile lacks. */
-INLINE void spread_tile(const Tile *tile, const double **rows) {
-  UNROLLED for (size_t r = 0; r < TILE_ROWS; r++) rows[r] = tile->rows[r < tile->count ? r : 0];
-}
-
 INLINE void fold_tile(const Panels *panels, size_t first, size_t count, const Tile *tile, Fold fold,
                       double *totals, size_t stride, Norm norm) {
   const double *rows[TILE_ROWS];
@@ -100,28 +72,6 @@ INLINE void nearest_to_tile_by(const Panels *panels, const Tile *tile, Nearest *
 static TARGET void nearest_to_tile(const Panels *panels, const Tile *tile, Norm norm,
                                    Nearest *nearest) {
   WITH_NORM(norm, nearest_to_tile_by, panels, tile, nearest);
-}
-
-static TARGET void add_gains(const Panels *panel, const Tile *tile, Norm norm,
-                             const double *distances, double *gains, uint8_t *takers) {
-  const double *rows[TILE_ROWS];
-  Doubles sums[TILE_ROWS][PANEL_VECTORS];
-  spread_tile(tile, rows);
-  if (norm == NORM_MANHATTAN)
-    measure_tile_by(panel, 0, PANEL_VECTORS, rows, sums, NORM_MANHATTAN);
-  else
-    measure_tile_by(panel, 0, PANEL_VECTORS, rows, sums, NORM_SQUARED);
-  UNROLLED for (size_t r = 0; r < TILE_ROWS; r++) {
-    if (r >= tile->count) break;
-    uint32_t bits = 0;
-    UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-      double *lanes = gains + v * DOUBLE_LANES;
-      Doubles gain = max_doubles(distances[r] - sums[r][v], all_doubles(0));
-      store_doubles(lanes, load_doubles(lanes) + tile->weights[r] * gain);
-      bits |= long_mask_bits((Longs)(sums[r][v] < distances[r])) << v * DOUBLE_LANES;
-    }
-    takers[r] = (uint8_t)bits;
-  }
 }
 
 /* Each row has a partner of its own, so the lanes first hold features, and are then transposed to

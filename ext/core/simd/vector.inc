@@ -1,6 +1,6 @@
 /* Vector types of the native width. The including file defines VECTOR_BYTES and TARGET, the
  * attribute that selects its instruction set, and then the shim of operations that GCC's vector
- * extensions lack: see plain.c. */
+ * extensions lack: see plain.inc. */
 #include "core/base/double_double.h"
 #include "core/base/run.h"
 
@@ -61,12 +61,6 @@ INLINE Doubles all_doubles(double value) {
   return value - (Doubles){0};
 }
 
-/* The compiler must not simplify a product with these. */
-INLINE Doubles opaque_ones(void) {
-  static const volatile double one = 1;
-  return all_doubles(one);
-}
-
 INLINE Ints select_ints(Ints mask, Ints yes, Ints no) {
   return (mask & yes) | (~mask & no);
 }
@@ -85,13 +79,6 @@ INLINE Doubles absolute(Doubles vector) {
 
 /* Wider instruction sets have these in their shims. */
 #if VECTOR_BYTES == 16
-/* a · ones − b, which is exactly a − b. Where multipliers and adders are separate units, that
- * spreads the work. */
-INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
-  (void)ones;
-  return a - b;
-}
-
 /* Of DOUBLE_LANES vectors. */
 INLINE void transpose_doubles(Doubles *vectors) {
   Doubles first = {vectors[0][0], vectors[1][0]};

@@ -1,11 +1,12 @@
 #include "sqlite/base/connection.h"
 
 #include "core/platform/machine.h"
+#include "core/platform/threads.h"
 #include "core/simd/kernels.h"
 #include "sqlite/base/sql_text.h"
 
 Resources default_resources(void) {
-  return (Resources){.threads = machine_cores(),
+  return (Resources){.threads = threads_available(),
                      .memory_limit = machine_memory() / 4 * 3,
                      .kernels = kernels_available(0)};
 }

@@ -19,7 +19,7 @@ typedef struct Save {
   Options options;
   FeatureList features;
   Changes changes;
-  Solution solutions[MOST_SOLUTIONS]; /* with k = 0 where the fit chooses */
+  SavedFit solutions[MOST_SOLUTIONS]; /* with k = 0 where the fit chooses */
   size_t solution_count;
   const Memberships *counted; /* the solution that the report counts; NULL for an empty table */
   ColumnPlan plan;
@@ -121,7 +121,7 @@ static bool fit_solutions(Save *save) {
   if (!load_rows(save, &source, &dataset) || dataset.rows == 0) return run_ok(run);
   const Series *series = series_open(run, &dataset, request);
   for (size_t i = 0; i < save->solution_count; i++) {
-    Solution *solution = &save->solutions[i];
+    SavedFit *solution = &save->solutions[i];
     Partition partition;
     request->k = solution->k;
     if (!fit_as_requested(run, &dataset, request, series, &partition)) return false;

@@ -66,7 +66,7 @@ static void add_stale_extras(const Planner *planner, const char *cluster, Rows *
     }
 }
 
-static void add_solution(const Planner *planner, const Solution *solution, char *name) {
+static void add_solution(const Planner *planner, const SavedFit *solution, char *name) {
   const SaveRules *rules = &planner->options->save;
   const Method *method = planner->options->request.method;
   Names extras = names_of_extras(method, (char *[MOST_EXTRAS]){0});
@@ -100,7 +100,7 @@ static bool any_exists(const ColumnPlan *plan) {
 }
 
 bool plan_columns(Call *call, const Target *target, const FeatureList *features,
-                  const Options *options, const Solution *solutions, size_t count,
+                  const Options *options, const SavedFit *solutions, size_t count,
                   ColumnPlan *plan) {
   Run *run = &call->run;
   Planner planner = {call, target, options, plan};

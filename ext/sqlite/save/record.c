@@ -119,8 +119,8 @@ static ModelPlace search_for_model(Call *call, const Target *target, const char 
 }
 
 /* Where the column's model is now. A table that has been dropped is not made again. */
-static ModelPlace find_model(Call *call, const Target *target, const char *column,
-                             const SaveDescription *save) {
+static ModelPlace locate_model(Call *call, const Target *target, const char *column,
+                               const SaveDescription *save) {
   enum { TABLE, SCHEMA, KEY, CELLS };
   Names row = {0};
   Names schemas = {0};
@@ -245,7 +245,7 @@ bool record_write(Transaction *transaction, const Target *target, const SaveDesc
   sqlite3_int64 users_rowid = sqlite3_last_insert_rowid(call->connection->db);
   ModelPlace *places = RUN_NEW(run, ModelPlace, count);
   for (size_t i = 0; i < count && run_ok(run); i++)
-    places[i] = find_model(call, target, columns[i].name, save);
+    places[i] = locate_model(call, target, columns[i].name, save);
   bool records = !save->model_table.is_off;
   if (records && run_ok(run)) open_record(transaction, target);
   ModelPlace named = {0};

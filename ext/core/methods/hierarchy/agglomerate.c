@@ -3,8 +3,6 @@
 #include "core/base/union_find.h"
 
 #define ENDED UINT32_MAX
-/* Among fewer clusters, a round spends longer on its lists than on its searches. */
-enum { FEWEST_IN_ROUNDS = 64 };
 
 typedef struct Merger {
   Clusters *clusters;
@@ -16,7 +14,6 @@ typedef struct Merger {
   uint32_t *list; /* the clusters in order, with some that have ended */
   size_t listed;
   uint32_t *work;
-  bool *wanted;
 } Merger;
 
 static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
@@ -30,8 +27,7 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      count,
                      forest_new(run, count),
                      count,
-                     RUN_NEW(run, uint32_t, count + 1),
-                     RUN_ZEROED(run, bool, count)};
+                     RUN_NEW(run, uint32_t, count + 1)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
   return merger->list && run_ok(run);
 }
@@ -57,33 +53,24 @@ static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distan
   return kept;
 }
 
-/* Lists the clusters whose links are stale and that are new, or the nearest of another. The rest
- * may wait: with many features, most links lead to a few hubs, and go stale again and again. */
-static size_t list_wanted(Merger *merger) {
-  Run *run = merger->clusters->run;
+/* Drops the clusters that have ended from the list, and lists those whose links are stale as work.
+ */
+static size_t list_stale(Merger *merger) {
   size_t listed = 0;
-  for (size_t i = 0; i < merger->listed && run_goes_on(run, i); i++) {
+  size_t stale = 0;
+  for (size_t i = 0; i < merger->listed && run_goes_on(merger->clusters->run, i); i++) {
     uint32_t cluster = merger->list[i];
     if (merger->births[cluster] == ENDED) continue;
     merger->list[listed++] = cluster;
-    if (link_holds(merger, cluster)) merger->wanted[merger->links[cluster].other] = true;
+    if (!link_holds(merger, cluster)) merger->work[stale++] = cluster;
   }
   merger->listed = listed;
-  size_t count = 0;
-  for (size_t i = 0; i < listed && run_goes_on(run, i); i++) {
-    uint32_t cluster = merger->list[i];
-    bool is_new = merger->births[cluster] > merger->links[cluster].time;
-    if (is_new || ((merger->wanted[cluster] || !merger->clusters->links_may_wait) &&
-                   !link_holds(merger, cluster)))
-      merger->work[count++] = cluster;
-    merger->wanted[cluster] = false;
-  }
-  return count;
+  return stale;
 }
 
 /* Renews links in parallel, and merges every reciprocal pair. Returns whether that paid. */
 static bool merge_in_round(Merger *merger) {
-  size_t stale = list_wanted(merger);
+  size_t stale = list_stale(merger);
   size_t listed = merger->listed;
   if (!run_poll(merger->clusters->run, listed) || !renew_links(merger, merger->work, stale))
     return false;
@@ -96,7 +83,7 @@ static bool merge_in_round(Merger *merger) {
   }
   size_t merges = listed - merger->left;
   if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
-  return 16 * merges > stale && (merger->clusters->links_may_wait ? 512 : 64) * merges > listed;
+  return 16 * merges > stale && 64 * merges > listed;
 }
 
 /* Follows nearest neighbours until two agree. That takes at most three searches a merge, however
@@ -128,10 +115,9 @@ static void merge_along_chains(Merger *merger, size_t remaining) {
 bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree) {
   Merger merger;
   if (!merger_open(&merger, clusters, tree)) return false;
-  while (merger.left > larger_size(remaining, FEWEST_IN_ROUNDS) && run_ok(clusters->run))
+  while (merger.left > remaining && run_ok(clusters->run))
     if (!merge_in_round(&merger))
       merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
-  merge_along_chains(&merger, remaining);
   return run_ok(clusters->run);
 }
 

@@ -21,7 +21,6 @@ struct Clusters {
   /* Returns the number that stays. After merges in bulk, `refresh` precedes the next `find`. */
   uint32_t (*merge)(Clusters *clusters, uint32_t a, uint32_t b, bool in_bulk);
   bool (*refresh)(Clusters *clusters); /* may be NULL */
-  bool links_may_wait; /* worth it where each search goes through all the clusters */
 };
 
 /* For reducible linkages, where a merge never brings a cluster nearer to a third, so that any two

@@ -18,17 +18,12 @@ static inline bool merges_by_halves(Linkage linkage) {
 }
 
 /* How many clusters are left when a matrix takes over: from 1, which is never, to all the points.
- */
-size_t clusters_for_matrix(const Run *run, const Points *points, const Metric *metric,
-                           Linkage linkage);
+ * It follows from the shape alone, never from free memory, since the two ways may break ties
+ * differently. */
+size_t clusters_for_matrix(const Points *points, const Metric *metric, Linkage linkage);
 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
-
-/* Up to about 1,700 rows of 2 features, or 400 of 200, all pairs cost less than any search. */
-static inline bool suits_prim(const Points *points) {
-  return (double)points->count * (double)points->count * (double)(points->features + 8) <= 3e7;
-}
 
 /* Its merges hold only if they are sorted stably. */
 bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree);

@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/methods/hierarchy/agglomerate.h"
 #include "core/methods/hierarchy/builders.h"
+#include "core/methods/hierarchy/kernels.h"
 
 /* The merged cluster lies nearer to the first, and keeps the lower of the two numbers. */
 typedef struct Joining {
@@ -64,9 +65,9 @@ static double *current_row(const MatrixClusters *clusters, uint32_t cluster) {
     Joining step = clusters->log[time];
     uint32_t other = step.near + step.far - cluster;
     replay_merges(clusters, other, time);
-    clusters->base.run->resources.kernels->blend_rows(
-        (Blend){clusters->rule, step.share, step.shift}, row, square_row(clusters->matrix, other),
-        clusters->width, cluster == step.near);
+    hierarchy_kernels(clusters->base.run->resources.kernels)
+        ->blend_rows((Blend){clusters->rule, step.share, step.shift}, row,
+                     square_row(clusters->matrix, other), clusters->width, cluster == step.near);
     row[cluster] = row[other] = INFINITY;
   }
   return row;
@@ -120,7 +121,7 @@ bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const do
   size_t count = matrix->count;
   size_t width = whole_panels(count);
   size_t first = tree->count;
-  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, NULL, true},
+  MatrixClusters clusters = {{run, count, find_by_matrix, merge_in_matrix, NULL},
                              matrix,
                              width,
                              linkage,

@@ -5,6 +5,7 @@
 #include "core/base/parallel.h"
 #include "core/base/union_find.h"
 #include "core/methods/hierarchy/builders.h"
+#include "core/methods/hierarchy/kernels.h"
 
 /* The points that are not yet in the tree. */
 typedef struct Outside {
@@ -23,8 +24,9 @@ static void narrow_gaps(void *context, Chunk chunk) {
   size_t panels = chunk.end - chunk.first;
   outside->kernels->distances(&outside->panels, chunk.first, panels, outside->newest, outside->norm,
                               outside->distances + first);
-  outside->kernels->blend_rows((Blend){.rule = BLEND_LEAST}, outside->gaps + first,
-                               outside->distances + first, panels * PANEL, true);
+  hierarchy_kernels(outside->kernels)
+      ->blend_rows((Blend){.rule = BLEND_LEAST}, outside->gaps + first, outside->distances + first,
+                   panels * PANEL, true);
 }
 
 static void take_inside(Outside *outside, const Points *points, size_t place, double *buffer) {

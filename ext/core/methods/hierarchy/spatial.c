@@ -13,7 +13,13 @@
  * allow for that, and for the rounding of the bounds themselves. */
 #define MARGIN 1e-4
 #define LIGHTEST_WEIGHT 1e-280
-enum { BOUNDED_FEATURES = 10, SMALLEST_MATRIX = 64, MATRIX_CELLS_PER_POINT = 16 };
+enum {
+  BOUNDED_FEATURES = 10, /* up to so many, the centres' bounds rule out most pairs */
+  SMALLEST_MATRIX = 64,
+  LARGEST_MATRIX = 11000,       /* just under 1 GB */
+  LARGEST_MIXED_MATRIX = 23000, /* 4.2 GB; without centres, the search is some 20 times slower */
+  MATRIX_CELLS_PER_POINT = 16
+};
 
 /* What the distance between two centres, Δ under the norm, says about the linkage. */
 typedef enum Bound {
@@ -148,7 +154,7 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, const Metri
   bool squared = metric->norm == NORM_SQUARED;
   bool averages = takes_means(linkage);
   SpatialClusters clusters = {
-      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space, false},
+      .base = {run, points->count, find_by_centers, merge_in_space, refresh_space},
       .bound = linkage == LINKAGE_WARD ? BOUND_WARD : BOUND_CENTERS,
       .halves = merges_by_halves(linkage),
       .by_pairs = goes_by_pairs(metric, linkage)};
@@ -175,45 +181,37 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   if (!centers_new(run, &clusters->centers, points, true) ||
       !neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
     return false;
-  /* Clusters that wait let others grow large, and those are dear to compare point by point. */
-  clusters->base.links_may_wait = !clusters->neighbors.has_tree && !clusters->by_pairs;
   reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
             : merge_closest_pairs(&clusters->base, tree);
   run_release(run, mark);
   return run_ok(run);
 }
 
-/* Few points are quicker in a matrix than in any search, the more so the longer their rows. */
+/* A matrix is used for a handful of points, and where it is no larger than twice the points. */
 static bool suits_matrix(const Points *points, Linkage linkage) {
-  enum { SHORT_ROW = 4, PER_FEATURE = 60, MOST_FOR_SPEED = 700 };
-  size_t count = points->count;
-  size_t features = points->features;
-  if (linkage == LINKAGE_SINGLE) return count <= 2 * features && !suits_prim(points);
-  if (features <= SHORT_ROW) return count <= SMALLEST_MATRIX;
-  return count <= larger_size(2 * features, smaller_size(PER_FEATURE * features, MOST_FOR_SPEED));
+  return points->count <=
+         larger_size(2 * points->features, linkage == LINKAGE_SINGLE ? 0 : SMALLEST_MATRIX);
 }
 
 /* Where pairs count, the bounds are good with few features, and the matrix is then linear in the
- * points. With many they are not, but codes still find the first merges cheaply. */
+ * points. With many they are not, but quantized rows still find the first merges cheaply. */
 static size_t matrix_size_by_pairs(const Points *points, const Metric *metric, Linkage linkage) {
-  enum { FEWEST_SEARCHED = 400, MORE_PER_FEATURE = 200 };
-  enum { CODED_FOR_MEANS = 24, CODED_FOR_COMPLETE = 100 };
+  /* The most features with which they do. */
+  enum { QUANTIZED_FOR_MEANS = 24, QUANTIZED_FOR_COMPLETE = 100 };
   size_t count = points->count;
   size_t features = points->features;
-  if (metric_has(metric, METRIC_IS_MIXED) ||
-      count <= FEWEST_SEARCHED + MORE_PER_FEATURE * smaller_size(features, BOUNDED_FEATURES))
-    return count;
+  if (metric_has(metric, METRIC_IS_MIXED) || suits_matrix(points, linkage)) return count;
   if (features <= BOUNDED_FEATURES) return (size_t)sqrt(MATRIX_CELLS_PER_POINT * (double)count);
-  size_t most_coded = takes_means(linkage) ? CODED_FOR_MEANS : CODED_FOR_COMPLETE;
-  return metric->norm == NORM_SQUARED && features <= most_coded ? count / 2 : count;
+  size_t most = takes_means(linkage) ? QUANTIZED_FOR_MEANS : QUANTIZED_FOR_COMPLETE;
+  return metric->norm == NORM_SQUARED && features <= most ? count / 2 : count;
 }
 
-size_t clusters_for_matrix(const Run *run, const Points *points, const Metric *metric,
-                           Linkage linkage) {
-  size_t room = larger_size(square_room(run, 0.5), SMALLEST_MATRIX);
+size_t clusters_for_matrix(const Points *points, const Metric *metric, Linkage linkage) {
   if (goes_by_pairs(metric, linkage))
-    return smaller_size(matrix_size_by_pairs(points, metric, linkage), room);
-  return points->count <= room && suits_matrix(points, linkage) ? points->count : 1;
+    return smaller_size(matrix_size_by_pairs(points, metric, linkage),
+                        metric_has(metric, METRIC_IS_MIXED) ? LARGEST_MIXED_MATRIX
+                                                            : LARGEST_MATRIX);
+  return suits_matrix(points, linkage) ? points->count : 1;
 }
 
 static void find_among_all(void *context, Chunk chunk) {

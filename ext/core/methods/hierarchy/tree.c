@@ -40,7 +40,7 @@ bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree) {
   const TreeInput *input = &(TreeInput){&dataset->points, dataset->space.rules.metric,
                                         dataset->distances.values ? &dataset->distances : NULL};
   const Points *points = input->points;
-  size_t size = clusters_for_matrix(run, points, input->metric, linkage);
+  size_t size = clusters_for_matrix(points, input->metric, linkage);
   bool spans = linkage == LINKAGE_SINGLE && !input->distances && size < points->count;
   *tree = (Tree){.points = points->count, .merges = RUN_NEW(run, Merge, points->count)};
   size_t mark = run_mark(run);

@@ -6,13 +6,13 @@
 #define CLUSTERING_ASSIGN_H
 
 #include "core/base/parallel.h"
+#include "core/data/sums.h"
 #include "core/methods/kmeans/ground.h"
-#include "core/result/sums.h"
 
-/* Consecutive points that have all gone from one cluster to another. */
+/* A point that has changed its cluster. */
 typedef struct Move {
-  uint32_t first, end;
-  uint32_t from; /* NO_POINT if they had no label */
+  uint32_t point;
+  uint32_t from; /* NO_POINT if it had no label */
 } Move;
 
 typedef struct Assignment {
@@ -71,14 +71,7 @@ static inline void relabel(const Assignment *assignment, Batch *batch, size_t po
   uint32_t from = assignment->labels[point];
   if (from == label) return;
   assignment->labels[point] = label;
-  Move *next = assignment->moves + batch->first + batch->moves;
-  if (batch->moves > 0 && next[-1].end == point && next[-1].from == from &&
-      assignment->labels[point - 1] == label && point % LONGEST_STRETCH != 0) {
-    next[-1].end++;
-    return;
-  }
-  *next = (Move){(uint32_t)point, (uint32_t)point + 1, from};
-  batch->moves++;
+  assignment->moves[batch->first + batch->moves++] = (Move){(uint32_t)point, from};
 }
 
 #endif

@@ -2,6 +2,7 @@
  * distances decide what is left. This file keeps the state that the screen kernels work on. */
 #include "core/base/sort.h"
 #include "core/methods/kmeans/assign.h"
+#include "core/methods/kmeans/kernels.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -241,8 +242,8 @@ static void label_block(void *context, Chunk chunk) {
   if (assigner->stale) clear_bounds(screen, &block);
   uint32_t *listed = scratch_of(&assigner->lists, chunk.worker);
   const Kernels *kernels = assignment->kernels;
-  ScreenKernel *kernel =
-      assigner->bound_per_center ? kernels->screen_by_centers : kernels->screen_by_groups;
+  ScreenKernel *kernel = assigner->bound_per_center ? kmeans_kernels(kernels)->screen_by_centers
+                                                    : kmeans_kernels(kernels)->screen_by_groups;
   size_t count = kernel(screen, &block, listed + screen->block_rows, listed);
   size_t unsure = 0;
   batch.moves = 0;

@@ -2,6 +2,7 @@
  * node drops the centres that cannot be nearest anywhere in its box. A node that is left with one
  * remembers it, so the inside of a cluster costs nothing from one iteration to the next. */
 #include "core/methods/kmeans/assign.h"
+#include "core/methods/kmeans/kernels.h"
 
 #include <float.h>
 #include <string.h>
@@ -42,9 +43,11 @@ static inline const double *central_candidate(const double *box, const double *c
 }
 
 /* A centre is dropped if it loses to the central one even at the corner that favours it most. */
-static inline __attribute__((always_inline)) size_t
-filter_candidates_of(const double *box, const double *centers, size_t features,
-                     const uint32_t *candidates, size_t count, uint32_t *kept) {
+static size_t filter_candidates(const Descent *descent, size_t node, const uint32_t *candidates,
+                                size_t count, uint32_t *kept) {
+  const double *box = kdtree_box(&descent->assigner->tree, node);
+  const double *centers = descent->assignment->centers;
+  size_t features = descent->assignment->points->features;
   const double *leader = central_candidate(box, centers, features, candidates, count);
   double margin = DBL_MIN;
   for (size_t f = 0; f < features; f++) {
@@ -67,24 +70,13 @@ filter_candidates_of(const double *box, const double *centers, size_t features,
   return kept_count;
 }
 
-static size_t filter_candidates(const Descent *descent, size_t node, const uint32_t *candidates,
-                                size_t count, uint32_t *kept) {
-  const double *box = kdtree_box(&descent->assigner->tree, node);
-  const double *centers = descent->assignment->centers;
-  size_t features = descent->assignment->points->features;
-  switch (features) {
-  case 2: return filter_candidates_of(box, centers, 2, candidates, count, kept);
-  case 3: return filter_candidates_of(box, centers, 3, candidates, count, kept);
-  default: return filter_candidates_of(box, centers, features, candidates, count, kept);
-  }
-}
-
 static void label_leaf(Descent *descent, KdNode leaf, const uint32_t *candidates, size_t count) {
   const Assignment *assignment = descent->assignment;
   uint32_t labels[GROUND_LEAF_SIZE + PANEL];
   size_t size = leaf.end - leaf.first;
-  assignment->kernels->label_columns(&descent->assigner->tree.columns, leaf.first, size,
-                                     assignment->centers, candidates, count, labels);
+  kmeans_kernels(assignment->kernels)
+      ->label_columns(&descent->assigner->tree.columns, leaf.first, size, assignment->centers,
+                      candidates, count, labels);
   if (memcmp(labels, assignment->labels + leaf.first, size * sizeof *labels) == 0) return;
   for (size_t i = 0; i < size; i++) relabel(assignment, &descent->batch, leaf.first + i, labels[i]);
 }

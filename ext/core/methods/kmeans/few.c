@@ -1,5 +1,7 @@
 #include "core/methods/kmeans/few.h"
 
+#include "core/methods/kmeans/kernels.h"
+
 bool suits_few(const Space *space, const Points *points, size_t k) {
   const Metric *metric = space->rules.metric;
   return points->count <= HANDFUL_ROWS && points->features <= HANDFUL_FEATURES && k <= HANDFUL_K &&
@@ -23,7 +25,7 @@ void search_few(const Kernels *kernels, const Points *points, Random *random, si
     double found[HANDFUL_K * HANDFUL_FEATURES * PANEL];
     double inertias[PANEL];
     for (size_t i = 0; i < k * PANEL; i++) draws[i] = random_uniform(random);
-    kernels->search_handful(&handful, draws, found, inertias);
+    kmeans_kernels(kernels)->search_handful(&handful, draws, found, inertias);
     for (size_t lane = 0; lane < PANEL; lane++) {
       if (!(inertias[lane] < least * (1 - 1e-12))) continue;
       least = inertias[lane];

@@ -44,7 +44,7 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
     optimal_centers(run, job->points, norm, settings->k, centers);
   else if (suits_few(job->space, job->points, settings->k))
     search_few(run->resources.kernels, job->points, &random, settings->k, centers);
-  else if (suits_pairwise(run, &job->ground, settings->k))
+  else if (suits_pairwise(&job->ground, settings->k))
     search_pairwise(run, &job->ground, &random, settings->k, centers);
   else
     search_centers(run, &job->ground, &random, settings->k, centers);

@@ -67,12 +67,11 @@ typedef struct Tallying {
 
 /* Either side may be NO_POINT. */
 typedef struct Transfer {
-  uint32_t first, end;
-  uint32_t from, to;
+  uint32_t point, from, to;
 } Transfer;
 
 static void tally_move(Lloyd *lloyd, Transfer move, size_t worker) {
-  sums_move(&lloyd->sums, lloyd->state.points, move.first, move.end, move.from, move.to,
+  sums_move(&lloyd->sums, lloyd->state.points, move.point, move.from, move.to,
             scratch_of(&lloyd->buffers, worker));
   if (move.from != NO_POINT && !lloyd->changed[move.from]) lloyd->changed[move.from] = true;
   if (move.to != NO_POINT && !lloyd->changed[move.to]) lloyd->changed[move.to] = true;
@@ -90,17 +89,17 @@ static void tally_lane(void *context, Chunk chunk) {
     size_t count = 0;
     for (size_t m = first; m < smaller_size(first + AT_ONCE, work->moves); m++) {
       Move found = state->moves[m];
-      Transfer move = {found.first, found.end, found.from, state->labels[found.first]};
+      Transfer move = {found.point, found.from, state->labels[found.point]};
       move.from |= -(uint32_t)((move.from & mask) != chunk.index);
       move.to |= -(uint32_t)((move.to & mask) != chunk.index);
       own[count] = move;
       count += (move.from & move.to) != NO_POINT;
     }
     for (size_t m = 0; m < count; m++) {
-      if (m + LOOK_AHEAD < count) points_prefetch(state->points, own[m + LOOK_AHEAD].first);
+      if (m + LOOK_AHEAD < count) points_prefetch(state->points, own[m + LOOK_AHEAD].point);
       tally_move(work->lloyd, own[m], chunk.worker);
-      if (!chunk_poll(chunk, (own[m].end - own[m].first) * state->points->features)) return;
     }
+    if (!chunk_poll(chunk, count * (20 + state->points->features))) return;
   }
 }
 
@@ -119,9 +118,7 @@ static size_t label_points(Lloyd *lloyd) {
     memmove(state->moves + work.moves, state->moves + batch.first, batch.moves * sizeof(Move));
     work.moves += batch.moves;
   }
-  size_t cost = 60 * work.moves;
-  for (size_t m = 0; m < work.moves; m++)
-    cost += (state->moves[m].end - state->moves[m].first) * (2 + 2 * features);
+  size_t cost = work.moves * (40 + 2 * features);
   while (2 * work.lanes <= run->resources.threads && parallel_grain(cost / work.lanes) == 1)
     work.lanes *= 2;
   parallel_chunks(run, work.lanes, 1, cost / work.lanes, tally_lane, &work);
@@ -262,7 +259,7 @@ double lloyd_cost(Lloyd *lloyd) {
 void lloyd_transfer(Lloyd *lloyd, size_t point, uint32_t label) {
   const Assignment *state = &lloyd->state;
   uint32_t from = state->labels[point];
-  tally_move(lloyd, (Transfer){(uint32_t)point, (uint32_t)point + 1, from, label}, 0);
+  tally_move(lloyd, (Transfer){(uint32_t)point, from, label}, 0);
   state->labels[point] = label;
   move_to_middles(lloyd, (Chunk){.first = from, .end = from + 1});
   move_to_middles(lloyd, (Chunk){.first = label, .end = label + 1});

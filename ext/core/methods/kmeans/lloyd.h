@@ -4,9 +4,9 @@
 #ifndef CLUSTERING_LLOYD_H
 #define CLUSTERING_LLOYD_H
 
+#include "core/data/sums.h"
 #include "core/methods/kmeans/medians.h"
 #include "core/prepare/space.h"
-#include "core/result/sums.h"
 
 typedef struct Limits {
   size_t max_iter;

@@ -3,8 +3,8 @@
 #ifndef CLUSTERING_MEDIANS_H
 #define CLUSTERING_MEDIANS_H
 
+#include "core/data/sums.h"
 #include "core/methods/kmeans/assign.h"
-#include "core/result/sums.h"
 
 typedef struct Medians Medians;
 

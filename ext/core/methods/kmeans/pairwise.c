@@ -6,6 +6,7 @@
 
 #include "core/base/linalg.h"
 #include "core/base/parallel.h"
+#include "core/methods/kmeans/kernels.h"
 #include "core/metric/measure.h"
 #include "core/result/partition.h"
 
@@ -45,15 +46,12 @@ typedef struct Chain {
   double *scores;           /* per cluster */
 } Chain;
 
-/* The memory is that of the matrix, the points and their panels, and the chains. */
-bool suits_pairwise(const Run *run, const Ground *ground, size_t k) {
+bool suits_pairwise(const Ground *ground, size_t k) {
   size_t count = ground->points->count;
   size_t features = ground->points->features;
   return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
          count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features) &&
-         count <= PAIRED_PER_CLUSTER * (k + 2) &&
-         count * (count + 3 * features + 4 * PAIRED_CHAINS * (k + 8)) <
-             run->resources.memory_limit / 2 / sizeof(double);
+         count <= PAIRED_PER_CLUSTER * (k + 2);
 }
 
 static Grouping grouping_new(Run *run, size_t capacity, size_t count) {
@@ -103,8 +101,9 @@ static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
     double sign = side ? -1 : 1;
     chain->now.clusters[sides[side]] = changed_cluster(chain, sides[side], point, sign);
     chain->now.clusters[sides[side]].version = ++chain->moves;
-    measure->kernels->add_scaled(chain->now.sums + sides[side] * chain->count, row, chain->count,
-                                 sign * weight_of(chain, point));
+    kmeans_kernels(measure->kernels)
+        ->add_scaled(chain->now.sums + sides[side] * chain->count, row, chain->count,
+                     sign * weight_of(chain, point));
   }
   chain->now.labels[point] = (uint32_t)to;
   run_poll(chain->run, chain->count);
@@ -137,15 +136,15 @@ static void appraise_points(Chain *chain) {
   size_t width = whole_panels(chain->count);
   for (size_t j = 0; j < now->k; j++)
     if (chain->versions[j] != now->clusters[j].version)
-      kernels->appraise_cluster(now->clusters[j], pairing->spherical, now->sums + j * chain->count,
-                                pairing->measure.points.weights, chain->count,
-                                chain->joinings + j * width);
+      kmeans_kernels(kernels)->appraise_cluster(
+          now->clusters[j], pairing->spherical, now->sums + j * chain->count,
+          pairing->measure.points.weights, chain->count, chain->joinings + j * width);
   for (size_t j = 0; j < now->k; j++) chain->versions[j] = now->clusters[j].version;
   for (size_t i = 0; i < chain->count; i++) {
     chain->savings[i] = saving_of(chain, i);
     chain->joinings[now->labels[i] * width + i] = INFINITY;
   }
-  kernels->least_of_rows(chain->joinings, now->k, width, chain->losses);
+  kmeans_kernels(kernels)->least_of_rows(chain->joinings, now->k, width, chain->losses);
   run_poll(chain->run, now->k * width);
 }
 
@@ -223,8 +222,8 @@ static void merge_clusters(Chain *chain) {
   chain->moves++;
   run_poll(chain->run, now->k * count);
   now->clusters[kept] = best;
-  chain->pairing->measure.kernels->add_scaled(now->sums + kept * count, now->sums + gone * count,
-                                              count, 1);
+  kmeans_kernels(chain->pairing->measure.kernels)
+      ->add_scaled(now->sums + kept * count, now->sums + gone * count, count, 1);
   now->clusters[gone] = now->clusters[--now->k];
   memmove(now->sums + gone * count, now->sums + now->k * count, count * sizeof(double));
   for (size_t i = 0; i < count; i++) {

@@ -2,8 +2,9 @@
 
 #include "core/base/linalg.h"
 #include "core/base/parallel.h"
+#include "core/data/sums.h"
+#include "core/methods/kmeans/kernels.h"
 #include "core/result/partition.h"
-#include "core/result/sums.h"
 
 #include <string.h>
 
@@ -88,7 +89,8 @@ static void weigh_candidates(void *context, Chunk chunk) {
       tile_add_point(&tile, seeder->points, open[first + r], seeder->kernels, buffer,
                      points_weight(seeder->points, open[first + r]));
     }
-    seeder->kernels->add_gains(&seeder->panel, &tile, seeder->norm, distances, gains, takers);
+    kmeans_kernels(seeder->kernels)
+        ->add_gains(&seeder->panel, &tile, seeder->norm, distances, gains, takers);
     for (size_t r = 0; r < tile.count; r++) seeder->takers[open[first + r]] = takers[r];
   }
   memcpy(seeder->chunks[chunk.index].gains, gains, sizeof gains);

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum {
+  SMALLEST_START_SAMPLE = MOST_PAM_POINTS / 2,
   USUAL_STARTS = 12,
   AGREEING_STARTS = 3,
   SMALL_INPUT_STARTS = 9,
@@ -42,36 +43,28 @@ typedef struct MedoidSearch {
   uint32_t *order;
   Pool pool;
   bool *pooled;
-  Rough rough;
 } MedoidSearch;
 
 static void find_medoids(Run *run, const Measure *measure, const MedoidSettings *settings,
                          uint32_t *medoids);
 
 /* Reading a distance from memory costs as much as working out one of a few features. More medoids
- * take more passes. Only points that suit PAM get rough distances. */
-static bool prepare_for_swaps(Run *run, Measure *measure, size_t k, Rough *rough) {
+ * take more passes. */
+static bool prepare_for_swaps(Run *run, Measure *measure, size_t k) {
   size_t count = measure->points.count;
   size_t features = measure->points.features;
-  bool by_table = suits_pam(count, k);
   bool caches =
-      by_table ? features > 32
-               : features > 8 &&
-                     count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED);
-  *rough = (Rough){.measure = measure};
-  return (caches ? measure_cache : measure_lay_out)(run, measure) &&
-         (!by_table || rough_new(run, measure, rough));
+      count <= MOST_PAM_POINTS ||
+      (features > 8 && count <= smaller_size((CACHED_PER_FEATURE + 4 * k) * features, MOST_CACHED));
+  return (caches ? measure_cache : measure_lay_out)(run, measure);
 }
 
 /* Returns the cost. */
-static double start_on(Run *run, const Rough *rough, size_t k, bool may_build, Random *random,
-                       uint32_t *medoids) {
-  const Measure *measure = rough->measure;
-  bool by_table = suits_pam(measure->points.count, k);
-  bool builds = by_table && may_build;
-  if (!builds && !spread_points(run, measure, k, random, medoids)) return 0;
-  return by_table ? pam_medoids(run, rough, k, builds, medoids)
-                  : swap_medoids(run, measure, k, NULL, medoids);
+static double start_at_random(Run *run, const Measure *measure, size_t k, Random *random,
+                              uint32_t *medoids) {
+  return spread_points(run, measure, k, random, medoids)
+             ? swap_medoids(run, measure, k, NULL, medoids)
+             : 0;
 }
 
 static double label_by_medoids(Run *run, const Measure *measure, size_t k, const uint32_t *medoids,
@@ -123,13 +116,15 @@ static void run_start(void *context, Run *run, size_t index) {
   Random random = random_stream(search->seed, index);
   uint32_t *medoids = search->medoids + index * search->k;
   if (!search->sample) {
-    search->costs[index] = start_on(run, &search->rough, search->k, index == 0, &random, medoids);
+    search->costs[index] =
+        index == 0 && suits_pam(search->measure->points.count, search->k)
+            ? pam_medoids(run, &search->for_swaps, search->k, medoids)
+            : start_at_random(run, &search->for_swaps, search->k, &random, medoids);
     return;
   }
   size_t mark = run_mark(run);
   Draw draw;
   Measure part;
-  Rough rough;
   if (!draw_points(run, &search->measure->points, &search->odds, &random, &draw) ||
       !measure_of_draw(run, for_scattered(search), &draw, &part))
     return;
@@ -138,8 +133,8 @@ static void run_start(void *context, Run *run, size_t index) {
   if (search->nests)
     find_medoids(run, &part, &(MedoidSettings){.k = search->k, .seed = random_bits(&random)},
                  medoids);
-  else if (prepare_for_swaps(run, &part, search->k, &rough))
-    start_on(run, &rough, search->k, false, &random, medoids);
+  else if (prepare_for_swaps(run, &part, search->k))
+    start_at_random(run, &part, search->k, &random, medoids);
   for (size_t j = 0; j < search->k && run_ok(run); j++) medoids[j] = draw.points[medoids[j]];
   uint32_t *labels = RUN_NEW(run, uint32_t, search->measure->points.count);
   if (run_ok(run))
@@ -256,7 +251,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
   if (search.sample) plan_samples(run, &measure->points, search.sample, &search.odds);
-  if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k, &search.rough)) ||
+  if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k)) ||
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;
   bool unfinished = search.sample && !nests;

@@ -1,19 +1,20 @@
-/* PAM (Kaufman and Rousseeuw, 1990) for few points: it always takes the best swap. A rough table
- * of offers rules out nearly all, and exact distances judge the rest. */
+/* PAM (Kaufman and Rousseeuw, 1990), as R's cluster::pam runs it: BUILD adds the best medoid k
+ * times, and SWAP makes the best swap until none gains. Each of those steps takes time in the
+ * square of the points. */
 #ifndef CLUSTERING_PAM_H
 #define CLUSTERING_PAM_H
 
-#include "core/methods/medoids/rough.h"
+#include "core/metric/measure.h"
 
-enum { SMALLEST_START_SAMPLE = 600 }; /* twice so many points need no samples */
+enum { MOST_PAM_POINTS = 1200, MOST_PAM_MEDOIDS = 100 };
 
-/* Beyond this, reading the table costs more than it saves. */
+/* Within these limits the default search is never worse than R. */
 static inline bool suits_pam(size_t points, size_t k) {
-  return points <= 2 * SMALLEST_START_SAMPLE && k <= 100;
+  return points <= MOST_PAM_POINTS && k <= MOST_PAM_MEDOIDS;
 }
 
-/* Starts from `medoids`, or if it `builds` from greedy choices, as R does. Returns the total
- * distance, which no swap lowers. k must be at least 2. */
-double pam_medoids(Run *run, const Rough *rough, size_t k, bool builds, uint32_t *medoids);
+/* Writes k medoids, and returns their total distance. The measure must be laid out, and k at
+ * least 2. */
+double pam_medoids(Run *run, const Measure *measure, size_t k, uint32_t *medoids);
 
 #endif

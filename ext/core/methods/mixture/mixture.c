@@ -2,6 +2,7 @@
 
 #include "core/base/elementary.h"
 #include "core/base/linalg.h"
+#include "core/methods/mixture/kernels.h"
 
 #include <string.h>
 
@@ -123,12 +124,12 @@ bool mixture_panels(Run *run, const Mixture *mixture, GaussianPanels *panels) {
 size_t mixture_classify(const GaussianPanels *panels, const Kernels *kernels, const double *row,
                         double *scratch, Belief *belief) {
   size_t k = panels->means.count;
-  kernels->score_row(panels, row, scratch, scratch + k + PANEL);
+  mixture_kernels(kernels)->score_row(panels, row, scratch, scratch + k + PANEL);
   size_t likeliest = index_of_greatest(scratch, k);
   if (!belief) return likeliest;
   double greatest = scratch[likeliest];
   double total = 0;
-  kernels->exponentiate_row(scratch, k, greatest);
+  mixture_kernels(kernels)->exponentiate_row(scratch, k, greatest);
   for (size_t j = 0; j < k; j++) total += scratch[j];
   for (size_t j = 0; j < k; j++) scratch[j] /= total;
   *belief = (Belief){scratch[likeliest], greatest + portable_log(total)};

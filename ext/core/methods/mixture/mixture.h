@@ -4,6 +4,7 @@
 
 #include "core/base/property.h"
 #include "core/base/random.h"
+#include "core/methods/mixture/kernels.h"
 #include "core/result/partition.h"
 
 /* The letters say whether volume, shape and orientation are Equal in all components, Vary, or are

@@ -38,8 +38,7 @@ static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits lim
   uint32_t *order = RUN_NEW(run, uint32_t, count);
   size_t tried = 0;
   for (size_t i = 0; i < count && run_ok(run); i++)
-    if (!starts->repeats[i] &&
-        mixture_new(run, &trials[tried], best->covariance, best->k, best->features) &&
+    if (mixture_new(run, &trials[tried], best->covariance, best->k, best->features) &&
         em_start(em, &starts->statistics[i]) &&
         em_iterate(em, (EmLimits){smaller_size(TRIAL_STEPS, limits.max_iter), limits.tol, true}))
       mixture_copy(&trials[tried++], &em->current);
@@ -61,8 +60,7 @@ static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits lim
 static void run_every_start(Em *em, const Starts *starts, size_t count, EmLimits limits,
                             Mixture *best) {
   for (size_t i = 0; i < count && run_ok(em->run); i++)
-    if (!starts->repeats[i] && em_start(em, &starts->statistics[i]) && em_iterate(em, limits))
-      keep_if_better(em, best);
+    if (em_start(em, &starts->statistics[i]) && em_iterate(em, limits)) keep_if_better(em, best);
 }
 
 /* `best` is a new mixture of the wanted model and k. */

@@ -56,8 +56,6 @@ typedef struct Starter {
   Dataset views[VIEW_COUNT];
   Pass pass;
   uint32_t *labels;
-  uint32_t *firsts;  /* per cluster */
-  uint64_t *digests; /* per start */
 } Starter;
 
 static void standardize_row(const Starter *starter, const Points *points, size_t index,
@@ -158,29 +156,8 @@ static const Dataset *view_of(Starter *starter, View view) {
              : NULL;
 }
 
-/* The same for any numbering of the same clusters. */
-static uint64_t partition_digest(const Starter *starter, const uint32_t *labels) {
-  memset(starter->firsts, 0xff, starter->k * sizeof *starter->firsts);
-  uint64_t digest = 0;
-  for (uint32_t i = 0; i < starter->sample.count; i++) {
-    if (starter->firsts[labels[i]] == NO_POINT) starter->firsts[labels[i]] = i;
-    digest += scramble((uint64_t)i << 32 | starter->firsts[labels[i]]);
-  }
-  return digest;
-}
-
 static void add_start(Starter *starter, const uint32_t *labels, Starts *starts) {
   if (pass_labels(&starter->pass, labels, &starts->statistics[starts->count])) starts->count++;
-}
-
-static void add_unless_repeated(Starter *starter, const uint32_t *labels, Starts *starts) {
-  uint64_t digest = starter->digests[starts->count] = partition_digest(starter, labels);
-  for (size_t i = 0; i < smaller_size(starts->count, MOST_STARTS); i++)
-    starts->repeats[starts->count] |= starter->digests[i] == digest;
-  if (starts->repeats[starts->count])
-    starts->count++;
-  else
-    add_start(starter, labels, starts);
 }
 
 /* A view may have merged points that differ only by rounding, and then have too few. */
@@ -196,7 +173,7 @@ static void add_partition(Starter *starter, View view, const Method *method, con
   if (fit_partition(run, dataset, &request, NULL, &partition)) {
     for (size_t i = 0; i < dataset->rows; i++)
       starter->labels[i] = partition.labels[dataset->point_of_row[i]];
-    add_unless_repeated(starter, starter->labels, starts);
+    add_start(starter, starter->labels, starts);
   }
   run_release(run, mark);
 }
@@ -298,13 +275,10 @@ bool starts_new(Run *run, const MixtureData *data, size_t k, Starts *starts) {
   if (options->restarts || options->start.chosen) count = larger_size(options->restarts, 1);
   size_t capacity = count + COUNT_OF(raw_recipes);
   starts->statistics = RUN_NEW(run, Statistics, capacity);
-  starts->repeats = RUN_ZEROED(run, bool, capacity);
   for (size_t i = 0; i < capacity && run_ok(run); i++)
     statistics_new(run, &starts->statistics[i], k, features, whole->diagonal);
   size_t mark = run_mark(run);
   starter.labels = RUN_NEW(run, uint32_t, starter.sample.count);
-  starter.firsts = RUN_NEW(run, uint32_t, k);
-  starter.digests = RUN_NEW(run, uint64_t, capacity);
   if (!run_ok(run) || !pass_new(run, &starter.pass, &starts->sample, starts->statistics))
     return false;
   if (k == 1 && !data->dataset->points.groups)

@@ -23,7 +23,6 @@ typedef struct Starts {
   bool sampled;
   size_t count;
   size_t unit_free; /* the first so many do not depend on the features' units */
-  bool *repeats;    /* a start that repeats an earlier one has no statistics */
   Statistics *statistics;
 } Starts;
 

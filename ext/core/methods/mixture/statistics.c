@@ -1,6 +1,7 @@
 #include "core/methods/mixture/statistics.h"
 
 #include "core/base/elementary.h"
+#include "core/methods/mixture/kernels.h"
 
 #include <string.h>
 
@@ -116,7 +117,8 @@ static void pass_chunk(void *context, Chunk chunk) {
         smaller_size(divide_up(pass->blocks->points - b * EM_BLOCK, EM_STEP) * EM_STEP, EM_BLOCK);
     double loglik = 0;
     if (work->gaussians)
-      loglik = kernels->expect(work->gaussians, block, rows, weights, shares, active, scratch);
+      loglik = mixture_kernels(kernels)->expect(work->gaussians, block, rows, weights, shares,
+                                                active, scratch);
     else
       share_by_labels(work, b, shares, active);
     *total += work->measures_certainty ? block_certainty(shares, active, shape->k, rows, weights)
@@ -124,7 +126,7 @@ static void pass_chunk(void *context, Chunk chunk) {
     if (work->measures_certainty) continue;
     Accumulation target = {features,      shape->k, shape->diagonal,
                            work->centers, part,     statistics_stride(shape)};
-    kernels->accumulate(&target, block, rows, shares, active, scratch);
+    mixture_kernels(kernels)->accumulate(&target, block, rows, shares, active, scratch);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/data/points.h"
+#include "core/methods/mixture/kernels.h"
 
 /* The points in blocks of EM_BLOCK, feature by feature, padded with rows of weight 0. */
 typedef struct Blocks {

@@ -1,7 +1,5 @@
-/* The kernels for NEON. plain.c defines what the shim does. */
-#include "core/simd/kernels.h"
+/* The shim for NEON. plain.inc defines what the shim does. */
 
-#if defined(__aarch64__)
 #include <arm_neon.h>
 
 #define VECTOR_BYTES 16
@@ -65,8 +63,3 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   halves[0] = (Ints)vuzp1q_s32((int32x4_t)a, (int32x4_t)b);
   halves[1] = (Ints)vuzp2q_s32((int32x4_t)a, (int32x4_t)b);
 }
-
-#include "core/simd/all.inc"
-
-const Kernels kernels_neon = KERNEL_TABLE("neon");
-#endif

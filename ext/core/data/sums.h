@@ -19,13 +19,10 @@ typedef struct Sums {
 } Sums;
 
 bool sums_new(Run *run, Sums *sums, size_t clusters, size_t features);
-/* Callers poll after so many points at most. */
-enum { LONGEST_STRETCH = 256 };
-
-/* Takes consecutive points out of one cluster and into another; either may be NO_POINT. Threads may
+/* Takes a point out of one cluster and into another; either may be NO_POINT. Threads may
  * work on different clusters at once. `buffer` has room for a row. */
-void sums_move(const Sums *sums, const Points *points, size_t first, size_t end, uint32_t from,
-               uint32_t to, double *buffer);
+void sums_move(const Sums *sums, const Points *points, size_t point, uint32_t from, uint32_t to,
+               double *buffer);
 /* Adds every point to the cluster of its label, or to the first if `labels` is NULL. */
 bool sums_add_points(Run *run, const Sums *sums, const Points *points, const uint32_t *labels);
 /* The cluster must have a member. `remainder`, unless it is NULL, gets the rounding error. */

@@ -1,7 +1,5 @@
-/* The kernels for AVX2. plain.c defines what the shim does. */
-#include "core/simd/kernels.h"
+/* The shim for AVX2. plain.inc defines what the shim does. */
 
-#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define VECTOR_BYTES 32
@@ -73,10 +71,6 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   }
 }
 
-INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
-  return _mm256_fmsub_pd(a, ones, b);
-}
-
 INLINE void transpose_doubles(Doubles *vectors) {
   Doubles pairs[] = {
       _mm256_unpacklo_pd(vectors[0], vectors[1]), _mm256_unpackhi_pd(vectors[0], vectors[1]),
@@ -86,8 +80,3 @@ INLINE void transpose_doubles(Doubles *vectors) {
     vectors[2 + v] = _mm256_permute2f128_pd(pairs[v], pairs[2 + v], 0x31);
   }
 }
-
-#include "core/simd/all.inc"
-
-const Kernels kernels_avx2 = KERNEL_TABLE("avx2");
-#endif

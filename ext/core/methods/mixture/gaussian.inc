@@ -13,21 +13,6 @@ INLINE Doubles relative_density(Doubles difference) {
   return exponential(max_doubles(difference, all_doubles(-300)));
 }
 
-/* Adds the second half to the first, again and again. */
-INLINE double panel_total(const Doubles *sums) {
-  Doubles halves[PANEL_VECTORS];
-  UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) halves[v] = sums[v];
-  UNROLLED for (size_t half = PANEL_VECTORS / 2; half > 0; half /= 2) {
-    UNROLLED for (size_t v = 0; v < half; v++) halves[v] += halves[v + half];
-  }
-  double lanes[DOUBLE_LANES];
-  UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) lanes[lane] = halves[0][lane];
-  UNROLLED for (size_t half = DOUBLE_LANES / 2; half > 0; half /= 2) {
-    UNROLLED for (size_t lane = 0; lane < half; lane++) lanes[lane] += lanes[lane + half];
-  }
-  return lanes[0];
-}
-
 /* The squared lengths of ROW_STEP rows, once centred and whitened. */
 INLINE void whitened_squares(const Gaussians *gaussians, size_t features, size_t component,
                              const double *rows, double *restrict centered, Doubles *squares) {
@@ -88,22 +73,13 @@ INLINE bool exponentiate_scores(double *scores, size_t rows, const double *great
   return true;
 }
 
-/* Rows of weight 1 share a logarithm. Their totals are at most k, so the product is finite. */
 INLINE double log_likelihood(const double *greatest, const double *totals, const double *weights,
                              size_t rows) {
   Doubles sums[PANEL_VECTORS] = {{0}};
   UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) {
-    Doubles product = all_doubles(1);
-    for (size_t at = v * DOUBLE_LANES; at < rows; at += PANEL) {
-      Doubles weight = load_doubles(weights + at);
-      Doubles total = load_doubles(totals + at);
-      Longs is_one = (Longs)(weight == 1);
-      Doubles other = select_doubles(is_one, all_doubles(0), weight);
-      product *= select_doubles(is_one, total, all_doubles(1));
-      sums[v] += weight * load_doubles(greatest + at);
-      if (long_mask_bits((Longs)(other != 0))) sums[v] += other * logarithm(total);
-    }
-    sums[v] += logarithm(product);
+    for (size_t at = v * DOUBLE_LANES; at < rows; at += PANEL)
+      sums[v] += load_doubles(weights + at) *
+                 (load_doubles(greatest + at) + logarithm(load_doubles(totals + at)));
   }
   return panel_total(sums);
 }

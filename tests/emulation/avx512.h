@@ -1,4 +1,4 @@
-/* The AVX-512 kernels on SIMDe's portable intrinsics. */
+/* Put before the AVX-512 kernels, it gives them SIMDe's portable intrinsics. */
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
@@ -16,4 +16,3 @@ static inline __m512 emulated_gather(__m512i index, const float *table) {
 #undef _mm512_madd_epi16
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define TARGET
-#include "core/simd/avx512.c"

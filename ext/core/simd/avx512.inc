@@ -1,7 +1,5 @@
-/* The kernels for AVX-512. plain.c defines what the shim does. */
-#include "core/simd/kernels.h"
+/* The shim for AVX-512. plain.inc defines what the shim does. */
 
-#if defined(__x86_64__)
 /* The tests also build this file on emulated intrinsics, for processors without AVX-512. */
 #ifndef TARGET
 #include <immintrin.h>
@@ -67,10 +65,6 @@ INLINE void fold_lanes(Ints a, Ints b, size_t vectors, Ints halves[2]) {
   halves[1] = (Ints)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(even + 1), (__m512i)b);
 }
 
-INLINE Doubles subtract_by_product(Doubles a, Doubles ones, Doubles b) {
-  return _mm512_fmsub_pd(a, ones, b);
-}
-
 INLINE void transpose_doubles(Doubles *vectors) {
   Longs even = {0, 2, 4, 6, 8, 10, 12, 14};
   UNROLLED for (size_t stage = 0; stage < 3; stage++) {
@@ -80,8 +74,3 @@ INLINE void transpose_doubles(Doubles *vectors) {
     memcpy(vectors, halves, sizeof halves);
   }
 }
-
-#include "core/simd/all.inc"
-
-const Kernels kernels_avx512 = KERNEL_TABLE("avx512");
-#endif

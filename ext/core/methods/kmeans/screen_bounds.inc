@@ -1,0 +1,42 @@
+/* What the two screens share: bounds on distances, from the dot products of quantized rows. */
+
+INLINE Ints keys_of(const Screen *screen, Ints dots, Floats steps, Floats squares, Ints slots) {
+  Floats distances = multiply_add(__builtin_convertvector(dots, Floats), steps, squares);
+  return ((Ints)distances & ~screen->slot_mask) | slots;
+}
+
+/* The two least keys in each lane. */
+typedef struct Leaders {
+  Ints best, second;
+} Leaders;
+
+INLINE Leaders no_leaders(void) {
+  return (Leaders){(Ints)all_floats(INFINITY), (Ints)all_floats(INFINITY)};
+}
+
+INLINE Leaders add_leader(Leaders leaders, Ints keys) {
+  return (Leaders){min_ints(leaders.best, keys),
+                   min_ints(leaders.second, max_ints(leaders.best, keys))};
+}
+
+INLINE Floats least_distance(const Screen *screen, Ints keys, Floats steps) {
+  Floats noise = steps * screen->noise_per_step;
+  Floats distance = root_floats(positive_part((Floats)keys - noise * noise));
+  return distance * (1 - screen->relative_error) - steps * screen->error_per_step;
+}
+
+INLINE Floats greatest_distance(const Screen *screen, Ints keys, Floats steps) {
+  Floats noise = steps * screen->noise_per_step;
+  Floats distance = root_floats(positive_part((Floats)keys) + noise * noise);
+  return distance * (1 + screen->relative_error) + steps * screen->error_per_step;
+}
+
+INLINE size_t list_bits(uint64_t bits, size_t first, uint32_t *list, size_t count) {
+  for (; bits; bits &= bits - 1) list[count++] = (uint32_t)(first + (size_t)__builtin_ctzll(bits));
+  return count;
+}
+
+/* Vectors may run past the end of a list. */
+INLINE void pad_list(uint32_t *list, size_t count) {
+  store_ints(list + count, all_ints(count ? (int32_t)list[count - 1] : 0));
+}

@@ -1,0 +1,38 @@
+#include "core/simd/kernels.h"
+
+#include "core/simd/target.inc"
+
+#ifdef KERNEL_TABLE
+#include "core/simd/codes.inc"
+#include "core/simd/distance.inc"
+#include "core/simd/grid.inc"
+#include "core/simd/rows.inc"
+#include "core/simd/sift.inc"
+#include "core/simd/square.inc"
+#include "core/simd/tiles.inc"
+
+const Kernels KERNEL_TABLE(kernels) = {.name = SET_NAME,
+                                       .set = KERNEL_TABLE(SET),
+                                       .widen = widen_row,
+                                       .narrow = narrow_row,
+                                       .rescale = rescale_row,
+                                       .add_row = add_row,
+                                       .distances = panel_distances,
+                                       .nearest = nearest_in_panels,
+                                       .add_exactly = add_exactly,
+                                       .moment_terms = moment_terms,
+                                       .fold_distances = fold_distances,
+                                       .sift_columns = sift_columns,
+                                       .sift_codes = sift_codes,
+                                       .encode = encode_row,
+                                       .index_of_least = index_of_least,
+                                       .divide_by_reaches = divide_by_reaches,
+                                       .decode_floats = decode_floats,
+                                       .tile_distances = tile_distances,
+                                       .nearest_to_tile = nearest_to_tile,
+                                       .measure_pairs = measure_pairs,
+                                       .transpose_rows = transpose_rows,
+                                       .bound_rows = bound_rows,
+                                       .key_rows = key_rows,
+                                       .divide_sums = divide_sums};
+#endif
