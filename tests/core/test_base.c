@@ -109,11 +109,11 @@ static void weighted_selection(void **state) {
   assert_true(weighted_median(UNPOLLED, items, 5) == 5.5);
 }
 
-static void wide_sums_forget_what_leaves(void **state) {
+static void double_double_sums_forget_what_leaves(void **state) {
   (void)state;
-  Wide sum = wide_add_double(wide_add_double((Wide){0.1, 0}, 1e30), -1e30);
-  assert_true(wide_value(sum) == 0.1);
-  assert_true(wide_divide(exact_product(0.1, 3), (Wide){3, 0}).high == 0.1);
+  DoubleDouble sum = dd_add_double(dd_add_double((DoubleDouble){0.1, 0}, 1e30), -1e30);
+  assert_true(dd_value(sum) == 0.1);
+  assert_true(dd_divide(exact_product(0.1, 3), (DoubleDouble){3, 0}).high == 0.1);
 }
 
 static void seventeen_digits_give_the_number_back(void **state) {
@@ -177,7 +177,7 @@ int main(void) {
       cmocka_unit_test(the_lowest_failing_run_is_reported),
       cmocka_unit_test(sorts_are_stable),
       cmocka_unit_test(weighted_selection),
-      cmocka_unit_test(wide_sums_forget_what_leaves),
+      cmocka_unit_test(double_double_sums_forget_what_leaves),
       cmocka_unit_test(seventeen_digits_give_the_number_back),
       cmocka_unit_test(the_tightest_control_group_counts),
   };

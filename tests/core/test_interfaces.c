@@ -163,7 +163,7 @@ static void partitions_may_have_noise_no_centers_and_no_clusters(void **state) {
   assert_true(fit_partition(&run, &dataset, &request, NULL, &partition));
   const Prediction *rows = predictions_of_fit(&run, &dataset, &method, &partition).items;
   assert_true(rows[0].label == 0 && rows[0].distance == 1 && rows[2].label == 1);
-  assert_true(rows[3].label == NO_POINT && rows[3].fate == ROW_USABLE && isnan(rows[3].distance));
+  assert_true(rows[3].label == NO_POINT && rows[3].status == ROW_USABLE && isnan(rows[3].distance));
   assert_true(model_of_fit(&run, &dataset, &request, &partition, &model));
   assert_true(model.sizes[0] == 2 && model.sizes[1] == 1 && model.within == 2);
 
@@ -179,7 +179,7 @@ static void partitions_may_have_noise_no_centers_and_no_clusters(void **state) {
               partition.labels[1] == NO_POINT);
 }
 
-static RowFate embed_angle(double *row, size_t features) {
+static RowStatus embed_angle(double *row, size_t features) {
   (void)features;
   row[1] = sin(row[0]);
   row[0] = cos(row[0]);

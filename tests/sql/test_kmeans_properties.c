@@ -313,7 +313,7 @@ static void few_long_rows_of_any_weight_make_k_clusters(void **state) {
   }
 }
 
-/* Codes cannot tell these centres apart, so exact distances decide and set the bounds. */
+/* QuantizedRows cannot tell these centres apart, so exact distances decide and set the bounds. */
 static void many_centres_in_tight_groups_give_the_naive_labels(void **state) {
   (void)state;
   const size_t sizes[][3] = {{4000, 6, 12}, {4000, 6, 40}, {1500, 100, 30}};

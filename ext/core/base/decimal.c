@@ -60,23 +60,23 @@ Digits digits_trimmed(int64_t integer, int exponent) {
 }
 
 /* In double-double arithmetic, where each step errs by a part in 1e31 at most. */
-static inline Wide shift_decimals(Wide number, int places) {
+static inline DoubleDouble shift_decimals(DoubleDouble number, int places) {
   /* Scaled by a power of 2, so that splitting it cannot overflow. */
   double scale = places < 0 ? 0x1p-64 : 1;
-  Wide shifted = {number.high * scale, number.low * scale};
+  DoubleDouble shifted = {number.high * scale, number.low * scale};
   for (size_t left = (size_t)abs(places), step = 0; left > 0; left -= step) {
     step = smaller_size(left, COUNT_OF(exact_powers) - 1);
-    Wide power = {exact_powers[step], 0};
-    shifted = places < 0 ? wide_divide(shifted, power) : wide_multiply(shifted, power);
+    DoubleDouble power = {exact_powers[step], 0};
+    shifted = places < 0 ? dd_divide(shifted, power) : dd_multiply(shifted, power);
   }
   scale = places < 0 ? 0x1p64 : 1;
-  return (Wide){shifted.high * scale, shifted.low * scale};
+  return (DoubleDouble){shifted.high * scale, shifted.low * scale};
 }
 
 Decimal decimal_of(double number) {
   int exponent = (int)floor(ilogb(number) * 0.30102999566398120) - 16;
-  Wide shifted = shift_decimals((Wide){number, 0}, -exponent);
-  if (fabs(shifted.high) >= 1e17) shifted = shift_decimals((Wide){number, 0}, -++exponent);
+  DoubleDouble shifted = shift_decimals((DoubleDouble){number, 0}, -exponent);
+  if (fabs(shifted.high) >= 1e17) shifted = shift_decimals((DoubleDouble){number, 0}, -++exponent);
   return (Decimal){(int64_t)shifted.high + llrint(shifted.low), exponent};
 }
 
@@ -126,8 +126,9 @@ static inline double convert_quickly(uint64_t digits, int64_t exponent) {
     return exponent < 0 ? (double)(int64_t)digits / exact_powers[-exponent]
                         : (double)(int64_t)digits * exact_powers[exponent];
   if (llabs(exponent) > LARGEST_SHIFT) return -1;
-  Wide whole = exact_sum((double)(digits & ~(uint64_t)LOW_BITS), (double)(digits & LOW_BITS));
-  Wide shifted = shift_decimals(whole, (int)exponent);
+  DoubleDouble whole =
+      exact_sum((double)(digits & ~(uint64_t)LOW_BITS), (double)(digits & LOW_BITS));
+  DoubleDouble shifted = shift_decimals(whole, (int)exponent);
   shifted = exact_sum(shifted.high, shifted.low);
   return shifted.high + shifted.low * (1 + 0x1p-30) == shifted.high ? shifted.high : -1;
 }

@@ -10,14 +10,14 @@
     "Sums rely on exact double arithmetic: drop -ffast-math, and on i386 add -msse2 -mfpmath=sse."
 #endif
 
-typedef struct Wide {
+typedef struct DoubleDouble {
   double high, low;
-} Wide;
+} DoubleDouble;
 
-static inline Wide exact_sum(double a, double b) {
+static inline DoubleDouble exact_sum(double a, double b) {
   double sum = a + b;
   double b_part = sum - a;
-  return (Wide){sum, (a - (sum - b_part)) + (b - b_part)};
+  return (DoubleDouble){sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
 /* The leading 26 bits. */
@@ -26,55 +26,55 @@ static inline double upper_half(double a) {
   return shifted - (shifted - a);
 }
 
-static inline Wide exact_product(double a, double b) {
+static inline DoubleDouble exact_product(double a, double b) {
   double product = a * b;
   double a1 = upper_half(a);
   double b1 = upper_half(b);
   double a2 = a - a1;
   double b2 = b - b1;
-  return (Wide){product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2};
+  return (DoubleDouble){product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2};
 }
 
-static inline double wide_value(Wide a) {
+static inline double dd_value(DoubleDouble a) {
   return a.high + a.low;
 }
 
-static inline Wide wide_add_double(Wide a, double b) {
-  Wide sum = exact_sum(a.high, b);
-  return (Wide){sum.high, a.low + sum.low};
+static inline DoubleDouble dd_add_double(DoubleDouble a, double b) {
+  DoubleDouble sum = exact_sum(a.high, b);
+  return (DoubleDouble){sum.high, a.low + sum.low};
 }
 
-static inline Wide wide_add(Wide a, Wide b) {
-  Wide sum = exact_sum(a.high, b.high);
-  return (Wide){sum.high, a.low + (b.low + sum.low)};
+static inline DoubleDouble dd_add(DoubleDouble a, DoubleDouble b) {
+  DoubleDouble sum = exact_sum(a.high, b.high);
+  return (DoubleDouble){sum.high, a.low + (b.low + sum.low)};
 }
 
-static inline Wide wide_subtract(Wide a, Wide b) {
-  return wide_add(a, (Wide){-b.high, -b.low});
+static inline DoubleDouble dd_subtract(DoubleDouble a, DoubleDouble b) {
+  return dd_add(a, (DoubleDouble){-b.high, -b.low});
 }
 
-/* Quicker than `wide_subtract`, and good to a double's digits. */
-static inline double wide_difference(Wide a, Wide b) {
+/* Quicker than `dd_subtract`, and good to a double's digits. */
+static inline double dd_difference(DoubleDouble a, DoubleDouble b) {
   return (a.high - b.high) + (a.low - b.low);
 }
 
-static inline Wide wide_multiply(Wide a, Wide b) {
+static inline DoubleDouble dd_multiply(DoubleDouble a, DoubleDouble b) {
   a = exact_sum(a.high, a.low);
   b = exact_sum(b.high, b.low);
-  Wide product = exact_product(a.high, b.high);
-  return (Wide){product.high, product.low + (a.high * b.low + a.low * b.high)};
+  DoubleDouble product = exact_product(a.high, b.high);
+  return (DoubleDouble){product.high, product.low + (a.high * b.low + a.low * b.high)};
 }
 
-static inline Wide wide_divide(Wide a, Wide b) {
-  double divisor = wide_value(b);
-  double quotient = wide_value(a) / divisor;
-  Wide rest = wide_subtract(a, wide_multiply((Wide){quotient, 0}, b));
-  return exact_sum(quotient, wide_value(rest) / divisor);
+static inline DoubleDouble dd_divide(DoubleDouble a, DoubleDouble b) {
+  double divisor = dd_value(b);
+  double quotient = dd_value(a) / divisor;
+  DoubleDouble rest = dd_subtract(a, dd_multiply((DoubleDouble){quotient, 0}, b));
+  return exact_sum(quotient, dd_value(rest) / divisor);
 }
 
 /* The sum of squared deviations from the mean, given the sums of w, w·x and w·x². */
-static inline double wide_scatter(Wide weight, Wide sum, Wide squares) {
-  double scatter = wide_value(wide_subtract(squares, wide_multiply(wide_divide(sum, weight), sum)));
+static inline double wide_scatter(DoubleDouble weight, DoubleDouble sum, DoubleDouble squares) {
+  double scatter = dd_value(dd_subtract(squares, dd_multiply(dd_divide(sum, weight), sum)));
   return scatter > 0 ? scatter : 0;
 }
 

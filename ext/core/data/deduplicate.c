@@ -108,7 +108,7 @@ static void arrange_rows(Run *run, Points *points, Points *distinct, const Entry
   parallel_for(run, distinct->count, 30 + 2 * points->features, gather_chunk, &gathering);
 }
 
-static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *merged) {
+static uint32_t *deduplicate_once(Run *run, Points *points, double noise, bool *merged) {
   RowOrder ordering;
   if (!order_rows(run, points, &ordering)) return NULL;
   if (noise > 0) mark_near_duplicates(run, points, &ordering, noise);
@@ -128,12 +128,12 @@ static uint32_t *collapse_once(Run *run, Points *points, double noise, bool *mer
 
 /* With several features the order depends on how many rows there are, so rows that were repeated
  * are ordered again, as weighted ones would be. */
-uint32_t *points_collapse(Run *run, Points *points, double noise) {
+uint32_t *points_deduplicate(Run *run, Points *points, double noise) {
   size_t rows = points->count;
   bool merged = false;
-  uint32_t *map = collapse_once(run, points, noise, &merged);
+  uint32_t *map = deduplicate_once(run, points, noise, &merged);
   if (!map || !merged || points->features == 1) return map;
-  uint32_t *moves = collapse_once(run, points, 0, &merged);
+  uint32_t *moves = deduplicate_once(run, points, 0, &merged);
   if (!moves) return NULL;
   for (size_t i = 0; i < rows && run_goes_on(run, i); i++)
     map[i] = map[i] == NO_POINT ? NO_POINT : moves[map[i]];

@@ -14,7 +14,7 @@ typedef struct Ordering {
   Entry *entries, *spare;
   uint8_t *cuts;
   size_t count;
-  Grid grid;
+  MortonKey morton;
   Scratch boxes;
   size_t *chunk_starts;
 } Ordering;
@@ -39,18 +39,18 @@ static void order_by_comparing(Ordering *ordering, Chunk chunk, size_t first, si
 
 /* False if the box is a point. The odd margins keep lattices off the cells' edges and break ties
  * between sides, so that rounding in a change of units leaves the order alone. */
-static bool plan_grid(Grid *grid, const double *box, size_t features, size_t rows) {
+static bool plan_morton_key(MortonKey *morton, const double *box, size_t features, size_t rows) {
   double sides[KEY_FEATURES] = {0};
   uint8_t used[KEY_FEATURES] = {0};
-  grid->used = 0;
-  grid->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
+  morton->used = 0;
+  morton->bits = rows < 400 ? 8 : rows < 4000 ? 16 : rows < 1500000 ? 22 : KEY_BITS;
   for (size_t f = 0; f < features; f++) {
     double side = box[features + f] - box[f];
     sides[f] = side > 1e-290 ? side : 0;
-    grid->origin[f] = sides[f] > 0 ? box[f] - 0.00411 * side : 0;
-    grid->scale[f] = sides[f] > 0 ? 0x1p31 / (1.01371 * side) : 0;
+    morton->origin[f] = sides[f] > 0 ? box[f] - 0.00411 * side : 0;
+    morton->scale[f] = sides[f] > 0 ? 0x1p31 / (1.01371 * side) : 0;
   }
-  for (unsigned bit = 0; bit < grid->bits; bit++) {
+  for (unsigned bit = 0; bit < morton->bits; bit++) {
     size_t widest = 0;
     const double margin = 1.0000313;
     double bar = margin * sides[0];
@@ -61,9 +61,9 @@ static bool plan_grid(Grid *grid, const double *box, size_t features, size_t row
     }
     if (sides[widest] == 0) return false;
     sides[widest] /= 2;
-    grid->used |= 1U << widest;
-    grid->bit_feature[bit] = (uint8_t)widest;
-    grid->bit_shift[bit] = (uint8_t)(KEY_BITS - ++used[widest]);
+    morton->used |= 1U << widest;
+    morton->bit_feature[bit] = (uint8_t)widest;
+    morton->bit_shift[bit] = (uint8_t)(KEY_BITS - ++used[widest]);
   }
   return true;
 }
@@ -87,12 +87,12 @@ static void load_batch(const Ordering *ordering, size_t first, size_t end, KeyBa
                          ordering->kernels, batch->widened[i]);
 }
 
-static void set_keys(Ordering *ordering, const Grid *grid, size_t first, size_t end) {
+static void set_keys(Ordering *ordering, const MortonKey *morton, size_t first, size_t end) {
   for (; first < end; first += KEY_BATCH) {
     KeyBatch batch;
     uint32_t keys[KEY_BATCH];
     load_batch(ordering, first, end, &batch);
-    ordering->kernels->key_rows(grid, batch.rows, keys);
+    ordering->kernels->key_rows(morton, batch.rows, keys);
     Entry *entries = ordering->entries + first;
     for (size_t i = 0; i < smaller_size(KEY_BATCH, end - first); i++)
       entries[i] = entry_of(keys[i], entry_index(entries[i]));
@@ -129,21 +129,21 @@ static void order_equal_keys(Ordering *ordering, Chunk chunk, size_t first, size
 }
 
 static void order_range(Ordering *ordering, Chunk chunk, size_t first, size_t end, unsigned round) {
-  Grid grid;
+  MortonKey morton;
   bool keyed = end - first > FEW_ROWS && round < KEY_ROUNDS;
   if (keyed) {
     double box[2 * KEY_FEATURES];
     box_clear(box, ordering->key_features);
     include_entries(ordering, box, first, end);
-    keyed = plan_grid(&grid, box, ordering->key_features, end - first);
+    keyed = plan_morton_key(&morton, box, ordering->key_features, end - first);
   }
   if (!keyed) {
     order_by_comparing(ordering, chunk, first, end);
     return;
   }
-  set_keys(ordering, &grid, first, end);
-  sort_by_key(chunk, ordering->entries + first, ordering->spare + first, end - first, grid.bits);
-  order_equal_keys(ordering, chunk, first, end, grid.bits, round);
+  set_keys(ordering, &morton, first, end);
+  sort_by_key(chunk, ordering->entries + first, ordering->spare + first, end - first, morton.bits);
+  order_equal_keys(ordering, chunk, first, end, morton.bits, round);
 }
 
 static void bound_chunk(void *context, Chunk chunk) {
@@ -153,13 +153,13 @@ static void bound_chunk(void *context, Chunk chunk) {
 
 static void key_chunk(void *context, Chunk chunk) {
   Ordering *ordering = context;
-  set_keys(ordering, &ordering->grid, chunk.first, chunk.end);
+  set_keys(ordering, &ordering->morton, chunk.first, chunk.end);
 }
 
 static void refine_chunk(void *context, Chunk chunk) {
   Ordering *ordering = context;
   const size_t *starts = ordering->chunk_starts + chunk.index;
-  order_equal_keys(ordering, chunk, starts[0], starts[1], ordering->grid.bits, 0);
+  order_equal_keys(ordering, chunk, starts[0], starts[1], ordering->morton.bits, 0);
 }
 
 /* Moves each chunk's start to the next change of key, so that no two threads share a key. */
@@ -174,7 +174,7 @@ static void align_chunks(Ordering *ordering, size_t grain, size_t chunks) {
     ordering->chunk_starts[chunk] = start;
     if (start < ordering->count)
       ordering->cuts[start] = cut_depth(entry_key(entries[start - 1]), entry_key(entries[start]),
-                                        ordering->grid.bits, 0);
+                                        ordering->morton.bits, 0);
   }
 }
 
@@ -198,9 +198,10 @@ static bool order_all(Run *run, Ordering *ordering) {
   double *box = scratch_of(&ordering->boxes, 0);
   for (size_t worker = 1; worker < run->resources.threads; worker++)
     box_merge(box, scratch_of(&ordering->boxes, worker), features);
-  if (plan_grid(&ordering->grid, box, features, count)) {
+  if (plan_morton_key(&ordering->morton, box, features, count)) {
     if (!parallel_for(run, count, cost, key_chunk, ordering) ||
-        !sort_by_key_in_parts(run, ordering->entries, ordering->spare, count, ordering->grid.bits))
+        !sort_by_key_in_parts(run, ordering->entries, ordering->spare, count,
+                              ordering->morton.bits))
       return false;
   }
   align_chunks(ordering, grain, chunks);

@@ -1,4 +1,4 @@
-/* The canonical order of rows: see `points_collapse`. */
+/* The canonical order of rows: see `points_deduplicate`. */
 #ifndef CLUSTERING_ORDER_H
 #define CLUSTERING_ORDER_H
 

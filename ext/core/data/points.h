@@ -39,7 +39,7 @@ typedef struct Points {
   uint32_t *places;      /* where each row is stored; NULL if they are in order */
   double *weights;       /* NULL if all are 1 */
   uint32_t *groups;      /* NULL, or a label that keeps equal rows apart */
-  uint8_t *cuts;         /* see `points_collapse` */
+  uint8_t *cuts;         /* see `points_deduplicate` */
 } Points;
 
 typedef struct PointList {
@@ -135,7 +135,7 @@ void points_copy_row(const Points *points, size_t index, double *out);
 bool points_widen(Run *run, Points *points);
 /* Makes `weights` an array. */
 bool points_add_weights(Run *run, Points *points);
-/* Of collapsed points: how many there would be without their groups. */
+/* Of deduplicated points: how many there would be without their groups. */
 size_t points_distinct(const Points *points);
 double points_total_weight(const Points *points);
 /* The least value of each feature, and then the greatest. */
@@ -151,7 +151,7 @@ void box_merge(double *box, const double *other, size_t features);
  * index or NO_POINT; NULL on failure.
  *
  * Neighbours that differ by at most `noise` in every feature count as equal. */
-uint32_t *points_collapse(Run *run, Points *points, double noise);
+uint32_t *points_deduplicate(Run *run, Points *points, double noise);
 enum { CUT_UNSPLIT = 254 };
 
 bool columns_new(Run *run, Columns *columns, size_t capacity, size_t features);

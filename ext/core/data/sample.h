@@ -1,4 +1,4 @@
-/* Weighted samples of collapsed points. */
+/* Weighted samples of deduplicated points. */
 #ifndef CLUSTERING_SAMPLE_H
 #define CLUSTERING_SAMPLE_H
 
@@ -13,17 +13,19 @@ typedef struct Draw {
 } Draw;
 
 /* The chances with which about `size` points are drawn. */
-typedef struct Odds {
+typedef struct InclusionProbabilities {
   size_t size;
   const double *importance; /* adds up to 2 */
   double rate;
   double *totals; /* running ones, every few points, so that a draw need not visit all */
-} Odds;
+} InclusionProbabilities;
 
-bool odds_new(Run *run, size_t count, const double *importance, size_t size, Odds *odds);
+bool inclusion_probabilities_new(Run *run, size_t count, const double *importance, size_t size,
+                                 InclusionProbabilities *probabilities);
 /* Points are taken at even steps along their order, which covers the space better than independent
  * draws. */
-bool draw_points(Run *run, const Points *points, const Odds *odds, Random *random, Draw *draw);
+bool draw_points(Run *run, const Points *points, const InclusionProbabilities *probabilities,
+                 Random *random, Draw *draw);
 /* Copies the drawn rows. The copy takes over the draw's weights. */
 bool points_of_draw(Run *run, const Points *points, const Draw *draw, Points *copy);
 

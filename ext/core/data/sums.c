@@ -21,7 +21,7 @@ bool sums_new(Run *run, Sums *sums, size_t clusters, size_t features) {
 static bool count_member(const Sums *sums, size_t cluster, double weight) {
   Tally *tally = sums_tally(sums, cluster);
   tally->members = weight > 0 ? tally->members + 1 : tally->members - 1;
-  tally->weight = wide_add_double(tally->weight, weight);
+  tally->weight = dd_add_double(tally->weight, weight);
   if (tally->members == 0) memset(tally, 0, sums->stride * sizeof(double));
   return tally->members > 0;
 }
@@ -51,10 +51,10 @@ bool sums_add_points(Run *run, const Sums *sums, const Points *points, const uin
 void sums_mean(const Sums *sums, size_t cluster, double *mean, double *remainder) {
   const double *high = high_parts(sums, cluster);
   const double *low = high + sums->features;
-  Wide weight = sums_tally(sums, cluster)->weight;
+  DoubleDouble weight = sums_tally(sums, cluster)->weight;
   sums->kernels->divide_sums(high, sums->features, weight, mean);
   for (size_t f = 0; remainder && f < sums->features; f++)
-    remainder[f] = wide_divide((Wide){high[f], low[f]}, weight).low;
+    remainder[f] = dd_divide((DoubleDouble){high[f], low[f]}, weight).low;
 }
 
 bool points_mean(Run *run, const Points *points, double *mean) {

@@ -7,7 +7,7 @@
 #include "core/data/points.h"
 
 typedef struct Tally {
-  Wide weight;
+  DoubleDouble weight;
   size_t members;
 } Tally;
 
@@ -34,7 +34,7 @@ static inline Tally *sums_tally(const Sums *sums, size_t cluster) {
 }
 
 static inline double sums_weight(const Sums *sums, size_t cluster) {
-  return wide_value(sums_tally(sums, cluster)->weight);
+  return dd_value(sums_tally(sums, cluster)->weight);
 }
 
 #endif

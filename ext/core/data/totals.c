@@ -33,9 +33,10 @@ static double odds_against_chance(const Addition *addition) {
   enum { MOST_CREDITED_TERMS = 5, STEPS_OF_A_FRACTION = 10000 };
   double steps =
       addition->largest == floor(addition->largest) ? fabs(addition->largest) : STEPS_OF_A_FRACTION;
-  double odds = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
-  for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++) odds *= (double)n;
-  return odds;
+  double probabilities = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
+  for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++)
+    probabilities *= (double)n;
+  return probabilities;
 }
 
 /* A price and its tax are one piece of evidence, not two. */
@@ -84,9 +85,10 @@ TotalsRow find_totals_row(Run *run, const Points *rows) {
       filled += points_value(rows, totals.row, f) != MISSING;
       if (!is_total(&additions[f]) || additions[f].row != totals.row) continue;
       totals.features++;
-      if (!repeats_earlier_total(additions, f)) totals.odds *= odds_against_chance(&additions[f]);
+      if (!repeats_earlier_total(additions, f))
+        totals.probabilities *= odds_against_chance(&additions[f]);
     }
-    if (2 * totals.features >= filled && totals.odds > best.odds) best = totals;
+    if (2 * totals.features >= filled && totals.probabilities > best.probabilities) best = totals;
   }
   return best;
 }

@@ -15,10 +15,10 @@ bool centers_new(Run *run, Centers *centers, const Points *points, bool merges) 
   return run_ok(run);
 }
 
-static inline Wide coordinate(const Points *points, size_t cluster, const double *stored,
-                              size_t feature) {
-  return stored ? (Wide){stored[feature], stored[points->features + feature]}
-                : (Wide){points_value(points, cluster, feature), 0};
+static inline DoubleDouble coordinate(const Points *points, size_t cluster, const double *stored,
+                                      size_t feature) {
+  return stored ? (DoubleDouble){stored[feature], stored[points->features + feature]}
+                : (DoubleDouble){points_value(points, cluster, feature), 0};
 }
 
 double centers_squared_distance(const Centers *centers, size_t a, size_t b) {
@@ -28,7 +28,7 @@ double centers_squared_distance(const Centers *centers, size_t a, size_t b) {
   double distance = 0;
   for (size_t f = 0; f < points->features; f++)
     distance = norm_add(
-        distance, wide_difference(coordinate(points, b, right, f), coordinate(points, a, left, f)),
+        distance, dd_difference(coordinate(points, b, right, f), coordinate(points, a, left, f)),
         NORM_SQUARED);
   return distance;
 }
@@ -53,12 +53,12 @@ double centers_merge(Centers *centers, size_t kept, size_t other, double share) 
   double *center = centers->merged + centers->places[kept] * 2 * points->features;
   double distance = 0;
   for (size_t f = 0; f < points->features; f++) {
-    Wide a = coordinate(points, kept, left, f);
-    Wide b = coordinate(points, other, right, f);
-    double gap = wide_difference(b, a);
+    DoubleDouble a = coordinate(points, kept, left, f);
+    DoubleDouble b = coordinate(points, other, right, f);
+    double gap = dd_difference(b, a);
     /* Stepping from the nearer end loses the fewest digits. */
-    Wide mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share)
-                             : exact_sum(b.high, b.low - gap * (1 - share));
+    DoubleDouble mean = share <= 0.5 ? exact_sum(a.high, a.low + gap * share)
+                                     : exact_sum(b.high, b.low - gap * (1 - share));
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): centres that merge have this array.
     center[f] = mean.high;
     center[points->features + f] = mean.low;

@@ -1,4 +1,4 @@
-/* A kd-tree over rows that are already in the order of its leaves, as collapsed points are. */
+/* A kd-tree over rows that are already in the order of its leaves, as deduplicated points are. */
 #ifndef CLUSTERING_KDTREE_H
 #define CLUSTERING_KDTREE_H
 

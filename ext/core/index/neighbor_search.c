@@ -6,8 +6,8 @@
 
 enum { BLOCKS_BETWEEN_POLLS = 4 };
 
-static double sieve_at(const Sieve *sieve, double reach) {
-  return sieve->base + sieve->slope * reach;
+static double radius_for(const RadiusFilter *filter, double radius_term) {
+  return filter->base + filter->slope * radius_term;
 }
 
 static bool has_many_bits(uint64_t bits) {
@@ -19,12 +19,12 @@ static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *ce
                       size_t end) {
   double distances[BLOCK_ROWS];
   const Kernels *kernels = neighbors->centers->kernels;
-  uint64_t bits = kernels->sift_columns(&neighbors->tree.columns, first, end - first, center,
-                                        neighbors->norm, &probe->sieve, neighbors->labels + first,
-                                        neighbors->reaches + first, distances);
+  uint64_t bits = kernels->filter_columns(
+      &neighbors->tree.columns, first, end - first, center, neighbors->norm, &probe->filter,
+      neighbors->labels + first, neighbors->radius_terms + first, distances);
   for (; bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
-    if (distances[i] <= sieve_at(&probe->sieve, neighbors->reaches[first + i]) &&
+    if (distances[i] <= radius_for(&probe->filter, neighbors->radius_terms[first + i]) &&
         distances[i] < INFINITY)
       probe->visit(probe, neighbors->clusters[first + i], distances[i]);
   }
@@ -47,8 +47,9 @@ typedef struct Pending {
 
 static inline bool may_hold_neighbors(const Neighbors *neighbors, const Probe *probe,
                                       Pending pending) {
-  return (pending.distance <= sieve_at(&probe->sieve, neighbors->greatest_reaches[pending.node])) &
-         (neighbors->shared_labels[pending.node] != probe->sieve.label);
+  return (pending.distance <=
+          radius_for(&probe->filter, neighbors->greatest_radius_terms[pending.node])) &
+         (neighbors->shared_labels[pending.node] != probe->filter.label);
 }
 
 static inline __attribute__((always_inline)) void search_subtree(const Neighbors *neighbors,
@@ -84,8 +85,8 @@ typedef struct Surroundings {
   Pending siblings[KDTREE_MAX_DEPTH];
 } Surroundings;
 
-static inline void survey_leaf(const KdTree *tree, uint32_t leaf, const double *box,
-                               size_t features, Norm norm, Surroundings *around) {
+static inline void list_siblings(const KdTree *tree, uint32_t leaf, const double *box,
+                                 size_t features, Norm norm, Surroundings *around) {
   around->leaf = leaf;
   around->count = 0;
   for (uint32_t node = leaf; node > 0; node = tree->nodes[node].parent) {
@@ -102,7 +103,7 @@ static inline void survey_leaf(const KdTree *tree, uint32_t leaf, const double *
   }
 }
 
-/* From the probe's own leaf upwards, so that the sieve is tight before the large subtrees. */
+/* From the probe's own leaf upwards, so that the filter is tight before the large subtrees. */
 static inline __attribute__((always_inline)) void search_tree_of(const Neighbors *neighbors,
                                                                  Probe *const *probes, size_t count,
                                                                  double *buffer, size_t features,
@@ -116,9 +117,9 @@ static inline __attribute__((always_inline)) void search_tree_of(const Neighbors
     const double *center = centers_get(neighbors->centers, probe->cluster, buffer);
     uint32_t leaf = neighbors->leaves[neighbors->slots[probe->cluster]];
     if (leaf != around.leaf)
-      survey_leaf(tree, leaf, p + 1 < count ? kdtree_box(tree, leaf) : NULL, features, norm,
-                  &around);
-    if (neighbors->shared_labels[leaf] != probe->sieve.label)
+      list_siblings(tree, leaf, p + 1 < count ? kdtree_box(tree, leaf) : NULL, features, norm,
+                    &around);
+    if (neighbors->shared_labels[leaf] != probe->filter.label)
       scan_rows(neighbors, probe, center, tree->nodes[leaf].first, tree->nodes[leaf].end);
     for (size_t s = 0; s < around.count; s++) {
       Pending sibling = around.siblings[s];
@@ -142,30 +143,30 @@ static void search_tree(const Neighbors *neighbors, Probe *const *probes, size_t
 typedef struct Scan {
   Probe *probe;
   const double *center;
-  const Code *code;
-  Sieve sieve; /* for codes: loosened by their error */
+  const QuantizedRow *quantized;
+  RadiusFilter filter; /* for codes: loosened by their error */
   size_t own_block;
 } Scan;
 
-/* (a + b)² ≤ (1 + margin)·a² + (1 + 1 / margin)·b², which keeps the sieve linear. */
-static void loosen_sieve(const Neighbors *neighbors, Scan *scan) {
-  const Sieve *exact = &scan->probe->sieve;
-  double error = codes_error(neighbors->frame.features);
+/* (a + b)² ≤ (1 + margin)·a² + (1 + 1 / margin)·b², which keeps the filter linear. */
+static void loosen_filter(const Neighbors *neighbors, Scan *scan) {
+  const RadiusFilter *exact = &scan->probe->filter;
+  double error = quantization_error(neighbors->frame.features);
   double margin = 2 * error;
-  double length = scan->code->step * (double)CODE_LENGTH;
+  double length = scan->quantized->step * (double)QUANTIZED_LENGTH;
   double stretch = (1 + margin) * (1 + error) * (1 + error) * (1 + 1e-5) * neighbors->frame.unit *
                    neighbors->frame.unit;
-  double noise =
-      (4 * error * error * (1 + 1 / margin) + CODES_NOISE * CODES_NOISE) * 1.01 * length * length;
-  scan->sieve =
-      (Sieve){exact->base * stretch + noise, smaller(exact->slope * stretch, 1e300), exact->label};
+  double noise = (4 * error * error * (1 + 1 / margin) + QUANTIZATION_NOISE * QUANTIZATION_NOISE) *
+                 1.01 * length * length;
+  scan->filter = (RadiusFilter){exact->base * stretch + noise,
+                                smaller(exact->slope * stretch, 1e300), exact->label};
 }
 
-static CodeBlock code_block(const Neighbors *neighbors, size_t block) {
+static QuantizedBlock quantized_block(const Neighbors *neighbors, size_t block) {
   size_t first = block * BLOCK_ROWS;
-  return (CodeBlock){neighbors->blocks + block * neighbors_block_words(neighbors),
-                     divide_up(neighbors->frame.features, 2), neighbors->labels + first,
-                     neighbors->reaches + first, neighbors->greatest_reaches[block]};
+  return (QuantizedBlock){neighbors->blocks + block * neighbors_block_words(neighbors),
+                          divide_up(neighbors->frame.features, 2), neighbors->labels + first,
+                          neighbors->radius_terms + first, neighbors->greatest_radius_terms[block]};
 }
 
 /* Measures up to a panel of those that have bits, and returns the bits of the rest. */
@@ -191,46 +192,50 @@ static uint64_t visit_some(const Neighbors *neighbors, const Scan *scan, size_t 
   else
     neighbors->centers->kernels->measure_pairs(rows, partners, features, NORM_SQUARED, distances);
   for (size_t i = 0; i < count; i++)
-    if (distances[i] <= sieve_at(&scan->probe->sieve, neighbors->reaches[slots[i]]))
+    if (distances[i] <= radius_for(&scan->probe->filter, neighbors->radius_terms[slots[i]]))
       scan->probe->visit(scan->probe, neighbors->clusters[slots[i]], distances[i]);
   return bits;
 }
 
-/* Among many, the nearest tightens the sieve the most. */
-static void visit_sifted(const Neighbors *neighbors, Scan *scan, size_t block, Sifted sifted,
-                         double *buffer) {
-  uint64_t bits = sifted.bits;
-  uint64_t next = has_many_bits(bits) ? (uint64_t)1 << sifted.nearest : bits;
+/* Among many, the nearest tightens the filter the most. */
+static void visit_filtered(const Neighbors *neighbors, Scan *scan, size_t block, Filtered filtered,
+                           double *buffer) {
+  uint64_t bits = filtered.bits;
+  uint64_t next = has_many_bits(bits) ? (uint64_t)1 << filtered.nearest : bits;
   for (; bits; next = bits) {
-    double before = scan->probe->sieve.base;
+    double before = scan->probe->filter.base;
     bits ^= next ^ visit_some(neighbors, scan, block * BLOCK_ROWS, next, buffer);
-    if (scan->probe->sieve.base == before) continue;
-    loosen_sieve(neighbors, scan);
+    if (scan->probe->filter.base == before) continue;
+    loosen_filter(neighbors, scan);
     if (!has_many_bits(bits)) continue;
-    CodeBlock codes = code_block(neighbors, block);
-    bits &= neighbors->centers->kernels->sift_codes(&codes, scan->code, &scan->sieve).bits;
+    QuantizedBlock quantized_rows = quantized_block(neighbors, block);
+    bits &= neighbors->centers->kernels
+                ->filter_quantized(&quantized_rows, scan->quantized, &scan->filter)
+                .bits;
   }
 }
 
 static inline void scan_block(const Neighbors *neighbors, Scan *scan, size_t block,
                               double *buffer) {
   size_t first = block * BLOCK_ROWS;
-  if (neighbors->shared_labels[block] == scan->sieve.label) return;
+  if (neighbors->shared_labels[block] == scan->filter.label) return;
   if (!neighbors->blocks) {
     scan_rows(neighbors, scan->probe, scan->center, first,
               smaller_size(first + BLOCK_ROWS, neighbors->count));
     return;
   }
-  CodeBlock codes = code_block(neighbors, block);
-  Sifted sifted = neighbors->centers->kernels->sift_codes(&codes, scan->code, &scan->sieve);
-  if (sifted.bits) visit_sifted(neighbors, scan, block, sifted, buffer);
+  QuantizedBlock quantized_rows = quantized_block(neighbors, block);
+  Filtered filtered = neighbors->centers->kernels->filter_quantized(&quantized_rows,
+                                                                    scan->quantized, &scan->filter);
+  if (filtered.bits) visit_filtered(neighbors, scan, block, filtered, buffer);
 }
 
-static const Code *copy_code(const Neighbors *neighbors, size_t slot, char *code) {
-  const int32_t *words = code_block(neighbors, slot / BLOCK_ROWS).words + slot % BLOCK_ROWS;
+static const QuantizedRow *copy_quantized(const Neighbors *neighbors, size_t slot,
+                                          char *quantized) {
+  const int32_t *words = quantized_block(neighbors, slot / BLOCK_ROWS).words + slot % BLOCK_ROWS;
   for (size_t word = 0; word < neighbors_block_words(neighbors) / BLOCK_ROWS; word++)
-    memcpy(code + word * sizeof *words, words + word * BLOCK_ROWS, sizeof *words);
-  return (const Code *)code;
+    memcpy(quantized + word * sizeof *words, words + word * BLOCK_ROWS, sizeof *words);
+  return (const QuantizedRow *)quantized;
 }
 
 static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk) {
@@ -243,12 +248,13 @@ static void scan_all(const Neighbors *neighbors, Probe *const *probes, size_t co
     *scan = (Scan){.probe = probes[p],
                    .center = centers_get(neighbors->centers, probes[p]->cluster,
                                          buffer + (PANEL + p) * features),
-                   .sieve = probes[p]->sieve,
+                   .filter = probes[p]->filter,
                    .own_block = slot / BLOCK_ROWS};
     if (neighbors->blocks) {
-      char *codes = scratch_of(&neighbors->codes, chunk.worker);
-      scan->code = copy_code(neighbors, slot, codes + p * code_size(features));
-      loosen_sieve(neighbors, scan);
+      char *quantized_rows = scratch_of(&neighbors->quantized_rows, chunk.worker);
+      scan->quantized =
+          copy_quantized(neighbors, slot, quantized_rows + p * quantized_size(features));
+      loosen_filter(neighbors, scan);
     }
     if (chunk_poll(chunk, BLOCK_ROWS * features))
       scan_block(neighbors, scan, scan->own_block, buffer);
@@ -274,7 +280,7 @@ void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t c
 
 static void keep_nearest(Probe *probe, uint32_t cluster, double distance) {
   (void)cluster;
-  probe->sieve.base = distance;
+  probe->filter.base = distance;
 }
 
 double neighbors_rows_per_search(const Neighbors *neighbors) {
@@ -290,7 +296,7 @@ double neighbors_rows_per_search(const Neighbors *neighbors) {
     for (size_t node = 0; node < tree->node_count; node++)
       if (!tree->nodes[node].right &&
           box_distance(kdtree_box(tree, node), center, tree->columns.features, neighbors->norm) <=
-              probe.sieve.base)
+              probe.filter.base)
         rows += tree->nodes[node].end - tree->nodes[node].first;
   }
   return rows / TRIALS;

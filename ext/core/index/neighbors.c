@@ -7,13 +7,14 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { FEWEST_CODED = 512 };
+enum { FEWEST_QUANTIZED = 512 };
 
 static size_t features_of(const Neighbors *neighbors) {
   return neighbors->centers->points->features;
 }
 
-static void set_code_word(const Neighbors *neighbors, size_t slot, size_t word, const void *value) {
+static void set_quantized_word(const Neighbors *neighbors, size_t slot, size_t word,
+                               const void *value) {
   int32_t *block = neighbors->blocks + slot / BLOCK_ROWS * neighbors_block_words(neighbors);
   memcpy(block + word * BLOCK_ROWS + slot % BLOCK_ROWS, value, sizeof *block);
 }
@@ -26,17 +27,17 @@ static bool store_center(const Neighbors *neighbors, size_t slot, size_t worker)
     kdtree_set_row(&neighbors->tree, slot, center);
     return true;
   }
-  Code *code = scratch_of(&neighbors->codes, worker);
-  if (!neighbors->centers->kernels->encode(&neighbors->frame, center, code)) return false;
+  QuantizedRow *quantized = scratch_of(&neighbors->quantized_rows, worker);
+  if (!neighbors->centers->kernels->quantize(&neighbors->frame, center, quantized)) return false;
   for (size_t word = 0; word < neighbors_block_words(neighbors) / BLOCK_ROWS; word++)
-    set_code_word(neighbors, slot, word, (const char *)code + word * sizeof(int32_t));
+    set_quantized_word(neighbors, slot, word, (const char *)quantized + word * sizeof(int32_t));
   return true;
 }
 
 static void clear_slot(Neighbors *neighbors, size_t slot) {
   neighbors->clusters[slot] = NO_POINT;
   if (neighbors->blocks)
-    set_code_word(neighbors, slot, 1, &(float){REMOVED_SQUARE});
+    set_quantized_word(neighbors, slot, 1, &(float){REMOVED_SQUARE});
   else
     neighbors->tree.columns.values[slot] = MISSING;
 }
@@ -52,13 +53,13 @@ static KdNode region_at(const Neighbors *neighbors, size_t index) {
                   .end = (uint32_t)smaller_size((index + 1) * BLOCK_ROWS, neighbors->count)};
 }
 
-static void fit_reach(Neighbors *neighbors, size_t index) {
+static void fit_radius_term(Neighbors *neighbors, size_t index) {
   KdNode node = region_at(neighbors, index);
-  double *greatest = neighbors->greatest_reaches;
+  double *greatest = neighbors->greatest_radius_terms;
   greatest[index] = node.right ? larger(greatest[index + 1], greatest[node.right]) : -1e300;
   for (size_t slot = node.first; !node.right && slot < node.end; slot++)
     if (neighbors->clusters[slot] != NO_POINT)
-      greatest[index] = larger(greatest[index], neighbors->reaches[slot]);
+      greatest[index] = larger(greatest[index], neighbors->radius_terms[slot]);
 }
 
 void neighbors_share_labels(Neighbors *neighbors) {
@@ -106,7 +107,7 @@ static void close_gaps(Neighbors *neighbors) {
     cut = neighbors->cuts[slot] < cut ? neighbors->cuts[slot] : cut;
     if (cluster == NO_POINT) continue;
     neighbors->clusters[count] = neighbors->labels[count] = cluster;
-    neighbors->reaches[count] = neighbors->reaches[slot];
+    neighbors->radius_terms[count] = neighbors->radius_terms[slot];
     neighbors->cuts[count] = cut;
     neighbors->slots[cluster] = (uint32_t)count++;
     cut = CUT_UNSPLIT;
@@ -121,7 +122,7 @@ static bool index_regions(Neighbors *neighbors) {
       !kdtree_split(run, &neighbors->tree, neighbors->cuts, neighbors->count, leaf_size))
     return false;
   size_t regions = region_count(neighbors);
-  if (!run_reserve(run, &neighbors->greatest_reaches, regions, sizeof(double)) ||
+  if (!run_reserve(run, &neighbors->greatest_radius_terms, regions, sizeof(double)) ||
       !run_reserve(run, &neighbors->shared_labels, regions, sizeof(uint32_t)) || !run_ok(run))
     return false;
   for (size_t index = regions; index-- > 0 && run_goes_on(run, index);) {
@@ -129,7 +130,7 @@ static bool index_regions(Neighbors *neighbors) {
     for (size_t slot = node.first; !node.right && slot < node.end; slot++)
       neighbors->leaves[slot] = (uint32_t)index;
     neighbors->shared_labels[index] = NO_POINT;
-    fit_reach(neighbors, index);
+    fit_radius_term(neighbors, index);
   }
   return run_ok(run);
 }
@@ -141,15 +142,15 @@ static bool rebuild_index(Neighbors *neighbors) {
 }
 
 /* Merged centres lie between the points, so if those have codes all will. */
-static bool try_codes(Neighbors *neighbors) {
+static bool try_quantizing(Neighbors *neighbors) {
   Run *run = neighbors->run;
   const Centers *centers = neighbors->centers;
   size_t features = features_of(neighbors);
   double *origin = RUN_NEW(run, double, features);
   if (!origin) return false;
-  neighbors->frame = codes_frame(centers->points, origin);
+  neighbors->frame = quantizer_of(centers->points, origin);
 
-  neighbors->codes = scratch_new(run, PROBE_BATCH, code_size(features));
+  neighbors->quantized_rows = scratch_new(run, PROBE_BATCH, quantized_size(features));
   neighbors->blocks = run_alloc_zeroed(run, divide_up(neighbors->count, BLOCK_ROWS),
                                        neighbors_block_words(neighbors) * sizeof(int32_t));
   if (neighbors->blocks && store_all_centers(neighbors)) return true;
@@ -167,16 +168,16 @@ static bool lay_out_centers(Neighbors *neighbors) {
 
 /* How well a tree prunes depends on the points' shape more than on their features, so a few
  * searches try it. Scans are far cheaper for each row, above all over codes. */
-static bool tree_pays(Neighbors *neighbors, bool has_codes) {
+static bool tree_pays(Neighbors *neighbors, bool may_quantize) {
   if (!lay_out_centers(neighbors)) return false;
   double count = (double)neighbors->count;
-  double most_rows = has_codes ? larger(420, count / 20 - 500) : 300 + count / 6;
+  double most_rows = may_quantize ? larger(420, count / 20 - 500) : 300 + count / 6;
   return features_of(neighbors) <= 4 ||
          neighbors_rows_per_search(neighbors) < smaller(count / 2, most_rows);
 }
 
 bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
-                   const double *reaches) {
+                   const double *radius_terms) {
   const Points *points = centers->points;
   size_t padded = points->count + BLOCK_ROWS;
   *neighbors = (Neighbors){
@@ -185,20 +186,21 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
       .norm = norm,
       .count = points->count,
       .alive = points->count,
-      .slots = forest_new(run, points->count),
-      .clusters = forest_new(run, padded),
-      .labels = forest_new(run, padded),
-      .reaches = RUN_ZEROED(run, double, padded),
+      .slots = union_find_new(run, points->count),
+      .clusters = union_find_new(run, padded),
+      .labels = union_find_new(run, padded),
+      .radius_terms = RUN_ZEROED(run, double, padded),
       .cuts = run_copy(run, points->cuts, points->count, 1),
       .leaves = RUN_NEW(run, uint32_t, points->count),
       .has_tree = points->features <= NEIGHBORS_TREE_FEATURES && norm != NORM_GOWER,
       .rows = scratch_new(run, (PROBE_BATCH + PANEL) * points->features, sizeof(double))};
   if (!run_ok(run)) return false;
-  if (reaches) memcpy(neighbors->reaches, reaches, points->count * sizeof *reaches);
-  bool has_codes = norm == NORM_SQUARED && points->count > FEWEST_CODED;
-  if (neighbors->has_tree && tree_pays(neighbors, has_codes)) return true;
+  if (radius_terms)
+    memcpy(neighbors->radius_terms, radius_terms, points->count * sizeof *radius_terms);
+  bool may_quantize = norm == NORM_SQUARED && points->count > FEWEST_QUANTIZED;
+  if (neighbors->has_tree && tree_pays(neighbors, may_quantize)) return true;
   neighbors->has_tree = false;
-  if (!has_codes || !try_codes(neighbors)) return lay_out_centers(neighbors);
+  if (!may_quantize || !try_quantizing(neighbors)) return lay_out_centers(neighbors);
   run_free(run, neighbors->tree.columns.values);
   neighbors->tree.columns.values = NULL;
   return index_regions(neighbors);
@@ -208,11 +210,12 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
 static void make_room_for(Neighbors *neighbors, size_t slot) {
   const KdTree *tree = &neighbors->tree;
   size_t features = neighbors->has_tree ? features_of(neighbors) : 0;
-  double reach = neighbors->reaches[slot];
+  double radius_term = neighbors->radius_terms[slot];
   bool grew = true;
   for (size_t index = neighbors->leaves[slot]; grew;) {
-    grew = reach > neighbors->greatest_reaches[index];
-    neighbors->greatest_reaches[index] = larger(neighbors->greatest_reaches[index], reach);
+    grew = radius_term > neighbors->greatest_radius_terms[index];
+    neighbors->greatest_radius_terms[index] =
+        larger(neighbors->greatest_radius_terms[index], radius_term);
     for (size_t f = 0; f < features; f++) {
       double *least = tree->boxes + index * 2 * features + f;
       double value = tree->columns.values[f * tree->columns.stride + slot];
@@ -225,11 +228,11 @@ static void make_room_for(Neighbors *neighbors, size_t slot) {
   }
 }
 
-void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double reach,
+void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double radius_term,
                      bool in_bulk) {
   uint32_t slot = neighbors->slots[kept];
   uint32_t removed = neighbors->slots[other];
-  neighbors->reaches[slot] = reach;
+  neighbors->radius_terms[slot] = radius_term;
   neighbors->alive--;
   clear_slot(neighbors, removed);
   if (in_bulk && neighbors->has_tree) return;

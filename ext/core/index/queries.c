@@ -54,7 +54,7 @@ static void keep_if_nearer(Probe *probe, uint32_t other, double distance) {
   if (!is_nearer(found, list[place])) return;
   for (; place > 0 && is_nearer(found, list[place - 1]); place--) list[place] = list[place - 1];
   list[place] = found;
-  probe->sieve.base = list[query->k - 1].distance;
+  probe->filter.base = list[query->k - 1].distance;
 }
 
 Neighbor *query_nearest(const PointIndex *index, size_t k) {

@@ -1,12 +1,12 @@
 #include "core/methods/method.h"
 
 size_t count_told_apart(const Dataset *dataset) {
-  const Square *given = &dataset->distances;
+  const DistanceMatrix *given = &dataset->distances;
   if (!given->values) return points_distinct(&dataset->points);
   size_t distinct = 0;
   for (size_t b = 0; b < given->count; b++) {
     size_t a = 0;
-    while (a < b && square_row(given, b)[a] != 0) a++;
+    while (a < b && matrix_row(given, b)[a] != 0) a++;
     distinct += a == b;
   }
   return distinct;

@@ -96,12 +96,12 @@ Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Method *m
 }
 
 Prediction model_predict(const Model *model, const Kernels *kernels, double *row, double *outputs) {
-  RowFate fate = space_prepare(&model->space, row);
-  if (fate != ROW_USABLE) return (Prediction){NO_POINT, fate, NAN};
+  RowStatus status = space_prepare(&model->space, row);
+  if (status != ROW_USABLE) return (Prediction){NO_POINT, status, NAN};
   Closest nearest = model->method->predict ? model->method->predict(model, kernels, row, outputs)
                                            : model_nearest_row(model, kernels, row);
   if (nearest.distance == INFINITY) return (Prediction){NO_POINT, ROW_UNCOMPARABLE, NAN};
-  return (Prediction){(uint32_t)nearest.index, fate, nearest.distance};
+  return (Prediction){(uint32_t)nearest.index, status, nearest.distance};
 }
 
 typedef struct Predicting {
@@ -136,7 +136,7 @@ bool model_predict_rows(Run *run, const Model *model, const Points *rows, const 
   parallel_for(run, rows->count, nearest_cost(model->k, features), predict_chunk, &work);
   run_free(run, work.buffers.memory);
   for (size_t i = 0; i < rows->count && run_ok(run); i++)
-    if (predictions.items[i].fate > ROW_SKIPPED)
-      run_fail_row(run, i, row_problem(predictions.items[i].fate));
+    if (predictions.items[i].status > ROW_SKIPPED)
+      run_fail_row(run, i, row_problem(predictions.items[i].status));
   return run_ok(run);
 }

@@ -15,7 +15,7 @@ bool model_prepare(Run *run, Model *model);
 
 typedef struct Prediction {
   uint32_t label; /* NO_POINT for noise, and unless the fate is ROW_USABLE */
-  RowFate fate;
+  RowStatus status;
   double distance; /* NaN, which SQLite turns into NULL, if there is none */
 } Prediction;
 

@@ -4,60 +4,60 @@
 
 enum { BAND_ROWS = 32 };
 
-size_t square_room(const Run *run, double share) {
+size_t matrix_room(const Run *run, double share) {
   double bytes = share * (double)(run->resources.memory_limit - run->memory_used);
   return (size_t)larger(sqrt(bytes / sizeof(double)) - PANEL, 0);
 }
 
-bool square_new(Run *run, Square *square, size_t count) {
+bool matrix_new(Run *run, DistanceMatrix *square, size_t count) {
   size_t stride = staggered_stride(count);
-  *square = (Square){run_alloc(run, count, stride * sizeof(double)), count, stride};
+  *square = (DistanceMatrix){run_alloc(run, count, stride * sizeof(double)), count, stride};
   return square->values != NULL;
 }
 
 /* Copies whole panels of the band's rows, from column `first` to `end`, across the diagonal. */
-static void mirror_panels(const Square *square, Chunk band, size_t first, size_t end) {
+static void mirror_panels(const DistanceMatrix *square, Chunk band, size_t first, size_t end) {
   for (size_t a = band.first; a + PANEL <= smaller_size(band.end, end); a += PANEL) {
     size_t b = larger_size(first, a + PANEL);
     const double *rows[PANEL];
-    for (size_t r = 0; r < PANEL; r++) rows[r] = square_row(square, a + r) + b;
-    band.run->resources.kernels->transpose_rows(rows, end - b, square_row(square, b) + a,
+    for (size_t r = 0; r < PANEL; r++) rows[r] = matrix_row(square, a + r) + b;
+    band.run->resources.kernels->transpose_rows(rows, end - b, matrix_row(square, b) + a,
                                                 square->stride);
   }
 }
 
 static void mirror_band(void *context, Chunk band) {
-  const Square square = *(const Square *)context;
+  const DistanceMatrix square = *(const DistanceMatrix *)context;
   /* The first band is the first to touch the pages of a whole new matrix, so it polls. */
   for (size_t b = band.first; b < square.count && chunk_poll(band, BAND_ROWS * square.count);
        b += BAND_ROWS)
     mirror_panels(&square, band, b, smaller_size(b + BAND_ROWS, square.count));
   for (size_t a = band.first; a < band.end; a++) {
     for (size_t b = a / PANEL * PANEL; b < a; b++)
-      square_row(&square, a)[b] = square_row(&square, b)[a];
-    square_row(&square, a)[a] = 0;
-    for (size_t b = square.count; b % PANEL; b++) square_row(&square, a)[b] = INFINITY;
+      matrix_row(&square, a)[b] = matrix_row(&square, b)[a];
+    matrix_row(&square, a)[a] = 0;
+    for (size_t b = square.count; b % PANEL; b++) matrix_row(&square, a)[b] = INFINITY;
   }
 }
 
-bool square_mirror(Run *run, const Square *square) {
-  Square copy = *square;
+bool matrix_mirror(Run *run, const DistanceMatrix *square) {
+  DistanceMatrix copy = *square;
   return parallel_chunks(run, copy.count, BAND_ROWS, 2 * copy.count, mirror_band, &copy);
 }
 
-typedef struct Squaring {
+typedef struct MatrixFilling {
   const Kernels *kernels;
   const Points *points;
   Norm norm;
   Fold fold;
   double factor;
-  Square *square;
+  DistanceMatrix *square;
   Panels panels;
   Scratch buffers;
-} Squaring;
+} MatrixFilling;
 
 static void measure_band(void *context, Chunk band) {
-  const Squaring *work = context;
+  const MatrixFilling *work = context;
   size_t features = work->points->features;
   size_t panels = divide_up(work->points->count, PANEL);
   size_t strip = cached_rows(features) / PANEL;
@@ -72,24 +72,24 @@ static void measure_band(void *context, Chunk band) {
     for (size_t t = 0; t < count; t++)
       work->kernels->tile_distances(&work->panels, first, smaller_size(strip, panels - first),
                                     &tiles[t], work->norm, work->fold == FOLD_SUM_OF_ROOTS,
-                                    square_row(work->square, band.first + t * TILE_ROWS) +
+                                    matrix_row(work->square, band.first + t * TILE_ROWS) +
                                         first * PANEL,
                                     work->square->stride);
   mirror_band(work->square, band);
 }
 
-bool square_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
-                      Square *square) {
+bool matrix_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
+                      DistanceMatrix *square) {
   size_t count = points->count;
-  if (!square_new(run, square, count)) return false;
+  if (!matrix_new(run, square, count)) return false;
   size_t mark = run_mark(run);
-  Squaring work = {run->resources.kernels,
-                   points,
-                   norm,
-                   fold,
-                   factor,
-                   square,
-                   .buffers = scratch_new(run, BAND_ROWS * points->features, sizeof(double))};
+  MatrixFilling work = {run->resources.kernels,
+                        points,
+                        norm,
+                        fold,
+                        factor,
+                        square,
+                        .buffers = scratch_new(run, BAND_ROWS * points->features, sizeof(double))};
   progress_note(&run->progress, "measuring distances", count, 0);
   if (panels_of_points(run, points, NULL, count, &work.panels))
     parallel_chunks(run, count, BAND_ROWS, count * (16 + points->features) / 8, measure_band,

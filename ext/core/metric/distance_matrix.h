@@ -5,22 +5,22 @@
 #include "core/data/points.h"
 
 /* The diagonal is 0, and rows are padded with infinity to whole panels. */
-typedef struct Square {
+typedef struct DistanceMatrix {
   double *values;
   size_t count, stride;
-} Square;
+} DistanceMatrix;
 
-static inline double *square_row(const Square *square, size_t index) {
+static inline double *matrix_row(const DistanceMatrix *square, size_t index) {
   return square->values + index * square->stride;
 }
 
 /* The most items whose matrix takes at most this share of the run's free memory. */
-size_t square_room(const Run *run, double share);
-/* Fill what lies above the diagonal, and then call `square_mirror`. */
-bool square_new(Run *run, Square *square, size_t count);
-bool square_mirror(Run *run, const Square *square);
+size_t matrix_room(const Run *run, double share);
+/* Fill what lies above the diagonal, and then call `matrix_mirror`. */
+bool matrix_new(Run *run, DistanceMatrix *square, size_t count);
+bool matrix_mirror(Run *run, const DistanceMatrix *square);
 /* Each is the distance under the norm, or its root if the fold takes one, times `factor`. */
-bool square_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
-                      Square *square);
+bool matrix_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
+                      DistanceMatrix *square);
 
 #endif

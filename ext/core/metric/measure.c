@@ -10,13 +10,13 @@ bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure
   *part = (Measure){.kernels = measure->kernels, .metric = measure->metric};
   if (!points_of_draw(run, &measure->points, draw, &part->points) || !measure->given.values)
     return run_ok(run);
-  if (!square_new(run, &part->given, draw->count)) return false;
+  if (!matrix_new(run, &part->given, draw->count)) return false;
   for (size_t a = 0; a < draw->count && run_poll(run, 2 * draw->count); a++) {
-    const double *row = square_row(&measure->given, draw->points[a]);
+    const double *row = matrix_row(&measure->given, draw->points[a]);
     for (size_t b = a + 1; b < draw->count; b++)
-      square_row(&part->given, a)[b] = row[draw->points[b]];
+      matrix_row(&part->given, a)[b] = row[draw->points[b]];
   }
-  return square_mirror(run, &part->given);
+  return matrix_mirror(run, &part->given);
 }
 
 bool measure_lay_out(Run *run, Measure *measure) {
@@ -26,36 +26,36 @@ bool measure_lay_out(Run *run, Measure *measure) {
 
 bool measure_cache(Run *run, Measure *measure) {
   const Metric *metric = measure->metric;
-  if (measure->given.values || measure->points.count > square_room(run, 0.25))
+  if (measure->given.values || measure->points.count > matrix_room(run, 0.25))
     return measure_lay_out(run, measure);
-  square_of_points(run, &measure->points, metric->norm, metric_sum_fold(metric), metric->factor,
+  matrix_of_points(run, &measure->points, metric->norm, metric_sum_fold(metric), metric->factor,
                    &measure->given);
   measure->metric = &precomputed_metric;
   measure->points = (Points){.count = measure->points.count, .weights = measure->points.weights};
   return run_ok(run);
 }
 
-uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const double *limits,
-                      double *distances) {
-  static const Sieve within_limit = {0, 1, NO_POINT};
+uint64_t measure_within(const Measure *measure, Origin origin, size_t first, const double *limits,
+                        double *distances) {
+  static const RadiusFilter within_limit = {0, 1, NO_POINT};
   size_t count = smaller_size(BLOCK_ROWS, measure->points.count - first);
   if (origin.row)
-    return measure->kernels->sift_columns(&measure->columns, first, count, origin.row,
-                                          measure->metric->norm, &within_limit, NULL,
-                                          limits + first, distances);
+    return measure->kernels->filter_columns(&measure->columns, first, count, origin.row,
+                                            measure->metric->norm, &within_limit, NULL,
+                                            limits + first, distances);
   /* A given distance is its own Manhattan distance from 0. */
-  Columns row = {square_row(&measure->given, origin.point), 0, 1};
-  return measure->kernels->sift_columns(&row, first, count, &(double){0}, NORM_MANHATTAN,
-                                        &within_limit, NULL, limits + first, distances);
+  Columns row = {matrix_row(&measure->given, origin.point), 0, 1};
+  return measure->kernels->filter_columns(&row, first, count, &(double){0}, NORM_MANHATTAN,
+                                          &within_limit, NULL, limits + first, distances);
 }
 
 const double *measure_row(const Measure *measure, size_t point, double *buffer) {
-  if (measure->given.values) return square_row(&measure->given, point);
+  if (measure->given.values) return matrix_row(&measure->given, point);
   size_t count = measure->points.count;
   Origin origin = measure_origin(measure, point, buffer + whole_panels(count));
   memset(buffer, 0, whole_panels(count) * sizeof *buffer);
   for (size_t first = 0; first < count; first += BLOCK_ROWS)
-    measure_sift(measure, origin, first, buffer, buffer + first);
+    measure_within(measure, origin, first, buffer, buffer + first);
   for (size_t i = 0; i < count; i++) buffer[i] = metric_distance(measure->metric, buffer[i]);
   return buffer;
 }
@@ -83,7 +83,7 @@ void measure_to(const Measure *measure, Origin origin, const Targets *targets, d
     measure->kernels->distances(&targets->panels, 0, divide_up(count, PANEL), origin.row,
                                 measure->metric->norm, distances);
   for (size_t i = 0; i < count && !origin.row; i++)
-    distances[i] = square_row(&measure->given, targets->points[i])[origin.point];
+    distances[i] = matrix_row(&measure->given, targets->points[i])[origin.point];
 }
 
 uint32_t *nearest_targets(Run *run, const Measure *measure, size_t k, const uint32_t *targets) {
@@ -121,7 +121,7 @@ static void add_up_given(void *context, Chunk chunk) {
   size_t length = chunk.end - chunk.first;
   double totals[TOTALS_STRIP] = {0};
   for (size_t j = 0; j < work->to.count && chunk_poll(chunk, length); j += work->stride) {
-    const double *row = square_row(&work->measure->given, work->to.points[j]);
+    const double *row = matrix_row(&work->measure->given, work->to.points[j]);
     double weight = points_weight(&work->measure->points, work->to.points[j]);
     for (size_t i = 0; i < length; i++) totals[i] += weight * row[from[i]];
   }
@@ -199,7 +199,7 @@ bool spread_points(Run *run, const Measure *measure, size_t k, Random *random, u
     Origin origin = measure_origin(measure, chosen[j], buffer);
     for (size_t first = 0; first < count; first += BLOCK_ROWS) {
       double distances[BLOCK_ROWS];
-      for (uint64_t bits = measure_sift(measure, origin, first, nearest, distances); bits;
+      for (uint64_t bits = measure_within(measure, origin, first, nearest, distances); bits;
            bits &= bits - 1)
         nearest[first + (size_t)__builtin_ctzll(bits)] = distances[__builtin_ctzll(bits)];
     }

@@ -12,8 +12,8 @@ typedef struct Measure {
   const Kernels *kernels;
   Points points;
   const Metric *metric;
-  Square given;    /* no values if there are coordinates */
-  Columns columns; /* set by `measure_lay_out` */
+  DistanceMatrix given; /* no values if there are coordinates */
+  Columns columns;      /* set by `measure_lay_out` */
 
 } Measure;
 
@@ -29,7 +29,7 @@ static inline size_t measure_row_room(const Measure *measure) {
   return whole_panels(measure->points.count) + measure->points.features;
 }
 
-/* What `measure_to` and `measure_sift` need of a point. `buffer` has room for a row. */
+/* What `measure_to` and `measure_within` need of a point. `buffer` has room for a row. */
 typedef struct Origin {
   size_t point;
   const double *row;
@@ -43,8 +43,8 @@ static inline Origin measure_origin(const Measure *measure, size_t point, double
 
 /* A bit for each of at most BLOCK_ROWS points from `first` whose raw distance, which it writes, is
  * within that point's limit. The limits may be read PANEL past their end. */
-uint64_t measure_sift(const Measure *measure, Origin origin, size_t first, const double *limits,
-                      double *distances);
+uint64_t measure_within(const Measure *measure, Origin origin, size_t first, const double *limits,
+                        double *distances);
 
 /* A few of the points, to measure others against. */
 typedef struct Targets {

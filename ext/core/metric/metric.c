@@ -24,11 +24,11 @@ bool make_centered_unit(double *row, size_t features) {
   return make_unit_length(row, features);
 }
 
-static RowFate embed_direction(double *row, size_t features) {
+static RowStatus embed_direction(double *row, size_t features) {
   return make_unit_length(row, features) ? ROW_USABLE : ROW_ZERO;
 }
 
-static RowFate embed_shape(double *row, size_t features) {
+static RowStatus embed_shape(double *row, size_t features) {
   return make_centered_unit(row, features) ? ROW_USABLE : ROW_CONSTANT;
 }
 

@@ -12,7 +12,7 @@
 #include <float.h>
 
 /* What becomes of a row on its way to the space in which it is measured. */
-typedef enum RowFate {
+typedef enum RowStatus {
   ROW_USABLE,
   ROW_SKIPPED,
   ROW_NOT_NORMALIZABLE,
@@ -20,7 +20,7 @@ typedef enum RowFate {
   ROW_CONSTANT,
   ROW_UNCOMPARABLE,
   ROW_TOO_LARGE
-} RowFate;
+} RowStatus;
 
 /* What a method or a function may need of a metric. */
 typedef enum MetricTrait {
@@ -45,7 +45,7 @@ typedef struct Metric {
   double factor;
 
   /* NULL, or the last step from a scaled row of so many features to its embedding, in place. */
-  RowFate (*embed)(double *row, size_t features);
+  RowStatus (*embed)(double *row, size_t features);
   bool embeds_by_length; /* that step only divides the row by its length */
   /* An embedded row may be longer than the features. It then needs the way back. */
   size_t extra_dimensions;

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-typedef RowFate RowStep(const Space *space, double *row);
+typedef RowStatus RowStep(const Space *space, double *row);
 
 typedef struct Transforming {
   const Dataset *dataset;
   RowStep *step; /* NULL to set the points' directions */
-  uint8_t *fates;
+  uint8_t *statuses;
   const Kernels *kernels;
   Scratch buffers;
 } Transforming;
@@ -18,7 +18,7 @@ static size_t point_of(const Dataset *dataset, size_t row) {
   return dataset->point_of_row ? dataset->point_of_row[row] : row;
 }
 
-static RowFate set_direction(const Transforming *work, size_t index, double *buffer) {
+static RowStatus set_direction(const Transforming *work, size_t index, double *buffer) {
   const Points *points = &work->dataset->points;
   size_t offset = points_offset(points, index);
   work->kernels->widen(points->floats + offset, points->features, buffer);
@@ -32,7 +32,7 @@ static void transform_chunk(void *context, Chunk chunk) {
   const Points *points = &work->dataset->points;
   for (size_t i = chunk.first; i < chunk.end; i++) {
     if (points_weight(points, i) == 0) continue;
-    work->fates[i] =
+    work->statuses[i] =
         (uint8_t)(work->step ? work->step(&work->dataset->space,
                                           points->doubles + points_offset(points, i))
                              : set_direction(work, i, scratch_of(&work->buffers, chunk.worker)));
@@ -47,16 +47,16 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   size_t cost = 20 + features * (dataset->space.cholesky ? 8 + features : 8);
   if (!parallel_for(run, points->count, cost, transform_chunk, &work)) return false;
   bool troubled = false;
-  for (size_t i = 0; i < points->count; i++) troubled |= work.fates[i] != ROW_USABLE;
+  for (size_t i = 0; i < points->count; i++) troubled |= work.statuses[i] != ROW_USABLE;
   for (size_t row = 0; troubled && row < dataset->rows; row++) {
     size_t point = point_of(dataset, row);
-    if (point == NO_POINT || work.fates[point] == ROW_USABLE) continue;
-    if (work.fates[point] != ROW_SKIPPED)
-      return run_fail_row(run, row, row_problem(work.fates[point]));
+    if (point == NO_POINT || work.statuses[point] == ROW_USABLE) continue;
+    if (work.statuses[point] != ROW_SKIPPED)
+      return run_fail_row(run, row, row_problem(work.statuses[point]));
     if (!points_add_weights(run, points)) return false;
     points->weights[point] = 0;
   }
-  run_free(run, work.fates);
+  run_free(run, work.statuses);
   run_free(run, work.buffers.memory);
   return true;
 }
@@ -78,9 +78,9 @@ static void keep_originals(Run *run, Dataset *dataset) {
     points_copy_row(points, i, dataset->originals + i * points->features);
 }
 
-static bool collapse_dataset(Run *run, Dataset *dataset, bool holds_shapes) {
+static bool deduplicate_dataset(Run *run, Dataset *dataset, bool holds_shapes) {
   size_t before = dataset->points.count;
-  uint32_t *map = points_collapse(run, &dataset->points, holds_shapes ? SHAPE_NOISE : 0);
+  uint32_t *map = points_deduplicate(run, &dataset->points, holds_shapes ? SHAPE_NOISE : 0);
   if (!map) return false;
   if (dataset->originals) follow_originals(run, dataset, map, before);
   if (dataset->point_of_row) {
@@ -106,7 +106,7 @@ static bool refuse_empty_feature(Run *run, Dataset *dataset, size_t feature) {
 
 static bool learn_fill(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
-  if (!collapse_dataset(run, dataset, false) || !space_learn_fill(run, space, &dataset->points))
+  if (!deduplicate_dataset(run, dataset, false) || !space_learn_fill(run, space, &dataset->points))
     return false;
   for (size_t f = 0; f < space->features; f++)
     if (space->fill[f] == MISSING) return refuse_empty_feature(run, dataset, f);
@@ -137,7 +137,7 @@ static bool directs_floats(const Dataset *dataset) {
          rules->metric->embeds_by_length && rules->scale == SCALE_NONE;
 }
 
-/* Statistics are taken from collapsed points, so that they do not depend on the rows' order. */
+/* Statistics are taken from deduplicated points, so that they do not depend on the rows' order. */
 static bool clean_dataset(Run *run, Dataset *dataset, bool has_gaps) {
   Space *space = &dataset->space;
   bool fills = space->rules.missing == MISSING_MEAN;
@@ -212,7 +212,7 @@ static bool embed_dataset(Run *run, Dataset *dataset) {
   Space *space = &dataset->space;
   bool rescales = space_rescales(&space->rules);
   if (!rescales && !space->rules.metric->embed) return true;
-  if (rescales && (!collapse_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE) ||
+  if (rescales && (!deduplicate_dataset(run, dataset, space->rules.normalize != NORMALIZE_NONE) ||
                    !space_learn_scale(run, space, &dataset->points, dataset->names)))
     return false;
   if (!pad_points(run, space, &dataset->points)) return false;
@@ -245,7 +245,7 @@ static bool check_overlaps(Run *run, const Dataset *dataset) {
   for (size_t i = 0; i < points->count * points->features && patterns.floats; i++)
     patterns.floats[i] =
         points_value(points, i / points->features, i % points->features) == MISSING ? INFINITY : 0;
-  const uint32_t *pattern_of = run_ok(run) ? points_collapse(run, &patterns, 0) : NULL;
+  const uint32_t *pattern_of = run_ok(run) ? points_deduplicate(run, &patterns, 0) : NULL;
   for (size_t b = patterns.count; pattern_of && b-- > 0 && run_poll(run, 4 * b);) {
     for (size_t a = 0; a < b; a++) {
       if (share_a_feature(&patterns, a, b)) continue;
@@ -273,9 +273,9 @@ bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dat
   table->rows = (Points){0};
   if (!clean_dataset(run, dataset, table->has_gaps) || !flatten_features(run, dataset) ||
       !embed_dataset(run, dataset) ||
-      !collapse_dataset(run, dataset,
-                        rules->normalize != NORMALIZE_NONE ||
-                            metric_has(rules->metric, METRIC_IS_SPHERICAL)))
+      !deduplicate_dataset(run, dataset,
+                           rules->normalize != NORMALIZE_NONE ||
+                               metric_has(rules->metric, METRIC_IS_SPHERICAL)))
     return false;
   for (size_t row = 0; row < dataset->rows; row++)
     dataset->skipped += dataset->point_of_row[row] == NO_POINT;
@@ -298,7 +298,7 @@ double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a
   const Points *points = &dataset->points;
   const Metric *metric = dataset->space.rules.metric;
   if (a == b) return 0;
-  if (dataset->distances.values) return square_row(&dataset->distances, a)[b];
+  if (dataset->distances.values) return matrix_row(&dataset->distances, a)[b];
   return metric_distance(metric,
                          distance_between(points_row(points, a, kernels, buffer),
                                           points_row(points, b, kernels, buffer + points->features),

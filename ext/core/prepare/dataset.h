@@ -15,9 +15,9 @@ typedef struct Table {
 
 typedef struct Dataset {
   Space space;
-  Points points; /* collapsed, in the space */
+  Points points; /* deduplicated, in the space */
   /* If they were given. The points, in the order of their ids, then have no features. */
-  Square distances;
+  DistanceMatrix distances;
   size_t rows;
   size_t skipped;
   uint32_t *point_of_row; /* NO_POINT for a skipped row */

@@ -29,16 +29,16 @@ static Learning learning_of(Space *space, const Points *points) {
 
 /* MISSING if the feature has no value. */
 static double feature_mean(const Points *points, size_t feature) {
-  Wide sum = {0};
-  Wide weight = {0};
+  DoubleDouble sum = {0};
+  DoubleDouble weight = {0};
   for (size_t i = 0; i < points->count; i++) {
     double value = points_value(points, i, feature);
     if (value == MISSING) continue;
-    sum = points->weights ? wide_add(sum, exact_product(points->weights[i], value))
-                          : wide_add_double(sum, value);
-    weight = wide_add_double(weight, points_weight(points, i));
+    sum = points->weights ? dd_add(sum, exact_product(points->weights[i], value))
+                          : dd_add_double(sum, value);
+    weight = dd_add_double(weight, points_weight(points, i));
   }
-  return weight.high > 0 ? wide_divide(sum, weight).high : MISSING;
+  return weight.high > 0 ? dd_divide(sum, weight).high : MISSING;
 }
 
 static void learn_means(void *context, Chunk chunk) {
@@ -65,12 +65,12 @@ static double standard_deviation(const Learning *learning, const Weighted *items
                                  double range) {
   if (range < 1e-300) return range;
   double unit = ldexp(1, -ilogb(range));
-  Wide sum = {0};
+  DoubleDouble sum = {0};
   for (size_t i = 0; i < learning->points->count; i++) {
     double deviation = (items[i].value - mean) * unit;
-    sum = wide_add_double(sum, items[i].weight * deviation * deviation);
+    sum = dd_add_double(sum, items[i].weight * deviation * deviation);
   }
-  return sqrt(wide_value(sum) / learning->freedom) / unit;
+  return sqrt(dd_value(sum) / learning->freedom) / unit;
 }
 
 /* R's default, type 7. */

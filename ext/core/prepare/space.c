@@ -5,8 +5,8 @@
 #include <float.h>
 #include <string.h>
 
-const char *row_problem(RowFate fate) {
-  switch (fate) {
+const char *row_problem(RowStatus status) {
+  switch (status) {
   case ROW_NOT_NORMALIZABLE:
     return "the row can't be normalized, as that would divide by 0; leave it out, or set the "
            "option \"missing\" to \"skip\"";
@@ -53,7 +53,7 @@ static bool normalize_row(Normalize normalize, double *row, size_t features) {
   }
 }
 
-static RowFate check_magnitude(const Space *space, const double *row) {
+static RowStatus check_magnitude(const Space *space, const double *row) {
   bool keeps_gaps = metric_has(space->rules.metric, METRIC_IS_MIXED);
   for (size_t f = 0; f < space->features; f++)
     if (!(fabs(row[f]) <= LARGEST_VALUE) && !(keeps_gaps && row[f] == MISSING))
@@ -67,7 +67,7 @@ static bool has_a_value(const double *row, size_t features) {
   return false;
 }
 
-RowFate space_clean(const Space *space, double *row) {
+RowStatus space_clean(const Space *space, double *row) {
   size_t features = space->features;
   if (metric_has(space->rules.metric, METRIC_IS_MIXED))
     return has_a_value(row, features) ? ROW_USABLE : ROW_SKIPPED;
@@ -86,7 +86,7 @@ RowFate space_clean(const Space *space, double *row) {
   return space->rules.missing == MISSING_ERROR ? ROW_NOT_NORMALIZABLE : ROW_SKIPPED;
 }
 
-RowFate space_embed(const Space *space, double *row) {
+RowStatus space_embed(const Space *space, double *row) {
   size_t features = space->features;
   if (space->offsets) {
     for (size_t f = 0; f < features; f++)
@@ -124,9 +124,9 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
   size_t dimensions = space_dimensions(space);
   double *embedded = run_copy(run, centers, k, dimensions * sizeof *centers);
   for (size_t j = 0; j < k && run_ok(run); j++) {
-    RowFate fate = space_embed(space, embedded + j * dimensions);
-    if (fate == ROW_USABLE) fate = check_magnitude(space, embedded + j * dimensions);
-    if (fate != ROW_USABLE) run_fail(run, "centre %zu: %s", j + 1, row_problem(fate));
+    RowStatus status = space_embed(space, embedded + j * dimensions);
+    if (status == ROW_USABLE) status = check_magnitude(space, embedded + j * dimensions);
+    if (status != ROW_USABLE) run_fail(run, "centre %zu: %s", j + 1, row_problem(status));
   }
   return run_ok(run) ? embedded : NULL;
 }

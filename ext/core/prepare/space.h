@@ -42,7 +42,7 @@ typedef struct Space {
 } Space;
 
 /* What to tell the user about a row that is neither usable nor skipped. */
-const char *row_problem(RowFate fate);
+const char *row_problem(RowStatus status);
 
 static inline bool space_rescales(const SpaceRules *rules) {
   return rules->scale != SCALE_NONE || rules->metric->traits & (METRIC_WHITENS | METRIC_IS_MIXED);
@@ -60,18 +60,18 @@ double *space_trim_rows(Run *run, const Space *space, double *rows, size_t count
 
 /* All three work in place. Cleaning fills gaps and normalizes, which leaves the row in the units
  * of centres; embedding does the rest, and restoring undoes it. */
-RowFate space_clean(const Space *space, double *row);
-RowFate space_embed(const Space *space, double *row);
+RowStatus space_clean(const Space *space, double *row);
+RowStatus space_embed(const Space *space, double *row);
 void space_restore(const Space *space, double *row);
 
 /* Cleans and embeds. Most rows need neither, and prediction comes here for each one. */
-static inline RowFate space_prepare(const Space *space, double *row) {
+static inline RowStatus space_prepare(const Space *space, double *row) {
   bool ready =
       space->rules.normalize == NORMALIZE_NONE && !space->offsets && !space->rules.metric->embed;
   for (size_t f = 0; f < space->features && ready; f++) ready = row[f] != MISSING;
   if (ready) return ROW_USABLE;
-  RowFate fate = space_clean(space, row);
-  return fate == ROW_USABLE ? space_embed(space, row) : fate;
+  RowStatus status = space_clean(space, row);
+  return status == ROW_USABLE ? space_embed(space, row) : status;
 }
 
 /* Turns a mean in the space into a centre as the user sees it. */
@@ -79,7 +79,7 @@ void space_report_mean(const Space *space, double *mean);
 /* Returns a copy of k padded centres, in the space; NULL on failure. */
 double *space_embed_centers(Run *run, const Space *space, const double *centers, size_t k);
 
-/* These learn from collapsed points. A feature with no value gets MISSING as its fill. */
+/* These learn from deduplicated points. A feature with no value gets MISSING as its fill. */
 bool space_learn_fill(Run *run, Space *space, const Points *points);
 bool space_learn_scale(Run *run, Space *space, const Points *points, char *const *names);
 

@@ -41,13 +41,13 @@ typedef struct Terms {
 
 /* Passes the rounding errors along until the last term is the total (Ogita, Rump and Oishi, 2005).
  * The others are then what it lacks. */
-static Wide distill(Terms *terms) {
+static DoubleDouble distill(Terms *terms) {
   for (int pass = 0; pass < SUM_LEVELS && terms->count > 0; pass++) {
     size_t kept = 0;
     double rest = 0;
     double total = terms->values[0];
     for (size_t i = 1; i < terms->count; i++) {
-      Wide sum = exact_sum(total, terms->values[i]);
+      DoubleDouble sum = exact_sum(total, terms->values[i]);
       if (sum.low != 0) terms->values[kept++] = sum.low;
       rest += fabs(sum.low);
       total = sum.high;
@@ -56,8 +56,8 @@ static Wide distill(Terms *terms) {
     terms->count = kept + 1;
     if (rest <= 0x1p-50 * fabs(total)) break;
   }
-  Wide total = {0};
-  for (size_t i = 0; i < terms->count; i++) total = wide_add_double(total, terms->values[i]);
+  DoubleDouble total = {0};
+  for (size_t i = 0; i < terms->count; i++) total = dd_add_double(total, terms->values[i]);
   return total;
 }
 
@@ -69,7 +69,7 @@ static void gather_levels(const Moments *moments, size_t sum, Terms *terms) {
 }
 
 static void add_product(Terms *terms, double a, double b) {
-  Wide product = exact_product(a, b);
+  DoubleDouble product = exact_product(a, b);
   terms->values[terms->count++] = product.high;
   terms->values[terms->count++] = product.low;
 }
@@ -78,7 +78,7 @@ double moments_mean(const Moments *moments, size_t feature) {
   Terms sum;
   sum.count = 0;
   gather_levels(moments, feature, &sum);
-  return wide_divide(distill(&sum), (Wide){(double)moments->count, 0}).high;
+  return dd_divide(distill(&sum), (DoubleDouble){(double)moments->count, 0}).high;
 }
 
 /* n·Σx² − (Σx)², in which all that cancels does so exactly. */
@@ -94,7 +94,7 @@ static double scaled_inertia(const Moments *moments, size_t feature) {
     add_product(&result, (double)moments->count, squares.values[i]);
   for (size_t i = 0; i < sum.count; i++)
     for (size_t j = 0; j < sum.count; j++) add_product(&result, -sum.values[i], sum.values[j]);
-  return larger(wide_value(distill(&result)), 0);
+  return larger(dd_value(distill(&result)), 0);
 }
 
 double moments_inertia(const Moments *moments) {

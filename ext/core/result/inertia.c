@@ -8,17 +8,17 @@
  * beside the distances between the means. */
 static void add_up_between(Inertia *inertia, const double *remainders, size_t features) {
   for (size_t f = 0; f < features; f++) {
-    Wide sum = {0};
-    Wide weight = {0};
+    DoubleDouble sum = {0};
+    DoubleDouble weight = {0};
     for (size_t j = 0; j < inertia->k; j++) {
-      Wide mean = {inertia->means[j * features + f], remainders[j * features + f]};
-      sum = wide_add(sum, wide_multiply(mean, (Wide){inertia->sizes[j], 0}));
-      weight = wide_add_double(weight, inertia->sizes[j]);
+      DoubleDouble mean = {inertia->means[j * features + f], remainders[j * features + f]};
+      sum = dd_add(sum, dd_multiply(mean, (DoubleDouble){inertia->sizes[j], 0}));
+      weight = dd_add_double(weight, inertia->sizes[j]);
     }
-    Wide overall = wide_divide(sum, weight);
+    DoubleDouble overall = dd_divide(sum, weight);
     for (size_t j = 0; j < inertia->k && inertia->k > 1; j++) {
-      Wide mean = {inertia->means[j * features + f], remainders[j * features + f]};
-      double difference = wide_value(wide_subtract(mean, overall));
+      DoubleDouble mean = {inertia->means[j * features + f], remainders[j * features + f]};
+      double difference = dd_value(dd_subtract(mean, overall));
       inertia->between[j] += inertia->sizes[j] * difference * difference;
     }
   }
@@ -28,14 +28,14 @@ static void add_up_within(Run *run, Inertia *inertia, const Points *points, cons
                           const double *remainders) {
   size_t features = points->features;
   double *distances = RUN_NEW(run, double, points->count);
-  Wide *totals = RUN_ZEROED(run, Wide, inertia->k);
+  DoubleDouble *totals = RUN_ZEROED(run, DoubleDouble, inertia->k);
   measure_to_centers(run, points, labels, inertia->means, NORM_SQUARED, distances);
   if (!run_ok(run)) return;
   for (size_t i = 0; i < points->count; i++)
-    totals[labels[i]] = wide_add_double(totals[labels[i]], points_weight(points, i) * distances[i]);
+    totals[labels[i]] = dd_add_double(totals[labels[i]], points_weight(points, i) * distances[i]);
   for (size_t j = 0; j < inertia->k; j++) {
     double rounding = dot_product(remainders + j * features, remainders + j * features, features);
-    inertia->within[j] = larger(wide_value(totals[j]) - inertia->sizes[j] * rounding, 0);
+    inertia->within[j] = larger(dd_value(totals[j]) - inertia->sizes[j] * rounding, 0);
   }
 }
 

@@ -3,12 +3,12 @@
 #include "core/simd/target.inc"
 
 #ifdef KERNEL_TABLE
-#include "core/simd/codes.inc"
 #include "core/simd/distance.inc"
-#include "core/simd/grid.inc"
+#include "core/simd/filter.inc"
+#include "core/simd/matrix_rows.inc"
+#include "core/simd/morton.inc"
+#include "core/simd/quantize.inc"
 #include "core/simd/rows.inc"
-#include "core/simd/sift.inc"
-#include "core/simd/square.inc"
 #include "core/simd/tiles.inc"
 
 const Kernels KERNEL_TABLE(kernels) = {.name = SET_NAME,
@@ -22,11 +22,11 @@ const Kernels KERNEL_TABLE(kernels) = {.name = SET_NAME,
                                        .add_exactly = add_exactly,
                                        .moment_terms = moment_terms,
                                        .fold_distances = fold_distances,
-                                       .sift_columns = sift_columns,
-                                       .sift_codes = sift_codes,
-                                       .encode = encode_row,
+                                       .filter_columns = filter_columns,
+                                       .filter_quantized = filter_quantized,
+                                       .quantize = quantize_row,
                                        .index_of_least = index_of_least,
-                                       .divide_by_reaches = divide_by_reaches,
+                                       .ward_costs = ward_costs,
                                        .decode_floats = decode_floats,
                                        .tile_distances = tile_distances,
                                        .nearest_to_tile = nearest_to_tile,

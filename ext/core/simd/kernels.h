@@ -82,53 +82,54 @@ typedef struct Columns {
 enum { KEY_BITS = 31, KEY_FEATURES = 32, KEY_BATCH = 16 };
 
 /* Gives a row a key: each bit, from the highest, is one of a feature's scaled value. */
-typedef struct Grid {
+typedef struct MortonKey {
   double origin[KEY_FEATURES], scale[KEY_FEATURES];
   uint32_t used; /* a bit for each feature that is in the key */
   unsigned bits;
   uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
-} Grid;
+} MortonKey;
 
-/* A row rounded to 16-bit integers: origin + step · codes, with the codes' length CODE_LENGTH. */
-typedef struct Code {
+/* A row rounded to 16-bit integers: origin + step · codes, with the codes' length QUANTIZED_LENGTH.
+ */
+typedef struct QuantizedRow {
   float step;
   float square;     /* the squared length of step · codes */
   int16_t values[]; /* padded with 0 to an even count */
-} Code;
+} QuantizedRow;
 
-enum { CODE_LENGTH = 32767 };
+enum { QUANTIZED_LENGTH = 32767 };
 
-typedef struct CodeFrame {
+typedef struct Quantizer {
   const double *origin;
   double unit; /* multiplies lengths, to keep their squares within the range of a float */
   size_t features;
-} CodeFrame;
+} Quantizer;
 
 /* A search for neighbours. A row matters if its label differs and its distance is at most
  * base + slope · its reach, a number that is kept for each row. */
-typedef struct Sieve {
+typedef struct RadiusFilter {
   double base, slope;
   uint32_t label;
-} Sieve;
+} RadiusFilter;
 
-/* Codes of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
-enum { BLOCK_ROWS = 64, CODE_HEADER_WORDS = 2 };
+/* QuantizedRows of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
+enum { BLOCK_ROWS = 64, QUANTIZED_HEADER_WORDS = 2 };
 /* The square of a row that is gone, far beyond any other. */
 #define REMOVED_SQUARE 3e38F
 
-typedef struct CodeBlock {
+typedef struct QuantizedBlock {
   const int32_t *words;
   size_t pairs;
   const uint32_t *labels;
-  const double *reaches;
-  double greatest_reach;
-} CodeBlock;
+  const double *radius_terms;
+  double greatest_radius_term;
+} QuantizedBlock;
 
-/* A bit for each row that passes a sieve, and which of those seems nearest. */
-typedef struct Sifted {
+/* A bit for each row that passes a filter, and which of those seems nearest. */
+typedef struct Filtered {
   uint64_t bits;
   size_t nearest;
-} Sifted;
+} Filtered;
 
 /* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
 enum { SUM_LEVELS = 8 };
@@ -149,7 +150,7 @@ typedef struct Kernels {
   /* Adds weight · row to double-double sums. */
   void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
   /* `sums` has the high parts and then the low parts. */
-  void (*divide_sums)(const double *sums, size_t features, Wide divisor, double *quotients);
+  void (*divide_sums)(const double *sums, size_t features, DoubleDouble divisor, double *quotients);
   /* Adds `count` terms, a multiple of PANEL, to as many exact sums: [level][count]. */
   void (*add_exactly)(double *sums, const double *terms, size_t count);
   /* Writes sign · x for each feature, then the high parts of sign · x², then the low parts. */
@@ -157,7 +158,7 @@ typedef struct Kernels {
 
   /* These take KEY_BATCH rows. The first widens a box to hold all their finite values. */
   void (*bound_rows)(const double *const *rows, size_t features, double *box);
-  void (*key_rows)(const Grid *grid, const double *const *rows, uint32_t *keys);
+  void (*key_rows)(const MortonKey *morton, const double *const *rows, uint32_t *keys);
 
   /* Writes PANEL rows feature by feature, `stride` apart. */
   void (*transpose_rows)(const double *const *rows, size_t features, double *out, size_t stride);
@@ -177,21 +178,22 @@ typedef struct Kernels {
   void (*measure_pairs)(const double *const *rows, const double *const *partners, size_t features,
                         Norm norm, double *distances);
 
-  /* A bit for each of at most BLOCK_ROWS rows that passes the sieve. Labels and reaches start at
+  /* A bit for each of at most BLOCK_ROWS rows that passes the filter. Labels and reaches start at
    * the first of them, and may be read MOST_LANES past the last. The labels may be NULL. */
-  uint64_t (*sift_columns)(const Columns *columns, size_t first, size_t count, const double *row,
-                           Norm norm, const Sieve *sieve, const uint32_t *labels,
-                           const double *reaches, double *distances);
+  uint64_t (*filter_columns)(const Columns *columns, size_t first, size_t count, const double *row,
+                             Norm norm, const RadiusFilter *filter, const uint32_t *labels,
+                             const double *radius_terms, double *distances);
   /* Sifts a whole block of codes, by their squared distances. */
-  Sifted (*sift_codes)(const CodeBlock *block, const Code *code, const Sieve *sieve);
+  Filtered (*filter_quantized)(const QuantizedBlock *block, const QuantizedRow *quantized,
+                               const RadiusFilter *filter);
 
   /* These take whole panels of a matrix's row. The first of the least values wins. */
   size_t (*index_of_least)(const double *values, size_t count);
-  void (*divide_by_reaches)(const double *row, const double *reaches, double reach, size_t count,
-                            double *out);
+  void (*ward_costs)(const double *row, const double *inverse_weights, double inverse_weight,
+                     size_t count, double *out);
 
   /* False if the row is too far from the origin for floats. */
-  bool (*encode)(const CodeFrame *frame, const double *row, Code *code);
+  bool (*quantize)(const Quantizer *frame, const double *row, QuantizedRow *quantized);
 } Kernels;
 
 /* The instruction sets that this processor has, best first; NULL past the last. */

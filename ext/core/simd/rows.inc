@@ -31,14 +31,14 @@ static TARGET void add_row(double *restrict high, double *restrict low, const do
                            size_t features, double weight) {
   if (fabs(weight) == 1) {
     for (size_t f = 0; f < features; f++) {
-      Wide sum = wide_add_double((Wide){high[f], low[f]}, weight * row[f]);
+      DoubleDouble sum = dd_add_double((DoubleDouble){high[f], low[f]}, weight * row[f]);
       high[f] = sum.high;
       low[f] = sum.low;
     }
     return;
   }
   for (size_t f = 0; f < features; f++) {
-    Wide sum = wide_add((Wide){high[f], low[f]}, exact_product(weight, row[f]));
+    DoubleDouble sum = dd_add((DoubleDouble){high[f], low[f]}, exact_product(weight, row[f]));
     high[f] = sum.high;
     low[f] = sum.low;
   }
@@ -52,10 +52,10 @@ INLINE Doubles add_keeping_error(Doubles a, Doubles b, Doubles *error) {
   return sum;
 }
 
-static TARGET void divide_sums(const double *restrict sums, size_t features, Wide divisor,
+static TARGET void divide_sums(const double *restrict sums, size_t features, DoubleDouble divisor,
                                double *restrict quotients) {
   for (size_t f = 0; f < features; f++)
-    quotients[f] = wide_divide((Wide){sums[f], sums[features + f]}, divisor).high;
+    quotients[f] = dd_divide((DoubleDouble){sums[f], sums[features + f]}, divisor).high;
 }
 
 static TARGET void add_exactly(double *sums, const double *terms, size_t count) {
@@ -71,7 +71,7 @@ static TARGET void add_exactly(double *sums, const double *terms, size_t count) 
 static TARGET void moment_terms(const double *restrict row, size_t features, double sign,
                                 double *restrict terms) {
   for (size_t f = 0; f < features; f++) {
-    Wide square = exact_product(row[f], row[f]);
+    DoubleDouble square = exact_product(row[f], row[f]);
     terms[f] = sign * row[f];
     terms[features + f] = sign * square.high;
     terms[2 * features + f] = sign * square.low;

@@ -88,7 +88,7 @@ static bool key_precedes(const void *context, size_t a, size_t b) {
 }
 
 uint32_t *keys_order(Run *run, const Keys *keys) {
-  uint32_t *order = forest_new(run, keys->count);
+  uint32_t *order = union_find_new(run, keys->count);
   return !keys->unordered || sort_indexes(run, order, keys->count, key_precedes, keys) ? order
                                                                                        : NULL;
 }

@@ -74,7 +74,7 @@ static bool predict_batch(Assigning *assigning) {
   }
   assigning->any_rows = true;
   for (size_t i = 0; i < rows->count && !assigning->any_usable; i++)
-    assigning->any_usable = predictions.items[i].fate == ROW_USABLE;
+    assigning->any_usable = predictions.items[i].status == ROW_USABLE;
   return true;
 }
 

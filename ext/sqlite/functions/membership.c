@@ -11,7 +11,7 @@ void membership_column(Rows *rows, size_t row, int column, sqlite3_context *cont
   if (column == COLUMN_CLUSTER && prediction->label != NO_POINT)
     sqlite3_result_int64(context, (sqlite3_int64)prediction->label + 1);
   if (column == COLUMN_DISTANCE) sqlite3_result_double(context, prediction->distance);
-  if (column < FIRST_OUTPUT || prediction->fate != ROW_USABLE || !predictions->outputs) return;
+  if (column < FIRST_OUTPUT || prediction->status != ROW_USABLE || !predictions->outputs) return;
   size_t output = (size_t)column - FIRST_OUTPUT;
   double value = predictions->outputs[row * predictions->method->output_count + output];
   if (predictions->method->outputs[output].type == OUTPUT_REAL || isnan(value))

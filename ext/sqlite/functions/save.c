@@ -158,7 +158,7 @@ static char *report_text(Save *save) {
   size_t skipped = 0;
   for (size_t i = 0; save->counted && i < save->counted->rows.count; i++)
     if (!changes->unchanged || changes->unchanged[i])
-      ++*(save->counted->predictions.items[i].fate == ROW_USABLE ? &rows : &skipped);
+      ++*(save->counted->predictions.items[i].status == ROW_USABLE ? &rows : &skipped);
   JsonWriter writer = json_writer(call);
   sqlite3_str_appendall(writer.text, "{\"columns\":");
   json_names(&writer, names_of_columns(&call->run, save->plan.columns,

@@ -126,8 +126,8 @@ static inline const Model *predict_case(Workspace *workspace, sqlite3_context *c
   if (!in_place && !arrange_case(workspace, model)) return NULL;
   *prediction = model_predict(model, run->resources.kernels,
                               in_place ? workspace->cells.row : workspace->scratch, outputs);
-  if (prediction->fate > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->fate));
-  return prediction->fate == ROW_USABLE ? model : NULL;
+  if (prediction->status > ROW_SKIPPED) run_fail(run, "%s", row_problem(prediction->status));
+  return prediction->status == ROW_USABLE ? model : NULL;
 }
 
 static void return_cluster(Workspace *workspace, sqlite3_context *context, size_t count,

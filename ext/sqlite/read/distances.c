@@ -42,14 +42,14 @@ static bool check_pair_count(Source *source) {
 
 typedef struct MatrixFilling {
   Source *source;
-  Square *matrix;
+  DistanceMatrix *matrix;
   double noise; /* a distance that must be 0, or can't be less, may be this far off */
   double zero;  /* any distance up to this is 0 */
 } MatrixFilling;
 
 /* Such as 1 - cosine, distances carry the rounding error of numbers near 1, or near their largest.
  * But where all are tiny, that is their unit and no error. */
-static MatrixFilling start_filling(Source *source, Square *matrix) {
+static MatrixFilling start_filling(Source *source, DistanceMatrix *matrix) {
   const Points *list = &source->collector.table.rows;
   double largest = 0;
   for (size_t i = 0; i < list->count; i++) {
@@ -72,7 +72,7 @@ static bool place_pair(const MatrixFilling *filling, size_t a, size_t b, double 
     return distance <= filling->noise ||
            refuse_pair(source, a, a, "must be 0, as it is the same id");
   if (distance <= filling->zero) distance = 0;
-  double *known = square_row(filling->matrix, smaller_size(a, b)) + larger_size(a, b);
+  double *known = matrix_row(filling->matrix, smaller_size(a, b)) + larger_size(a, b);
   if (*known != MISSING && fabs(*known - distance) > 1e-12 * distance + filling->zero)
     return refuse_pair(source, a, b, "is given twice, with conflicting values; keep one");
   *known = smaller(*known, distance);
@@ -88,7 +88,7 @@ static bool has_empty_diagonal(const Points *rows) {
 }
 
 uint32_t *columns_of_square(Run *run, const Table *table, const Keys *ids) {
-  uint32_t *by_place = forest_new(run, ids->count);
+  uint32_t *by_place = union_find_new(run, ids->count);
   if (has_empty_diagonal(&table->rows)) return by_place;
   uint32_t *by_name = RUN_NEW(run, uint32_t, ids->count);
   Keys names = {0};
@@ -107,10 +107,10 @@ static bool fill_matrix(const MatrixFilling *filling, const uint32_t *ranks,
                         const uint32_t *columns) {
   Source *source = filling->source;
   Run *run = &source->query.call->run;
-  const Square *matrix = filling->matrix;
+  const DistanceMatrix *matrix = filling->matrix;
   const Points *list = &source->collector.table.rows;
   for (size_t a = 0; a < matrix->count && run_poll(run, matrix->count); a++)
-    for (size_t b = a + 1; b < matrix->count; b++) square_row(matrix, a)[b] = MISSING;
+    for (size_t b = a + 1; b < matrix->count; b++) matrix_row(matrix, a)[b] = MISSING;
   for (size_t i = 0; i < list->count && run_poll(run, 20 * list->features); i++) {
     if (!columns)
       place_pair(filling, source->long_cells[i].row, source->long_cells[i].feature,
@@ -120,8 +120,8 @@ static bool fill_matrix(const MatrixFilling *filling, const uint32_t *ranks,
   }
   for (size_t a = 0; a < matrix->count && run_poll(run, matrix->count); a++)
     for (size_t b = a + 1; b < matrix->count; b++)
-      if (square_row(matrix, a)[b] == MISSING) return refuse_absent_pair(source, a, b);
-  return square_mirror(run, matrix);
+      if (matrix_row(matrix, a)[b] == MISSING) return refuse_absent_pair(source, a, b);
+  return matrix_mirror(run, matrix);
 }
 
 bool gather_distances(Source *source, const SpaceRules *rules, Dataset *dataset) {
@@ -148,9 +148,9 @@ bool gather_distances(Source *source, const SpaceRules *rules, Dataset *dataset)
   *dataset = (Dataset){.space.rules = *rules,
                        .points.count = count,
                        .rows = count,
-                       .point_of_row = forest_new(run, count)};
+                       .point_of_row = union_find_new(run, count)};
   MatrixFilling filling = start_filling(source, &dataset->distances);
-  if ((!is_square && !check_pair_count(source)) || !square_new(run, &dataset->distances, count) ||
+  if ((!is_square && !check_pair_count(source)) || !matrix_new(run, &dataset->distances, count) ||
       !fill_matrix(&filling, ranks, columns))
     return false;
   points_free(run, list);

@@ -25,7 +25,7 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      RUN_NEW(run, uint32_t, count),
                      1,
                      count,
-                     forest_new(run, count),
+                     union_find_new(run, count),
                      count,
                      RUN_NEW(run, uint32_t, count + 1)};
   for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;

@@ -5,11 +5,11 @@
 
 #include "core/methods/hierarchy/tree.h"
 
-/* What a tree is built from: collapsed points, or else the distances between them. */
+/* What a tree is built from: deduplicated points, or else the distances between them. */
 typedef struct TreeInput {
   const Points *points;
   const Metric *metric;
-  const Square *distances; /* used up, unless the linkage is divisive */
+  const DistanceMatrix *distances; /* used up, unless the linkage is divisive */
 } TreeInput;
 
 /* Whether the two sides of a merge count the same, whatever their weights. */
@@ -33,8 +33,8 @@ bool build_from_centers(Run *run, const Points *points, const Metric *metric, Li
                         size_t size, Tree *tree);
 /* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has
  * weight `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
-bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const double *weights,
-                       const uint32_t *members, Tree *tree);
+bool build_from_matrix(Run *run, const DistanceMatrix *matrix, Linkage linkage,
+                       const double *weights, const uint32_t *members, Tree *tree);
 /* Heights are as the user sees them. */
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree);
 

@@ -47,7 +47,7 @@ static const double *measure_strip(const Division *division, size_t member, size
   double *distances = scratch_of(&division->buffers, worker);
   if (input->distances) {
     for (size_t i = first; i < end; i++)
-      distances[i - first] = square_row(input->distances, point)[division->members[i].point];
+      distances[i - first] = matrix_row(input->distances, point)[division->members[i].point];
     return distances;
   }
   size_t panels = divide_up(end, PANEL) - first / PANEL;
@@ -179,7 +179,7 @@ static void divide_all(Division *division, Range *pending, Split *splits, size_t
 }
 
 /* Leaves each member's greatest distance to the other side in its total. */
-static void reach_across(void *context, Chunk chunk) {
+static void measure_across(void *context, Chunk chunk) {
   const Division *division = context;
   Range across = division->across;
   for (size_t index = division->range.first + chunk.first;
@@ -201,7 +201,7 @@ static void add_split(Division *division, Split split, Tree *tree) {
   Range small = division->range = split.sides[first_is_larger];
   Range large = division->across = split.sides[!first_is_larger];
   parallel_for(division->run, small.end - small.first,
-               (large.end - large.first) * distance_cost(division), reach_across, division);
+               (large.end - large.first) * distance_cost(division), measure_across, division);
   double height = 0;
   for (size_t i = small.first; i < small.end; i++)
     height = larger(height, division->members[i].total);

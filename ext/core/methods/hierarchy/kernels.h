@@ -7,22 +7,23 @@
 
 /* How the distances from the two sides of a merge give that from the merged cluster. A step goes
  * `share` of the way from the near side's, so that equal distances stay exactly equal. */
-typedef enum BlendRule { BLEND_LEAST, BLEND_GREATEST, BLEND_STEP } BlendRule;
+typedef enum UpdateRule { UPDATE_MINIMUM, UPDATE_MAXIMUM, UPDATE_INTERPOLATE } UpdateRule;
 
-typedef struct Blend {
-  BlendRule rule;
+typedef struct LanceWilliams {
+  UpdateRule rule;
   double share, shift;
-} Blend;
+} LanceWilliams;
 
-static inline double blended(Blend blend, double near, double far) {
-  if (blend.rule == BLEND_LEAST) return smaller(near, far);
-  if (blend.rule == BLEND_GREATEST) return larger(near, far);
-  return near < __builtin_inf() ? near + (far - near) * blend.share - blend.shift : near;
+static inline double updated_distance(LanceWilliams update, double near, double far) {
+  if (update.rule == UPDATE_MINIMUM) return smaller(near, far);
+  if (update.rule == UPDATE_MAXIMUM) return larger(near, far);
+  return near < __builtin_inf() ? near + (far - near) * update.share - update.shift : near;
 }
 
 typedef struct HierarchyKernels {
   /* Takes whole panels. */
-  void (*blend_rows)(Blend blend, double *row, const double *other, size_t count, bool row_is_near);
+  void (*update_row)(LanceWilliams update, double *row, const double *other, size_t count,
+                     bool row_is_near);
 } HierarchyKernels;
 
 DECLARE_KERNELS(HierarchyKernels, hierarchy_kernels)

@@ -16,11 +16,11 @@ typedef struct Joining {
 
 typedef struct MatrixClusters {
   Clusters base;
-  const Square *matrix; /* infinite on the diagonal, and for clusters that have ended */
+  const DistanceMatrix *matrix; /* infinite on the diagonal, and for clusters that have ended */
   size_t width;
   Linkage linkage;
-  BlendRule rule;
-  double *weights, *reaches; /* the second are 1/w, under Ward only */
+  UpdateRule rule;
+  double *weights, *inverse_weights; /* the second are 1/w, under Ward only */
   Joining *log;
   uint32_t logged;
   uint32_t *replayed; /* per row */
@@ -30,12 +30,13 @@ typedef struct MatrixClusters {
   Link *links;
 } MatrixClusters;
 
-static inline uint32_t replay_by(BlendRule rule, const Joining *log, uint32_t time, uint32_t end,
+static inline uint32_t replay_by(UpdateRule rule, const Joining *log, uint32_t time, uint32_t end,
                                  uint32_t cluster, double *restrict row) {
   for (; time < end && log[time].near != cluster && log[time].far != cluster; time++) {
     Joining step = log[time];
     size_t kept = smaller_size(step.near, step.far);
-    row[kept] = blended((Blend){rule, step.share, step.shift}, row[step.near], row[step.far]);
+    row[kept] = updated_distance((LanceWilliams){rule, step.share, step.shift}, row[step.near],
+                                 row[step.far]);
     row[step.near + step.far - kept] = INFINITY;
   }
   return time;
@@ -43,31 +44,31 @@ static inline uint32_t replay_by(BlendRule rule, const Joining *log, uint32_t ti
 
 /* Up to `end`, or to a merge of the cluster itself. Returns where it stopped. */
 static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, uint32_t end) {
-  double *row = square_row(clusters->matrix, cluster);
+  double *row = matrix_row(clusters->matrix, cluster);
   uint32_t *time = &clusters->replayed[cluster];
   /* A row comes from memory far sooner in order than at random. These are real loads, since the
    * processor drops prefetches that come in such numbers. */
   for (size_t i = 0; end - *time > 8 && i < clusters->width; i += PANEL)
     (void)((const volatile double *)row)[i];
-  return *time = clusters->rule == BLEND_STEP
-                     ? replay_by(BLEND_STEP, clusters->log, *time, end, cluster, row)
-                 : clusters->rule == BLEND_GREATEST
-                     ? replay_by(BLEND_GREATEST, clusters->log, *time, end, cluster, row)
-                     : replay_by(BLEND_LEAST, clusters->log, *time, end, cluster, row);
+  return *time = clusters->rule == UPDATE_INTERPOLATE
+                     ? replay_by(UPDATE_INTERPOLATE, clusters->log, *time, end, cluster, row)
+                 : clusters->rule == UPDATE_MAXIMUM
+                     ? replay_by(UPDATE_MAXIMUM, clusters->log, *time, end, cluster, row)
+                     : replay_by(UPDATE_MINIMUM, clusters->log, *time, end, cluster, row);
 }
 
 /* Both sides of a merge were searched since they last changed, so the other has none of its own to
  * catch up on. */
 static double *current_row(const MatrixClusters *clusters, uint32_t cluster) {
-  double *row = square_row(clusters->matrix, cluster);
+  double *row = matrix_row(clusters->matrix, cluster);
   while (replay_merges(clusters, cluster, clusters->logged) < clusters->logged) {
     uint32_t time = clusters->replayed[cluster]++;
     Joining step = clusters->log[time];
     uint32_t other = step.near + step.far - cluster;
     replay_merges(clusters, other, time);
     hierarchy_kernels(clusters->base.run->resources.kernels)
-        ->blend_rows((Blend){clusters->rule, step.share, step.shift}, row,
-                     square_row(clusters->matrix, other), clusters->width, cluster == step.near);
+        ->update_row((LanceWilliams){clusters->rule, step.share, step.shift}, row,
+                     matrix_row(clusters->matrix, other), clusters->width, cluster == step.near);
     row[cluster] = row[other] = INFINITY;
   }
   return row;
@@ -81,8 +82,8 @@ static void find_in_matrix(void *context, Chunk chunk) {
     double *row = current_row(clusters, cluster);
     if (clusters->linkage == LINKAGE_WARD) {
       double *gains = scratch_of(&clusters->scratch, chunk.worker);
-      kernels->divide_by_reaches(row, clusters->reaches, clusters->reaches[cluster],
-                                 clusters->width, gains);
+      kernels->ward_costs(row, clusters->inverse_weights, clusters->inverse_weights[cluster],
+                          clusters->width, gains);
       row = gains;
     }
     Link *link = &clusters->links[cluster];
@@ -106,18 +107,18 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   uint32_t kept = a < b ? a : b;
   uint32_t near = weights[a + b - kept] > weights[kept] ? a + b - kept : kept;
   uint32_t later = clusters->replayed[a] > clusters->replayed[b] ? a : b;
-  double between = square_row(clusters->matrix, later)[a + b - later];
+  double between = matrix_row(clusters->matrix, later)[a + b - later];
   double share =
       merges_by_halves(linkage) ? 0.5 : weights[a + b - near] / (weights[a] + weights[b]);
   clusters->log[clusters->logged++] = (Joining){
       near, a + b - near, share, goes_by_centers(linkage) ? share * (1 - share) * between : 0};
   weights[kept] = weights[a] + weights[b];
-  clusters->reaches[kept] = 1 / weights[kept];
+  clusters->inverse_weights[kept] = 1 / weights[kept];
   return kept;
 }
 
-bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const double *weights,
-                       const uint32_t *members, Tree *tree) {
+bool build_from_matrix(Run *run, const DistanceMatrix *matrix, Linkage linkage,
+                       const double *weights, const uint32_t *members, Tree *tree) {
   size_t count = matrix->count;
   size_t width = whole_panels(count);
   size_t first = tree->count;
@@ -125,9 +126,9 @@ bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const do
                              matrix,
                              width,
                              linkage,
-                             linkage == LINKAGE_SINGLE     ? BLEND_LEAST
-                             : linkage == LINKAGE_COMPLETE ? BLEND_GREATEST
-                                                           : BLEND_STEP,
+                             linkage == LINKAGE_SINGLE     ? UPDATE_MINIMUM
+                             : linkage == LINKAGE_COMPLETE ? UPDATE_MAXIMUM
+                                                           : UPDATE_INTERPOLATE,
                              RUN_NEW(run, double, count),
                              RUN_ZEROED(run, double, width),
                              RUN_NEW(run, Joining, count),
@@ -136,8 +137,8 @@ bool build_from_matrix(Run *run, const Square *matrix, Linkage linkage, const do
   if (!run_ok(run)) return false;
   for (size_t i = 0; i < count; i++) {
     clusters.weights[i] = weights ? weights[i] : 1;
-    clusters.reaches[i] = 1 / clusters.weights[i];
-    square_row(matrix, i)[i] = INFINITY;
+    clusters.inverse_weights[i] = 1 / clusters.weights[i];
+    matrix_row(matrix, i)[i] = INFINITY;
   }
   if (!(is_reducible(linkage) ? merge_reciprocal_neighbors(&clusters.base, 1, tree)
                               : merge_closest_pairs(&clusters.base, tree)))

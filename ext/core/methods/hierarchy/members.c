@@ -19,7 +19,7 @@ bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, 
                          fold,
                          RUN_NEW(run, uint32_t, count),
                          RUN_NEW(run, double, count),
-                         forest_new(run, count),
+                         union_find_new(run, count),
                          RUN_NEW(run, uint32_t, count),
                          RUN_NEW(run, double, count),
                          {0}};
@@ -105,7 +105,7 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
 typedef struct Tabulating {
   const MemberLists *lists;
   const uint32_t *clusters;
-  const Square *matrix;
+  const DistanceMatrix *matrix;
   Panels panels;
   uint32_t *starts; /* per cluster */
   uint32_t *owners; /* per laid-out point */
@@ -119,7 +119,7 @@ static void tabulate_strip(const Tabulating *work, size_t row, size_t first, siz
   if (start >= end) return;
   double totals[LONGEST_STRIP];
   fold_cluster(lists, work->clusters[row], &work->panels, first, end - first, buffer, totals);
-  double *cell = square_row(work->matrix, row) + work->owners[start];
+  double *cell = matrix_row(work->matrix, row) + work->owners[start];
   for (size_t owner = work->owners[start], i = start; i < end; owner++, cell++) {
     double distance = i == work->starts[owner] ? 0 : *cell;
     for (; i < end && i < work->starts[owner + 1]; i++)
@@ -156,9 +156,9 @@ static bool list_by_size(Run *run, const MemberLists *lists, size_t count, uint3
 }
 
 bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
-                    Square *matrix) {
+                    DistanceMatrix *matrix) {
   const Points *points = lists->points;
-  if (!square_new(run, matrix, count)) return false;
+  if (!matrix_new(run, matrix, count)) return false;
   size_t mark = run_mark(run);
   Tabulating work = {lists,
                      clusters,
@@ -184,5 +184,5 @@ bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *
   parallel_chunks(run, count - 1, divide_up(ROWS_PER_TASK, size),
                   size * points->count * points->features / 4, tabulate_rows, &work);
   run_release(run, mark);
-  return square_mirror(run, matrix);
+  return matrix_mirror(run, matrix);
 }

@@ -28,6 +28,6 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
                         Chunk chunk);
 /* The distances between all the clusters that are left, which it lists in `clusters`. */
 bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
-                    Square *matrix);
+                    DistanceMatrix *matrix);
 
 #endif

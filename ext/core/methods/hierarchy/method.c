@@ -26,7 +26,7 @@ static uint32_t *points_of_centers(Run *run, const Dataset *dataset, const Parti
                .features = dataset->points.features,
                .doubles = space_embed_centers(run, &dataset->space, stage->centers, stage->k),
                .weights = cluster_sizes(run, &dataset->points, stage->labels, stage->k)};
-  return run_ok(run) ? points_collapse(run, centers, 0) : NULL;
+  return run_ok(run) ? points_deduplicate(run, centers, 0) : NULL;
 }
 
 static bool build_on_preclusters(Run *run, const Dataset *dataset, const Request *request,

@@ -25,8 +25,8 @@ static void narrow_gaps(void *context, Chunk chunk) {
   outside->kernels->distances(&outside->panels, chunk.first, panels, outside->newest, outside->norm,
                               outside->distances + first);
   hierarchy_kernels(outside->kernels)
-      ->blend_rows((Blend){.rule = BLEND_LEAST}, outside->gaps + first, outside->distances + first,
-                   panels * PANEL, true);
+      ->update_row((LanceWilliams){.rule = UPDATE_MINIMUM}, outside->gaps + first,
+                   outside->distances + first, panels * PANEL, true);
 }
 
 static void take_inside(Outside *outside, const Points *points, size_t place, double *buffer) {
@@ -42,7 +42,7 @@ static void take_inside(Outside *outside, const Points *points, size_t place, do
 bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree) {
   size_t width = whole_panels(points->count);
   double *buffer = RUN_NEW(run, double, points->features);
-  Outside outside = {run->resources.kernels, norm, .points = forest_new(run, points->count),
+  Outside outside = {run->resources.kernels, norm, .points = union_find_new(run, points->count),
                      .gaps = RUN_NEW(run, double, width), .distances = RUN_NEW(run, double, width)};
   if (!panels_of_points(run, points, NULL, points->count, &outside.panels)) return false;
   for (size_t i = 0; i < width; i++) outside.gaps[i] = INFINITY;

@@ -30,7 +30,7 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
   *schedule = (Schedule){.steps = RUN_NEW(run, Step, dataset->rows - dataset->skipped)};
   size_t mark = run_mark(run);
   Side *sides = RUN_NEW(run, Side, tree->points);
-  uint32_t *parents = forest_new(run, tree->points);
+  uint32_t *parents = union_find_new(run, tree->points);
   if (!run_ok(run)) return false;
   memset(sides, 0xff, tree->points * sizeof *sides);
   for (size_t place = 0; place < dataset->rows && run_goes_on(run, place); place++) {
@@ -43,9 +43,9 @@ bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const ui
     const Merge *ahead = &tree->merges[smaller_size(i + LOOK_AHEAD, tree->count - 1)];
     __builtin_prefetch(&sides[parents[ahead->a]]);
     __builtin_prefetch(&sides[parents[ahead->b]]);
-    uint32_t a = forest_root(parents, tree->merges[i].a);
-    uint32_t b = forest_root(parents, tree->merges[i].b);
-    sides[forest_join(parents, a, b)] =
+    uint32_t a = union_find_root(parents, tree->merges[i].a);
+    uint32_t b = union_find_root(parents, tree->merges[i].b);
+    sides[union_find_join(parents, a, b)] =
         add_step(schedule, sides[a], sides[b], tree->merges[i].height);
   }
   for (Step *step = schedule->steps; step < schedule->steps + schedule->count && run_poll(run, 30);
@@ -61,22 +61,22 @@ bool schedule_add_inertia(Run *run, const Points *points, const Tree *tree, Sche
   double *gains = RUN_ZEROED(run, double, schedule->count);
   double *within = RUN_ZEROED(run, double, schedule->count);
   size_t mark = run_mark(run);
-  uint32_t *parents = forest_new(run, points->count);
+  uint32_t *parents = union_find_new(run, points->count);
   double *weights = RUN_NEW(run, double, points->count);
   Centers centers;
   if (!centers_new(run, &centers, points, true)) return false;
   for (size_t i = 0; i < points->count; i++) weights[i] = points_weight(points, i);
-  Wide total = {0};
+  DoubleDouble total = {0};
   for (size_t i = 0, step = schedule->count - tree->count;
        i < tree->count && run_poll(run, 100 + points->features); i++, step++) {
-    uint32_t a = forest_root(parents, tree->merges[i].a);
-    uint32_t b = forest_root(parents, tree->merges[i].b);
-    uint32_t kept = forest_join(parents, a, b);
+    uint32_t a = union_find_root(parents, tree->merges[i].a);
+    uint32_t b = union_find_root(parents, tree->merges[i].b);
+    uint32_t kept = union_find_join(parents, a, b);
     double share = weights[a + b - kept] / (weights[a] + weights[b]);
     gains[step] = weights[kept] * share * centers_merge(&centers, kept, a + b - kept, share);
     weights[kept] = weights[a] + weights[b];
-    total = wide_add_double(total, gains[step]);
-    within[step] = wide_value(total);
+    total = dd_add_double(total, gains[step]);
+    within[step] = dd_value(total);
   }
   run_release(run, mark);
   if (!run_ok(run)) return false;

@@ -51,7 +51,7 @@ static void visit_point(Probe *probe, uint32_t other, double distance) {
   if (place == LISTED) return;
   list->distances[place] = distance;
   list->others[place] = other;
-  probe->sieve.base = list->distances[LISTED - 1];
+  probe->filter.base = list->distances[LISTED - 1];
 }
 
 static void offer_edge(Spanning *spanning, size_t point) {
@@ -160,10 +160,10 @@ static void join_components(Run *run, Spanning *spanning, Tree *tree) {
     uint32_t point = spanning->finders[label];
     if (point == NO_POINT) continue;
     const Shortlist *list = &spanning->lists[point];
-    uint32_t a = forest_root(parents, label);
-    uint32_t b = forest_root(parents, labels[list->others[list->next]]);
+    uint32_t a = union_find_root(parents, label);
+    uint32_t b = union_find_root(parents, labels[list->others[list->next]]);
     if (a == b) continue;
-    forest_join(parents, a, b);
+    union_find_join(parents, a, b);
     tree_add(tree, point, list->others[list->next], list->distances[list->next]);
   }
 }

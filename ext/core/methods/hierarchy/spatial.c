@@ -9,7 +9,7 @@
 #include "core/methods/hierarchy/builders.h"
 #include "core/methods/hierarchy/members.h"
 
-/* The index holds rounded centres. (a + b)² ≤ (1 + MARGIN)·a² + (1 + 1 / MARGIN)·b² lets the sieve
+/* The index holds rounded centres. (a + b)² ≤ (1 + MARGIN)·a² + (1 + 1 / MARGIN)·b² lets the filter
  * allow for that, and for the rounding of the bounds themselves. */
 #define MARGIN 1e-4
 #define LIGHTEST_WEIGHT 1e-280
@@ -38,7 +38,7 @@ typedef struct SpatialClusters {
   Neighbors neighbors;
   MemberLists members;
   double *weights;
-  double *reaches; /* 1/w, −v or 0, as the bound needs */
+  double *radius_terms; /* 1/w, −v or 0, as the bound needs */
   /* The call in progress. */
   const uint32_t *list;
   Link *links;
@@ -52,37 +52,37 @@ typedef struct LinkProbe {
   Link link;
 } LinkProbe;
 
-static void tighten_sieve(LinkProbe *probe) {
+static void tighten_filter(LinkProbe *probe) {
   double limit = probe->link.distance;
-  double reach = probe->clusters->reaches[probe->base.cluster];
-  Sieve *sieve = &probe->base.sieve;
+  double radius_term = probe->clusters->radius_terms[probe->base.cluster];
+  RadiusFilter *filter = &probe->base.filter;
   switch (probe->clusters->bound) {
-  case BOUND_WARD: *sieve = (Sieve){limit * reach, limit, sieve->label}; break;
-  case BOUND_MEAN_SQUARE: *sieve = (Sieve){limit + reach, 1, sieve->label}; break;
-  case BOUND_ROOT: sieve->base = limit * limit; break;
-  default: sieve->base = limit;
+  case BOUND_WARD: *filter = (RadiusFilter){limit * radius_term, limit, filter->label}; break;
+  case BOUND_MEAN_SQUARE: *filter = (RadiusFilter){limit + radius_term, 1, filter->label}; break;
+  case BOUND_ROOT: filter->base = limit * limit; break;
+  default: filter->base = limit;
   }
-  sieve->base = sieve->base * (1 + MARGIN) + probe->rounding * (1 + 1 / MARGIN);
-  sieve->slope *= 1 + MARGIN;
+  filter->base = filter->base * (1 + MARGIN) + probe->rounding * (1 + 1 / MARGIN);
+  filter->slope *= 1 + MARGIN;
 }
 
 static void visit_cluster(Probe *base, uint32_t other, double distance) {
   LinkProbe *probe = (LinkProbe *)base;
   const SpatialClusters *clusters = probe->clusters;
-  double reaches = clusters->reaches[base->cluster] + clusters->reaches[other];
+  double radius_terms = clusters->radius_terms[base->cluster] + clusters->radius_terms[other];
   if (!clusters->by_pairs && probe->rounding > 1e-26 * distance)
     distance = centers_squared_distance(&clusters->centers, base->cluster, other);
   if (clusters->by_pairs)
     distance = members_distance(&clusters->members, base->cluster, other, probe->link.distance,
                                 *probe->chunk);
   else
-    distance = clusters->bound == BOUND_WARD ? distance / reaches : distance - reaches;
+    distance = clusters->bound == BOUND_WARD ? distance / radius_terms : distance - radius_terms;
   if (distance > probe->link.distance ||
       (distance == probe->link.distance && other > probe->link.other))
     return;
   probe->link.distance = distance;
   probe->link.other = other;
-  tighten_sieve(probe);
+  tighten_filter(probe);
 }
 
 static void find_in_space(void *context, Chunk chunk) {
@@ -119,7 +119,7 @@ static bool find_by_centers(Clusters *base, const uint32_t *list, size_t count, 
 static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_bulk) {
   SpatialClusters *clusters = (SpatialClusters *)base;
   double *weights = clusters->weights;
-  double *reaches = clusters->reaches;
+  double *radius_terms = clusters->radius_terms;
   const uint32_t *sizes = clusters->members.sizes;
   uint32_t kept = (sizes ? sizes[a] >= sizes[b] : weights[a] >= weights[b]) ? a : b;
   uint32_t other = a + b - kept;
@@ -128,11 +128,12 @@ static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_b
   if (clusters->by_pairs) members_merge(&clusters->members, kept, other, share);
   if (!base->refresh) return kept;
   double distance = centers_merge(&clusters->centers, kept, other, share);
-  if (clusters->bound == BOUND_WARD) reaches[kept] = 1 / weights[kept];
+  if (clusters->bound == BOUND_WARD) radius_terms[kept] = 1 / weights[kept];
   if (clusters->bound == BOUND_MEAN_SQUARE)
-    reaches[kept] = (1 - share) * (reaches[kept] - share * distance) + share * reaches[other];
+    radius_terms[kept] =
+        (1 - share) * (radius_terms[kept] - share * distance) + share * radius_terms[other];
 
-  neighbors_merge(&clusters->neighbors, kept, other, reaches[kept], in_bulk);
+  neighbors_merge(&clusters->neighbors, kept, other, radius_terms[kept], in_bulk);
   return kept;
 }
 
@@ -166,10 +167,10 @@ static SpatialClusters plan_clusters(Run *run, const Points *points, const Metri
 static bool weigh_clusters(SpatialClusters *clusters, const Points *points) {
   Run *run = clusters->base.run;
   clusters->weights = RUN_NEW(run, double, points->count);
-  clusters->reaches = RUN_NEW(run, double, points->count);
+  clusters->radius_terms = RUN_NEW(run, double, points->count);
   for (size_t i = 0; i < points->count && run_ok(run); i++) {
     clusters->weights[i] = larger(points_weight(points, i), LIGHTEST_WEIGHT);
-    clusters->reaches[i] = clusters->bound == BOUND_WARD ? 1 / clusters->weights[i] : 0;
+    clusters->radius_terms[i] = clusters->bound == BOUND_WARD ? 1 / clusters->weights[i] : 0;
   }
   return run_ok(run);
 }
@@ -179,7 +180,7 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   Run *run = clusters->base.run;
   size_t mark = run_mark(run);
   if (!centers_new(run, &clusters->centers, points, true) ||
-      !neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->reaches))
+      !neighbors_new(run, &clusters->neighbors, &clusters->centers, norm, clusters->radius_terms))
     return false;
   reducible ? merge_reciprocal_neighbors(&clusters->base, remaining, tree)
             : merge_closest_pairs(&clusters->base, tree);
@@ -252,7 +253,7 @@ static bool merge_by_pairs(SpatialClusters *clusters, const Points *points, Norm
   size_t count = points->count - tree->count;
   uint32_t *members = RUN_NEW(run, uint32_t, count);
   double *weights = RUN_NEW(run, double, count);
-  Square matrix;
+  DistanceMatrix matrix;
   if (!members_matrix(run, &clusters->members, count, members, &matrix)) return false;
   for (size_t i = 0; i < count; i++) weights[i] = clusters->weights[members[i]];
   return build_from_matrix(run, &matrix, linkage, weights, members, tree);
@@ -265,13 +266,13 @@ bool build_from_centers(Run *run, const Points *points, const Metric *metric, Li
   Fold fold = linkage == LINKAGE_COMPLETE    ? FOLD_MAX
               : clusters.bound == BOUND_ROOT ? FOLD_SUM_OF_ROOTS
                                              : FOLD_SUM;
-  Square matrix;
+  DistanceMatrix matrix;
   if (!weigh_clusters(&clusters, points)) return false;
   if (size < points->count && clusters.by_pairs)
     merge_by_pairs(&clusters, points, norm, fold, size, linkage, tree);
   else if (size < points->count)
     merge_through_centers(&clusters, points, norm, is_reducible(linkage), 1, tree);
-  else if (square_of_points(run, points, norm, fold, 1, &matrix))
+  else if (matrix_of_points(run, points, norm, fold, 1, &matrix))
     build_from_matrix(run, &matrix, linkage, clusters.weights, NULL, tree);
   for (size_t i = 0; i < tree->count && clusters.bound != BOUND_ROOT; i++)
     tree->merges[i].height =

@@ -8,13 +8,13 @@
 static double *subtree_heights(Run *run, const Tree *tree) {
   double *heights = RUN_NEW(run, double, tree->count);
   size_t mark = run_mark(run);
-  uint32_t *parents = forest_new(run, tree->points);
+  uint32_t *parents = union_find_new(run, tree->points);
   double *greatest = RUN_ZEROED(run, double, tree->points);
   for (size_t i = 0; i < tree->count && run_poll(run, 50); i++) {
-    uint32_t a = forest_root(parents, tree->merges[i].a);
-    uint32_t b = forest_root(parents, tree->merges[i].b);
+    uint32_t a = union_find_root(parents, tree->merges[i].a);
+    uint32_t b = union_find_root(parents, tree->merges[i].b);
     heights[i] = larger(tree->merges[i].height, larger(greatest[a], greatest[b]));
-    greatest[forest_join(parents, a, b)] = heights[i];
+    greatest[union_find_join(parents, a, b)] = heights[i];
   }
   run_release(run, mark);
   return run_ok(run) ? heights : NULL;
@@ -67,11 +67,11 @@ bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree) {
 /* Takes the first `count` merges, or those of them whose `heights` are within the limit. */
 static size_t label_subtrees(Run *run, const Tree *tree, size_t count, const double *heights,
                              double limit, uint32_t *labels) {
-  uint32_t *parents = forest_new(run, tree->points);
+  uint32_t *parents = union_find_new(run, tree->points);
   for (size_t i = 0; i < count && run_poll(run, 30); i++)
     if (!heights || heights[i] <= limit)
-      forest_join(parents, forest_root(parents, tree->merges[i].a),
-                  forest_root(parents, tree->merges[i].b));
+      union_find_join(parents, union_find_root(parents, tree->merges[i].a),
+                      union_find_root(parents, tree->merges[i].b));
   if (!run_ok(run)) return 0;
   uint32_t clusters = 0;
   /* A parent is always the earlier point. */

@@ -7,7 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/data/sums.h"
-#include "core/methods/kmeans/ground.h"
+#include "core/methods/kmeans/lloyd_index.h"
 
 /* A point that has changed its cluster. */
 typedef struct Move {
@@ -51,8 +51,8 @@ Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t cap
 Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree,
                             size_t capacity);
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes,
-                              size_t capacity);
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment,
+                              const QuantizedRows *quantized_rows, size_t capacity);
 enum { SCREEN_MAX_CENTERS = 65536 };
 
 static inline size_t direct_batch_rows(const Assignment *assignment, size_t capacity) {

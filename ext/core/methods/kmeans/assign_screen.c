@@ -15,7 +15,7 @@ enum { ONE_GROUP_WORK = 2600, SMALLEST_GROUP = 16, LONG_ROW = 96 };
 
 typedef struct ScreenAssigner {
   Assigner base;
-  Codes codes;
+  QuantizedRows quantized_rows;
   Screen screen;
   bool bound_per_center;
   bool stale; /* the bounds say nothing */
@@ -25,7 +25,7 @@ typedef struct ScreenAssigner {
   uint32_t *slot_centers;
   uint32_t *ranks; /* each centre's place in the assignment's order */
   double *previous_centers;
-  Code *center_code;
+  QuantizedRow *quantized_center;
   int16_t *center_values;
   float *center_steps, *center_squares, *center_drift, *group_drift;
   int32_t *slots;
@@ -102,7 +102,8 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   screen->groups = divide_up(k, group_size);
   screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)(k - 1) | (PANEL - 1)));
   /* The slot replaces a key's lowest bits; 2e-6 covers the rounding of floats. */
-  screen->relative_error = (float)(codes_error(features) + screen->slot_mask * 0x1p-23 + 2e-6);
+  screen->relative_error =
+      (float)(quantization_error(features) + screen->slot_mask * 0x1p-23 + 2e-6);
   for (size_t slot = 0; slot < k + SCREEN_PADDING; slot++) {
     assigner->slot_centers[slot] = (uint32_t)slot;
     assigner->center_steps[slot] = assigner->center_drift[slot] = assigner->group_drift[slot] = 0;
@@ -111,15 +112,15 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   if (group_size > 1) group_centers(run, assignment, assigner->slot_centers, k, group_size);
 }
 
-static bool encode_center(ScreenAssigner *assigner, size_t slot, const double *center) {
-  const Code *code = assigner->center_code;
-  if (!assigner->base.assignment->kernels->encode(&assigner->codes.frame, center,
-                                                  assigner->center_code))
+static bool quantize_center(ScreenAssigner *assigner, size_t slot, const double *center) {
+  const QuantizedRow *quantized = assigner->quantized_center;
+  if (!assigner->base.assignment->kernels->quantize(&assigner->quantized_rows.frame, center,
+                                                    assigner->quantized_center))
     return false;
-  memcpy(assigner->center_values + slot * assigner->screen.center_stride, code->values,
-         assigner->codes.size - sizeof *code);
-  assigner->center_steps[slot] = code->step;
-  assigner->center_squares[slot] = code->square;
+  memcpy(assigner->center_values + slot * assigner->screen.center_stride, quantized->values,
+         assigner->quantized_rows.size - sizeof *quantized);
+  assigner->center_steps[slot] = quantized->step;
+  assigner->center_squares[slot] = quantized->square;
   return true;
 }
 
@@ -140,12 +141,12 @@ static bool follow_centers(ScreenAssigner *assigner) {
     double *previous = assigner->previous_centers + slot * features;
     double drift = 0;
     if (assigner->stale || memcmp(center, previous, features * sizeof *center) != 0) {
-      if (!encode_center(assigner, slot, center)) return false;
+      if (!quantize_center(assigner, slot, center)) return false;
       if (!assigner->stale)
         drift = sqrt(distance_between(center, previous, features, NORM_SQUARED));
       memcpy(previous, center, features * sizeof *center);
     }
-    drift *= assigner->codes.frame.unit;
+    drift *= assigner->quantized_rows.frame.unit;
     add_drift(&assigner->center_drift[slot], drift);
     group_drift = larger(group_drift, drift);
     if (slot + 1 < assignment->k && (slot + 1) >> shift == slot >> shift) continue;
@@ -186,7 +187,7 @@ static float *lower_bound_of(const ScreenAssigner *assigner, const ScreenBlock *
 }
 
 static float lower_bound_at(const ScreenAssigner *assigner, size_t group, double square) {
-  double distance = smaller(sqrt(square) * assigner->codes.frame.unit, 1e30);
+  double distance = smaller(sqrt(square) * assigner->quantized_rows.frame.unit, 1e30);
   return (float)(distance * (1 - BOUND_SLACK) + assigner->screen.group_drift[group]);
 }
 
@@ -199,10 +200,10 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
                                     scratch_of(&assigner->base.rows, worker));
   double *distances = scratch_of(&assigner->distances, worker);
   Nearest best = {INFINITY, INFINITY, (size_t)block->slots[row]};
-  double reach = block->upper[row] + screen->center_drift[best.index] * (1 + BOUND_SLACK);
+  double upper_bound = block->upper[row] + screen->center_drift[best.index] * (1 + BOUND_SLACK);
   for (size_t group = 0; group < screen->groups; group++) {
     float *lower = lower_bound_of(assigner, block, row, group);
-    if (*lower > (reach + screen->group_drift[group]) * (1 + BOUND_SLACK)) continue;
+    if (*lower > (upper_bound + screen->group_drift[group]) * (1 + BOUND_SLACK)) continue;
     size_t first = group << screen->group_shift;
     size_t end = smaller_size((group + 1) << screen->group_shift, assignment->k);
     measure_group(assigner, first, end, values, distances);
@@ -216,8 +217,9 @@ static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock 
   }
   size_t group = best.index >> screen->group_shift;
   *lower_bound_of(assigner, block, row, group) = lower_bound_at(assigner, group, best.second);
-  block->upper[row] = (float)(sqrt(best.distance) * assigner->codes.frame.unit * (1 + BOUND_SLACK) +
-                              1e-30 - screen->center_drift[best.index]);
+  block->upper[row] =
+      (float)(sqrt(best.distance) * assigner->quantized_rows.frame.unit * (1 + BOUND_SLACK) +
+              1e-30 - screen->center_drift[best.index]);
   return (int32_t)best.index;
 }
 
@@ -235,7 +237,7 @@ static void label_block(void *context, Chunk chunk) {
   const Screen *screen = &assigner->screen;
   Batch batch = assigner->base.batches[chunk.index];
   size_t rows = batch.end - batch.first;
-  ScreenBlock block = {rows, assigner->codes.rows + batch.first * screen->code_size,
+  ScreenBlock block = {rows, assigner->quantized_rows.rows + batch.first * screen->quantized_size,
                        assigner->slots + batch.first, assigner->upper + batch.first,
                        assigner->lower + batch.first * screen->groups +
                            chunk.index * SCREEN_PADDING};
@@ -268,7 +270,7 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
   const Assignment *assignment = base->assignment;
   assigner->stale |= fresh;
   if (assigner->stale) lay_out_slots(run, assigner);
-  if (!assigner->codes.complete || !follow_centers(assigner)) {
+  if (!assigner->quantized_rows.complete || !follow_centers(assigner)) {
     assigner->stale = true;
     return assign_directly(run, base, true);
   }
@@ -286,12 +288,12 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
 }
 
 static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
-  size_t features = assigner->codes.frame.features;
+  size_t features = assigner->quantized_rows.frame.features;
   size_t pairs = divide_up(features, 2);
   assigner->slot_centers = RUN_NEW(run, uint32_t, slots);
   assigner->ranks = RUN_NEW(run, uint32_t, slots);
   assigner->previous_centers = run_alloc(run, slots - SCREEN_PADDING, features * sizeof(double));
-  assigner->center_code = run_alloc(run, 1, assigner->codes.size);
+  assigner->quantized_center = run_alloc(run, 1, assigner->quantized_rows.size);
   Screen *screen = &assigner->screen;
   screen->pairs = pairs;
   screen->center_stride = 2 * divide_up(pairs, MOST_LANES) * MOST_LANES;
@@ -303,21 +305,23 @@ static void allocate_slots(Run *run, ScreenAssigner *assigner, size_t slots) {
   screen->group_drift = assigner->group_drift = RUN_NEW(run, float, slots);
 }
 
-Assigner *screen_assigner_new(Run *run, const Assignment *assignment, const Codes *codes,
-                              size_t capacity) {
+Assigner *screen_assigner_new(Run *run, const Assignment *assignment,
+                              const QuantizedRows *quantized_rows, size_t capacity) {
   size_t features = assignment->points->features;
   ScreenAssigner *assigner = RUN_ZEROED(run, ScreenAssigner, 1);
   if (!assigner) return NULL;
-  assigner->codes = *codes;
+  assigner->quantized_rows = *quantized_rows;
   size_t block_rows =
-      smaller_size(BLOCK_BYTES / assigner->codes.size, assignment->points->count / 8) / 64 * 64;
+      smaller_size(BLOCK_BYTES / assigner->quantized_rows.size, assignment->points->count / 8) /
+      64 * 64;
   block_rows = larger_size(FEWEST_BLOCK_ROWS, smaller_size(block_rows, MOST_BLOCK_ROWS));
   if (!direct_assigner_open(run, &assigner->base, assignment, capacity, block_rows)) return NULL;
   assigner->base.assign = assign_by_screen;
-  assigner->screen = (Screen){.error_per_step = (float)(2 * codes_error(features) * CODE_LENGTH),
-                              .noise_per_step = (float)(CODES_NOISE * CODE_LENGTH),
-                              .code_size = assigner->codes.size,
-                              .block_rows = block_rows};
+  assigner->screen =
+      (Screen){.error_per_step = (float)(2 * quantization_error(features) * QUANTIZED_LENGTH),
+               .noise_per_step = (float)(QUANTIZATION_NOISE * QUANTIZED_LENGTH),
+               .quantized_size = assigner->quantized_rows.size,
+               .block_rows = block_rows};
   assigner->bound_per_center = suits_bound_per_center(capacity, features);
   size_t groups = assigner->bound_per_center
                       ? capacity

@@ -51,8 +51,8 @@ static size_t filter_candidates(const Descent *descent, size_t node, const uint3
   const double *leader = central_candidate(box, centers, features, candidates, count);
   double margin = DBL_MIN;
   for (size_t f = 0; f < features; f++) {
-    double reach = larger(leader[f] - box[f], box[features + f] - leader[f]);
-    margin += TIE_MARGIN * reach * reach;
+    double extent = larger(leader[f] - box[f], box[features + f] - leader[f]);
+    margin += TIE_MARGIN * extent * extent;
   }
   size_t kept_count = 0;
   for (size_t c = 0; c < count; c++) {
@@ -72,7 +72,7 @@ static size_t filter_candidates(const Descent *descent, size_t node, const uint3
 
 static void label_leaf(Descent *descent, KdNode leaf, const uint32_t *candidates, size_t count) {
   const Assignment *assignment = descent->assignment;
-  uint32_t labels[GROUND_LEAF_SIZE + PANEL];
+  uint32_t labels[LLOYD_LEAF_SIZE + PANEL];
   size_t size = leaf.end - leaf.first;
   kmeans_kernels(assignment->kernels)
       ->label_columns(&descent->assigner->tree.columns, leaf.first, size, assignment->centers,

@@ -13,7 +13,7 @@ enum { INHALED_TOLS = 30, EXHALED_TOLS = 10, HOPELESS_TOLS = 100 };
 typedef struct Breather {
   Run *run;
   Lloyd *lloyd;
-  Survey survey;
+  TwoNearest two_nearest;
   Random *random;
   size_t k;
   size_t center_size; /* in bytes */
@@ -26,7 +26,7 @@ typedef struct Breather {
   /* Scratch, with an item per centre. */
   double *scores;
   uint32_t *order;
-  uint8_t *fates;
+  uint8_t *statuses;
 } Breather;
 
 static double *center_at(const Breather *breather, size_t cluster) {
@@ -92,37 +92,37 @@ static void protect_neighbor(Breather *breather, size_t cluster) {
   for (size_t j = 0; j < state->k; j++) {
     double distance = distance_between(center_at(breather, j), center_at(breather, cluster),
                                        state->points->features, state->norm);
-    if (breather->fates[j] == REMOVED || distance >= least) continue;
+    if (breather->statuses[j] == REMOVED || distance >= least) continue;
     neighbor = j;
     least = distance;
   }
-  breather->fates[neighbor] = PROTECTED;
+  breather->statuses[neighbor] = PROTECTED;
 }
 
 /* A centre's utility is what the cost would rise by without it. Its neighbour then takes over, so
  * the two are never removed together. */
 static void breathe_out(Breather *breather) {
   const Assignment *state = &breather->lloyd->state;
-  const Survey *survey = &breather->survey;
+  const TwoNearest *two_nearest = &breather->two_nearest;
   size_t count = state->k;
-  if (!survey_take(&breather->survey)) return;
+  if (!two_nearest_measure(&breather->two_nearest)) return;
   memset(breather->scores, 0, count * sizeof(double));
   for (size_t i = 0; i < state->points->count; i++)
     breather->scores[state->labels[i]] +=
-        points_weight(state->points, i) * (survey->second[i] - survey->nearest[i]);
+        points_weight(state->points, i) * (two_nearest->second[i] - two_nearest->nearest[i]);
   if (!sort_by_value(breather->run, breather->order, count, breather->scores)) return;
-  memset(breather->fates, KEPT, count);
+  memset(breather->statuses, KEPT, count);
   for (size_t i = 0, removed = 0; removed < count - breather->k; i++) {
-    if (breather->fates[breather->order[i]] != KEPT) continue;
-    breather->fates[breather->order[i]] = REMOVED;
+    if (breather->statuses[breather->order[i]] != KEPT) continue;
+    breather->statuses[breather->order[i]] = REMOVED;
     protect_neighbor(breather, breather->order[i]);
     removed++;
   }
   /* The last centres fill the holes, so that few points change their label. */
   for (size_t j = 0; j < breather->k; j++) {
-    if (breather->fates[j] != REMOVED) continue;
+    if (breather->statuses[j] != REMOVED) continue;
     do count--;
-    while (breather->fates[count] == REMOVED);
+    while (breather->statuses[count] == REMOVED);
     memcpy(center_at(breather, j), center_at(breather, count), breather->center_size);
   }
 }
@@ -135,7 +135,7 @@ static double settle(Breather *breather, double tol) {
   if (lloyd_cost(lloyd) > breather->best->cost * (1 + HOPELESS_TOLS * tol)) return INFINITY;
   lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, tol});
   if (lloyd->state.points->count < SMALL_CLUSTER_SIZE * breather->k)
-    transfer_points(&breather->survey);
+    transfer_points(&breather->two_nearest);
   return lloyd_cost(lloyd);
 }
 
@@ -154,18 +154,18 @@ static void take_breaths(Breather *breather, Effort effort, size_t depth) {
   }
 }
 
-bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *random,
+bool breathe(Run *run, const LloydIndex *lloyd_index, size_t k, Effort effort, Random *random,
              Solution *best) {
-  const Points *points = ground->points;
+  const Points *points = lloyd_index->points;
   size_t mark = run_mark(run);
   size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);
   Breather breather = {.run = run,
-                       .lloyd = lloyd_new(run, ground, k + depth),
+                       .lloyd = lloyd_new(run, lloyd_index, k + depth),
                        .random = random,
                        .k = k,
                        .center_size = points->features * sizeof(double),
                        .best = best,
-                       .noise = metric_has(ground->space->rules.metric, METRIC_IS_SPHERICAL)
+                       .noise = metric_has(lloyd_index->space->rules.metric, METRIC_IS_SPHERICAL)
                                     ? SHAPE_NOISE * SHAPE_NOISE * points_total_weight(points)
                                     : 0,
                        .labels = RUN_NEW(run, uint32_t, points->count),
@@ -173,8 +173,8 @@ bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *ra
                        .cluster_costs = RUN_NEW(run, double, k),
                        .scores = RUN_NEW(run, double, k + depth),
                        .order = RUN_NEW(run, uint32_t, k + depth),
-                       .fates = RUN_NEW(run, uint8_t, k + depth)};
-  if (!run_ok(run) || !survey_new(&breather.survey, breather.lloyd)) return false;
+                       .statuses = RUN_NEW(run, uint8_t, k + depth)};
+  if (!run_ok(run) || !two_nearest_new(&breather.two_nearest, breather.lloyd)) return false;
   memcpy(center_at(&breather, 0), best->centers, k * breather.center_size);
   best->cost = INFINITY;
   double cost = settle(&breather, effort.tol);

@@ -5,7 +5,7 @@
 #define CLUSTERING_BREATHING_H
 
 #include "core/base/random.h"
-#include "core/methods/kmeans/survey.h"
+#include "core/methods/kmeans/two_nearest.h"
 
 typedef struct Solution {
   double cost;
@@ -19,7 +19,7 @@ typedef struct Effort {
 } Effort;
 
 /* Improves the k centres of `best`, and sets their cost. */
-bool breathe(Run *run, const Ground *ground, size_t k, Effort effort, Random *random,
+bool breathe(Run *run, const LloydIndex *lloyd_index, size_t k, Effort effort, Random *random,
              Solution *best);
 
 #endif

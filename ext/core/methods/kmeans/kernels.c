@@ -5,9 +5,9 @@
 #ifdef KERNEL_TABLE
 #include "core/methods/kmeans/screen_bounds.inc"
 
-#include "core/methods/kmeans/handful.inc"
 #include "core/methods/kmeans/screen_centers.inc"
 #include "core/methods/kmeans/screen_groups.inc"
+#include "core/methods/kmeans/tiny.inc"
 
 static TARGET void add_gains(const Panels *panel, const Tile *tile, Norm norm,
                              const double *distances, double *gains, uint8_t *takers) {
@@ -93,6 +93,6 @@ static TARGET void least_of_rows(const double *restrict rows, size_t k, size_t w
 }
 
 const KmeansKernels KERNEL_TABLE(kmeans_kernels) = {
-    add_gains,  label_columns,    search_handful,   least_of_rows,
+    add_gains,  label_columns,    solve_tiny,       least_of_rows,
     add_scaled, appraise_cluster, screen_by_groups, screen_by_centers};
 #endif

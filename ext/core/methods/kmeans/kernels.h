@@ -41,13 +41,13 @@ typedef struct Screen {
   const float *center_drift, *group_drift;
   float relative_error;                 /* of a distance */
   float error_per_step, noise_per_step; /* of a distance, and of its square's root near 0 */
-  size_t code_size;
+  size_t quantized_size;
   size_t block_rows; /* a multiple of 64 */
 } Screen;
 
 typedef struct ScreenBlock {
   size_t rows;
-  const char *codes;
+  const char *quantized_rows;
   int32_t *slots;
   float *upper; /* on the distance to the row's own centre */
   /* On the distance to any other centre of a group: [group][block_rows], or [row][k] where each
@@ -74,14 +74,14 @@ static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t
 typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch,
                             uint32_t *listed);
 
-enum { HANDFUL_ROWS = 64, HANDFUL_FEATURES = 8, HANDFUL_K = 4 };
+enum { TINY_ROWS = 64, TINY_FEATURES = 8, TINY_K = 4 };
 
 /* A k-means problem that fits on the stack. */
-typedef struct Handful {
+typedef struct TinyProblem {
   size_t count, features, k;
-  double rows[HANDFUL_ROWS][HANDFUL_FEATURES];
-  double weights[HANDFUL_ROWS];
-} Handful;
+  double rows[TINY_ROWS][TINY_FEATURES];
+  double weights[TINY_ROWS];
+} TinyProblem;
 
 typedef struct KmeansKernels {
   /* Adds to `gains` the weighted amount by which each row of one panel is nearer to a row of the
@@ -93,8 +93,8 @@ typedef struct KmeansKernels {
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
   /* PANEL starts, from uniform draws [k][PANEL] to centres [k][feature][PANEL]. */
-  void (*search_handful)(const Handful *handful, const double *draws, double *centers,
-                         double *inertias);
+  void (*solve_tiny)(const TinyProblem *problem, const double *draws, double *centers,
+                     double *inertias);
   /* Takes whole panels. */
   void (*least_of_rows)(const double *rows, size_t k, size_t width, double *least);
   /* These two take any count. */

@@ -1,10 +1,10 @@
 #include "core/methods/kmeans/kmeans.h"
 
-#include "core/methods/kmeans/few.h"
 #include "core/methods/kmeans/lloyd.h"
 #include "core/methods/kmeans/optimum.h"
 #include "core/methods/kmeans/pairwise.h"
 #include "core/methods/kmeans/search.h"
+#include "core/methods/kmeans/tiny.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ typedef struct Job {
   const KmeansSettings *settings;
   size_t restarts;
   size_t first_restart;
-  Ground ground;
+  LloydIndex lloyd_index;
   Outcome outcomes[RESTARTS_AT_ONCE];
 } Job;
 
@@ -42,12 +42,12 @@ static double *choose_start(Run *run, const Job *job, size_t restart) {
     seed_centers(run, job->points, norm, settings->seeding, &random, settings->k, centers);
   else if (features == 1)
     optimal_centers(run, job->points, norm, settings->k, centers);
-  else if (suits_few(job->space, job->points, settings->k))
-    search_few(run->resources.kernels, job->points, &random, settings->k, centers);
-  else if (suits_pairwise(&job->ground, settings->k))
-    search_pairwise(run, &job->ground, &random, settings->k, centers);
+  else if (suits_tiny(job->space, job->points, settings->k))
+    search_tiny(run->resources.kernels, job->points, &random, settings->k, centers);
+  else if (suits_pairwise(&job->lloyd_index, settings->k))
+    search_pairwise(run, &job->lloyd_index, &random, settings->k, centers);
   else
-    search_centers(run, &job->ground, &random, settings->k, centers);
+    search_centers(run, &job->lloyd_index, &random, settings->k, centers);
   if (!run_ok(run)) return NULL;
   for (size_t j = 0; j < settings->k; j++) space_restore(job->space, centers + j * features);
   return centers;
@@ -59,7 +59,7 @@ static void run_restart(void *context, Run *run, size_t index) {
   size_t mark = run_mark(run);
   const double *start = settings->centers;
   if (!start) start = choose_start(run, job, job->first_restart + index);
-  Lloyd *lloyd = lloyd_new(run, &job->ground, settings->k);
+  Lloyd *lloyd = lloyd_new(run, &job->lloyd_index, settings->k);
   if (!lloyd || !lloyd_report(lloyd, start, settings->k, settings->centers != NULL) ||
       !lloyd_iterate(lloyd, (Limits){settings->max_iter, settings->tol}))
     return;
@@ -89,7 +89,7 @@ static Partition best_of_restarts(Run *run, Job *job) {
   for (size_t i = 0; i < at_once; i++) job->outcomes[i] = outcome_new(run, job);
   size_t mark = run_mark(run);
   bool compares = !job->settings->textbook || job->restarts > 1 || job->settings->tol > 0;
-  ground_new(run, job->space, job->points, compares, &job->ground);
+  lloyd_index_new(run, job->space, job->points, compares, &job->lloyd_index);
   for (; job->first_restart < job->restarts && run_ok(run); job->first_restart += at_once) {
     size_t count = smaller_size(at_once, job->restarts - job->first_restart);
     parallel_runs(run, count, 20000 + 100 * cells, true, run_restart, job);

@@ -6,26 +6,26 @@
 #include <string.h>
 
 static Assigner *choose_assigner(Run *run, const Lloyd *lloyd) {
-  const Ground *ground = lloyd->ground;
+  const LloydIndex *lloyd_index = lloyd->lloyd_index;
   const Assignment *state = &lloyd->state;
   size_t capacity = lloyd->capacity;
   if (state->norm == NORM_MANHATTAN) return bounds_assigner_new(run, state, capacity);
-  if (ground->tree.nodes) return tree_assigner_new(run, state, &ground->tree, capacity);
-  if (ground->codes.rows && capacity <= SCREEN_MAX_CENTERS)
-    return screen_assigner_new(run, state, &ground->codes, capacity);
+  if (lloyd_index->tree.nodes) return tree_assigner_new(run, state, &lloyd_index->tree, capacity);
+  if (lloyd_index->quantized_rows.rows && capacity <= SCREEN_MAX_CENTERS)
+    return screen_assigner_new(run, state, &lloyd_index->quantized_rows, capacity);
   return direct_assigner_new(run, state, capacity);
 }
 
-Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity) {
-  const Points *points = ground->points;
+Lloyd *lloyd_new(Run *run, const LloydIndex *lloyd_index, size_t capacity) {
+  const Points *points = lloyd_index->points;
   Lloyd *lloyd = RUN_NEW(run, Lloyd, 1);
   if (!lloyd) return NULL;
   *lloyd = (Lloyd){.run = run,
-                   .ground = ground,
-                   .space = ground->space,
+                   .lloyd_index = lloyd_index,
+                   .space = lloyd_index->space,
                    .state = {.kernels = run->resources.kernels,
                              .points = points,
-                             .norm = ground->norm,
+                             .norm = lloyd_index->norm,
                              .centers = run_alloc(run, capacity, points->features * sizeof(double)),
                              .order = RUN_NEW(run, uint32_t, capacity),
                              .labels = RUN_NEW(run, uint32_t, points->count),
@@ -234,12 +234,12 @@ static double cost_from_sums(Lloyd *lloyd) {
   const Assignment *state = &lloyd->state;
   size_t features = state->points->features;
   double *mean = scratch_of(&lloyd->buffers, 0);
-  double cost = lloyd->ground->scatter;
+  double cost = lloyd->lloyd_index->scatter;
   for (size_t j = 0; j < state->k; j++) {
     sums_mean(&lloyd->sums, j, mean, NULL);
     cost += sums_weight(&lloyd->sums, j) *
             (distance_between(mean, state->centers + j * features, features, NORM_SQUARED) -
-             distance_between(mean, lloyd->ground->origin, features, NORM_SQUARED));
+             distance_between(mean, lloyd->lloyd_index->origin, features, NORM_SQUARED));
   }
   return cost;
 }
@@ -247,10 +247,10 @@ static double cost_from_sums(Lloyd *lloyd) {
 double lloyd_cost(Lloyd *lloyd) {
   const Assignment *state = &lloyd->state;
   if (!run_ok(lloyd->run)) return 0;
-  if (lloyd->ground->origin && state->points->count > 8 * state->k) {
+  if (lloyd->lloyd_index->origin && state->points->count > 8 * state->k) {
     double cost = cost_from_sums(lloyd);
     /* Below this, too many digits have cancelled. */
-    if (cost > 1e-6 * lloyd->ground->scatter) return cost;
+    if (cost > 1e-6 * lloyd->lloyd_index->scatter) return cost;
   }
   return measure_to_centers(lloyd->run, state->points, state->labels, state->centers, state->norm,
                             NULL);

@@ -16,7 +16,7 @@ typedef struct Limits {
 /* After any call that succeeds, no cluster is empty and each label is the nearest centre. */
 typedef struct Lloyd {
   Run *run;
-  const Ground *ground;
+  const LloydIndex *lloyd_index;
   const Space *space;
   Assignment state;
   Assigner *assigner;
@@ -36,7 +36,7 @@ typedef struct Lloyd {
 } Lloyd;
 
 /* For up to `capacity` centres; NULL on failure. */
-Lloyd *lloyd_new(Run *run, const Ground *ground, size_t capacity);
+Lloyd *lloyd_new(Run *run, const LloydIndex *lloyd_index, size_t capacity);
 /* Starts from centres in the space. */
 bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k);
 /* Starts from centres in the data's own units, and keeps `reported` in those units. From here on

@@ -8,7 +8,7 @@ enum { FEATURES_AT_ONCE = 4, SMALL_SORT_ROWS = 100000 };
 
 /* Of one cluster and one feature. */
 typedef struct Marker {
-  Wide below; /* the weight of the members before its place */
+  DoubleDouble below; /* the weight of the members before its place */
   uint32_t place, point;
   double value; /* of that point, which need not be a member */
   double median;
@@ -92,12 +92,12 @@ static void sort_features(void *context, Run *run, size_t index) {
 
 static void count_below(Marker *marker, uint32_t point, double value, double weight) {
   bool precedes = (value < marker->value) | ((value == marker->value) & (point < marker->point));
-  marker->below = wide_add_double(marker->below, weight * precedes);
+  marker->below = dd_add_double(marker->below, weight * precedes);
 }
 
 /* By how much that weight is more than half the cluster's. */
-static double beyond_half(Wide below, Wide total) {
-  return wide_value(wide_subtract(wide_add(below, below), total));
+static double beyond_half(DoubleDouble below, DoubleDouble total) {
+  return dd_value(dd_subtract(dd_add(below, below), total));
 }
 
 /* The last member's place before `place`, or 0 if there is none. */
@@ -114,16 +114,16 @@ static void walk_to_median(const Medians *medians, size_t feature, size_t cluste
   const Points *points = medians->state->points;
   const uint32_t *order = medians->orders + feature * points->count;
   const uint32_t *labels = medians->state->labels;
-  Wide total = sums_tally(medians->sums, cluster)->weight;
+  DoubleDouble total = sums_tally(medians->sums, cluster)->weight;
   size_t place = marker->place;
   while (place > 0 && beyond_half(marker->below, total) > 0) {
     place = member_before(order, labels, cluster, place);
     if (labels[order[place]] == cluster)
-      marker->below = wide_add_double(marker->below, -points_weight(points, order[place]));
+      marker->below = dd_add_double(marker->below, -points_weight(points, order[place]));
   }
   for (; place + 1 < points->count; place++) {
     if (labels[order[place]] != cluster) continue;
-    Wide through = wide_add_double(marker->below, points_weight(points, order[place]));
+    DoubleDouble through = dd_add_double(marker->below, points_weight(points, order[place]));
     if (beyond_half(through, total) > 0) break;
     marker->below = through;
   }

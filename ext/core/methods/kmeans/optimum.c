@@ -11,7 +11,7 @@
 /* Sums of w, w·x and w·x² up to a point. They start from the median, in both directions, so that
  * outliers leave the sums of the other points intact. */
 typedef struct Prefix {
-  Wide weight, sum, squares;
+  DoubleDouble weight, sum, squares;
 } Prefix;
 
 typedef struct Path {
@@ -34,11 +34,11 @@ typedef struct Line {
 } Line;
 
 static Prefix extend_prefix(const Line *line, Prefix prefix, size_t point, double sign) {
-  Wide weight = {sign * points_weight(line->points, point), 0};
-  Wide value = exact_sum(points_value(line->points, point, 0), -line->origin);
-  Wide term = wide_multiply(weight, value);
-  return (Prefix){wide_add(prefix.weight, weight), wide_add(prefix.sum, term),
-                  wide_add(prefix.squares, wide_multiply(term, value))};
+  DoubleDouble weight = {sign * points_weight(line->points, point), 0};
+  DoubleDouble value = exact_sum(points_value(line->points, point, 0), -line->origin);
+  DoubleDouble term = dd_multiply(weight, value);
+  return (Prefix){dd_add(prefix.weight, weight), dd_add(prefix.sum, term),
+                  dd_add(prefix.squares, dd_multiply(term, value))};
 }
 
 static void add_up_prefixes(Line *line) {
@@ -54,11 +54,11 @@ static void add_up_prefixes(Line *line) {
 
 static size_t median_point(const Line *line, size_t first, size_t end) {
   if (!line->points->weights) return (first + end - 1) / 2;
-  Wide start = line->prefixes[first].weight;
-  double half = wide_difference(line->prefixes[end].weight, start) / 2;
+  DoubleDouble start = line->prefixes[first].weight;
+  double half = dd_difference(line->prefixes[end].weight, start) / 2;
   for (end--; first < end;) {
     size_t middle = (first + end) / 2;
-    if (wide_difference(line->prefixes[middle + 1].weight, start) >= half)
+    if (dd_difference(line->prefixes[middle + 1].weight, start) >= half)
       end = middle;
     else
       first = middle + 1;
@@ -66,8 +66,8 @@ static size_t median_point(const Line *line, size_t first, size_t end) {
   return first;
 }
 
-static Wide above_less_below(Wide first, Wide middle, Wide end) {
-  return wide_subtract(wide_subtract(end, middle), wide_subtract(middle, first));
+static DoubleDouble above_less_below(DoubleDouble first, DoubleDouble middle, DoubleDouble end) {
+  return dd_subtract(dd_subtract(end, middle), dd_subtract(middle, first));
 }
 
 static double deviation_cost(const Line *line, size_t first, size_t end) {
@@ -75,9 +75,9 @@ static double deviation_cost(const Line *line, size_t first, size_t end) {
   const Prefix *a = line->prefixes + first;
   const Prefix *m = line->prefixes + median;
   const Prefix *b = line->prefixes + end;
-  Wide value = exact_sum(points_value(line->points, median, 0), -line->origin);
-  Wide shift = wide_multiply(above_less_below(a->weight, m->weight, b->weight), value);
-  return wide_value(wide_subtract(above_less_below(a->sum, m->sum, b->sum), shift));
+  DoubleDouble value = exact_sum(points_value(line->points, median, 0), -line->origin);
+  DoubleDouble shift = dd_multiply(above_less_below(a->weight, m->weight, b->weight), value);
+  return dd_value(dd_subtract(above_less_below(a->sum, m->sum, b->sum), shift));
 }
 
 static double interval_cost(const Line *line, size_t first, size_t end) {
@@ -85,13 +85,13 @@ static double interval_cost(const Line *line, size_t first, size_t end) {
   if (line->norm == NORM_MANHATTAN) return deviation_cost(line, first, end);
   const Prefix *a = line->prefixes + first;
   const Prefix *b = line->prefixes + end;
-  double sum = wide_difference(b->sum, a->sum);
-  double squares = wide_difference(b->squares, a->squares);
-  double cost = squares - sum * (sum / wide_difference(b->weight, a->weight));
+  double sum = dd_difference(b->sum, a->sum);
+  double squares = dd_difference(b->squares, a->squares);
+  double cost = squares - sum * (sum / dd_difference(b->weight, a->weight));
   /* Doubles will do unless most of their digits have cancelled. */
   if (cost + line->price > 1e-5 * squares) return cost;
-  return wide_scatter(wide_subtract(b->weight, a->weight), wide_subtract(b->sum, a->sum),
-                      wide_subtract(b->squares, a->squares));
+  return wide_scatter(dd_subtract(b->weight, a->weight), dd_subtract(b->sum, a->sum),
+                      dd_subtract(b->squares, a->squares));
 }
 
 static bool later_start_wins(const Line *line, size_t later, size_t earlier, size_t end) {
@@ -199,14 +199,14 @@ static void close_in(Line *line, Path *few, Path *many, Path *trial, size_t k) {
 static double interval_center(const Line *line, size_t first, size_t end) {
   if (line->norm == NORM_MANHATTAN)
     return points_value(line->points, median_point(line, first, end), 0);
-  Wide weight = {0};
-  Wide sum = {0};
+  DoubleDouble weight = {0};
+  DoubleDouble sum = {0};
   for (size_t i = first; i < end; i++) {
-    weight = wide_add_double(weight, points_weight(line->points, i));
-    sum = wide_add(sum,
-                   exact_product(points_weight(line->points, i), points_value(line->points, i, 0)));
+    weight = dd_add_double(weight, points_weight(line->points, i));
+    sum = dd_add(sum,
+                 exact_product(points_weight(line->points, i), points_value(line->points, i, 0)));
   }
-  return wide_divide(sum, weight).high;
+  return dd_divide(sum, weight).high;
 }
 
 bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double *centers) {

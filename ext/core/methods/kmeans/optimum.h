@@ -4,7 +4,7 @@
 
 #include "core/data/points.h"
 
-/* The points must be collapsed, and so ascending. Writes the k centres, in order. Under
+/* The points must be deduplicated, and so ascending. Writes the k centres, in order. Under
  * Manhattan distance each is one of the points. */
 bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double *centers);
 

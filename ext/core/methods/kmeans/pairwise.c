@@ -46,10 +46,10 @@ typedef struct Chain {
   double *scores;           /* per cluster */
 } Chain;
 
-bool suits_pairwise(const Ground *ground, size_t k) {
-  size_t count = ground->points->count;
-  size_t features = ground->points->features;
-  return ground->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
+bool suits_pairwise(const LloydIndex *lloyd_index, size_t k) {
+  size_t count = lloyd_index->points->count;
+  size_t features = lloyd_index->points->features;
+  return lloyd_index->norm == NORM_SQUARED && k <= MOST_PAIRED_K &&
          count <= smaller_size(MOST_PAIRED, PAIRED_PER_FEATURE * features) &&
          count <= PAIRED_PER_CLUSTER * (k + 2);
 }
@@ -95,7 +95,7 @@ static inline PairedCluster changed_cluster(const Chain *chain, size_t index, si
 /* `from` may be NO_POINT. */
 static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
   const Measure *measure = &chain->pairing->measure;
-  const double *row = square_row(&measure->given, point);
+  const double *row = matrix_row(&measure->given, point);
   const size_t sides[] = {to, from};
   for (size_t side = 0; side < 2 && sides[side] != NO_POINT; side++) {
     double sign = side ? -1 : 1;
@@ -285,27 +285,29 @@ static void run_chain(void *context, Run *run, size_t index) {
   run_release(run, mark);
 }
 
-bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, double *centers) {
+bool search_pairwise(Run *run, const LloydIndex *lloyd_index, Random *random, size_t k,
+                     double *centers) {
   size_t mark = run_mark(run);
-  Points weighted = *ground->points;
+  Points weighted = *lloyd_index->points;
   size_t count = weighted.count;
   points_add_weights(run, &weighted);
   Pairing pairing = {{run->resources.kernels,
                       {.count = count, .weights = weighted.weights},
                       .metric = &precomputed_metric},
-                     metric_has(ground->space->rules.metric, METRIC_IS_SPHERICAL),
+                     metric_has(lloyd_index->space->rules.metric, METRIC_IS_SPHERICAL),
                      k,
                      .depth = smaller_size(2 + k / 10, 2 + (count - k) / 16),
                      .breaths = 8 + smaller_size(k, count - k) / 2,
                      .seed = random_bits(random),
                      .labels = RUN_NEW(run, uint32_t, PAIRED_CHAINS * count)};
-  if (!square_of_points(run, ground->points, NORM_SQUARED, FOLD_SUM, 1, &pairing.measure.given) ||
+  if (!matrix_of_points(run, lloyd_index->points, NORM_SQUARED, FOLD_SUM, 1,
+                        &pairing.measure.given) ||
       !parallel_runs(run, PAIRED_CHAINS, pairing.breaths * count * (count / 4 + 20 * k), true,
                      run_chain, &pairing))
     return false;
   const uint32_t *labels =
       pairing.labels + two_least(pairing.costs, PAIRED_CHAINS, 1).index * count;
-  cluster_means(run, ground->space, ground->points, labels, k, centers);
+  cluster_means(run, lloyd_index->space, lloyd_index->points, labels, k, centers);
   run_release(run, mark);
   return run_ok(run);
 }

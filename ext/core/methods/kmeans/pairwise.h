@@ -5,10 +5,11 @@
 #define CLUSTERING_PAIRWISE_H
 
 #include "core/base/random.h"
-#include "core/methods/kmeans/ground.h"
+#include "core/methods/kmeans/lloyd_index.h"
 
-bool suits_pairwise(const Ground *ground, size_t k);
+bool suits_pairwise(const LloydIndex *lloyd_index, size_t k);
 /* Writes k centres, in the space. k must be at least 2, and below the number of points. */
-bool search_pairwise(Run *run, const Ground *ground, Random *random, size_t k, double *centers);
+bool search_pairwise(Run *run, const LloydIndex *lloyd_index, Random *random, size_t k,
+                     double *centers);
 
 #endif

@@ -4,14 +4,15 @@
 enum { TILE = LANES < 8 ? LANES : 8 };
 
 /* The dot products of a row with TILE centres. Centres are padded with zeros to whole vectors. */
-INLINE Ints dots_with_centers(const Screen *screen, const Code *code, const uint32_t *slots) {
+INLINE Ints dots_with_centers(const Screen *screen, const QuantizedRow *quantized,
+                              const uint32_t *slots) {
   const int16_t *centers[TILE];
   Ints sums[LANES];
   UNROLLED for (size_t c = 0; c < LANES; c++) sums[c] = all_ints(0);
   UNROLLED for (size_t c = 0; c < TILE; c++) centers[c] =
       screen->center_values + slots[c] * screen->center_stride;
   for (size_t at = 0; at < 2 * screen->pairs; at += 2 * (size_t)LANES) {
-    Ints values = load_ints(code->values + at);
+    Ints values = load_ints(quantized->values + at);
     UNROLLED for (size_t c = 0; c < TILE; c++) sums[c] +=
         multiply_pairs(values, load_ints(centers[c] + at));
   }
@@ -25,14 +26,14 @@ INLINE Ints dots_with_centers(const Screen *screen, const Code *code, const uint
   return sums[0];
 }
 
-INLINE size_t list_centers_in_reach(const Screen *screen, const float *lower, float reach,
-                                    uint32_t *list) {
+INLINE size_t list_candidate_centers(const Screen *screen, const float *lower, float upper_bound,
+                                     uint32_t *list) {
   size_t count = 0;
   for (size_t first = 0; first < screen->k; first += 64) {
     uint64_t bits = 0;
     UNROLLED for (size_t offset = 0; offset < 64; offset += LANES) {
       Ints open = load_floats(lower + first + offset) <=
-                  reach + load_floats(screen->group_drift + first + offset);
+                  upper_bound + load_floats(screen->group_drift + first + offset);
       bits |= (uint64_t)mask_bits(open) << offset;
     }
     if (screen->k - first < 64) bits &= ((uint64_t)1 << (screen->k - first)) - 1;
@@ -54,8 +55,9 @@ typedef struct CenterWork {
   uint32_t rows[SCREEN_STAGE_ROWS], lengths[SCREEN_STAGE_ROWS];
 } CenterWork;
 
-INLINE const Code *staged_code(const CenterWork *work, size_t index) {
-  return (const Code *)(work->block->codes + work->rows[index] * work->screen->code_size);
+INLINE const QuantizedRow *staged_row(const CenterWork *work, size_t index) {
+  return (const QuantizedRow *)(work->block->quantized_rows +
+                                work->rows[index] * work->screen->quantized_size);
 }
 
 INLINE void stage_row(CenterWork *work, size_t row) {
@@ -64,14 +66,15 @@ INLINE void stage_row(CenterWork *work, size_t row) {
   int32_t own = work->block->slots[row];
   /* This puts the row's own centre on the list. */
   lower[own] = -INFINITY;
-  float reach = work->block->upper[row] + screen->center_drift[own];
-  size_t length = list_centers_in_reach(screen, lower, reach, work->slots + work->tiles * TILE);
+  float upper_bound = work->block->upper[row] + screen->center_drift[own];
+  size_t length =
+      list_candidate_centers(screen, lower, upper_bound, work->slots + work->tiles * TILE);
   if (length == 1) return;
   work->rows[work->count] = (uint32_t)row;
   work->lengths[work->count] = (uint32_t)length;
   work->tiles += divide_up(length, TILE);
-  for (size_t at = 0; at < screen->code_size; at += 64)
-    __builtin_prefetch((const char *)staged_code(work, work->count) + at);
+  for (size_t at = 0; at < screen->quantized_size; at += 64)
+    __builtin_prefetch((const char *)staged_row(work, work->count) + at);
   work->count++;
 }
 
@@ -84,7 +87,7 @@ INLINE void multiply_staged(const CenterWork *work) {
          first += divide_up(work->lengths[i++], TILE) * TILE) {
       size_t end = first + smaller_size(offset + strip, work->lengths[i]);
       for (size_t at = first + offset; at < end; at += TILE) {
-        Ints dots = dots_with_centers(work->screen, staged_code(work, i), work->slots + at);
+        Ints dots = dots_with_centers(work->screen, staged_row(work, i), work->slots + at);
         memcpy(work->dots + at, &dots, TILE * sizeof(int32_t));
       }
     }
@@ -94,7 +97,7 @@ INLINE void multiply_staged(const CenterWork *work) {
 /* Renews the bounds of a row's listed centres. Returns the two least keys of each lane. */
 INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) {
   const Screen *screen = work->screen;
-  const Code *code = staged_code(work, index);
+  const QuantizedRow *quantized = staged_row(work, index);
   float *lower = work->block->lower + work->rows[index] * screen->k;
   Ints lanes = lane_numbers();
   Leaders leaders = no_leaders();
@@ -106,9 +109,9 @@ INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) 
       steps[c] = screen->center_steps[slots[c]];
       squares[c] = screen->center_squares[slots[c]];
     }
-    Ints keys = keys_of(screen, load_ints(work->dots + at), steps * (-2 * code->step),
-                        squares + code->square, load_ints(slots));
-    Floats bounds = least_distance(screen, keys, all_floats(code->step));
+    Ints keys = keys_of(screen, load_ints(work->dots + at), steps * (-2 * quantized->step),
+                        squares + quantized->square, load_ints(slots));
+    Floats bounds = least_distance(screen, keys, all_floats(quantized->step));
     UNROLLED for (size_t c = 0; c < TILE; c++) lower[slots[c]] =
         bounds[c] + screen->group_drift[slots[c]];
     leaders = add_leader(leaders, select_ints(lanes < (int32_t)smaller_size(end - at, TILE), keys,
@@ -129,7 +132,7 @@ INLINE size_t settle_staged(const CenterWork *work, uint32_t *listed) {
       leaders = add_leader(leaders, all_ints(lanes.best[c]));
       leaders.second = min_ints(leaders.second, all_ints(lanes.second[c]));
     }
-    Floats step = all_floats(staged_code(work, i)->step);
+    Floats step = all_floats(staged_row(work, i)->step);
     float upper = greatest_distance(screen, leaders.best, step)[0];
     uint32_t unsure = least_distance(screen, leaders.second, step)[0] <= upper;
     uint32_t row = work->rows[i];

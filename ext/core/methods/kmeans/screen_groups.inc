@@ -8,19 +8,20 @@ typedef struct GroupWork {
   const ScreenBlock *block;
   uint32_t *unsettled, *batch;
   /* With several groups only, an item per row of the block. */
-  float *reach;       /* the upper bound of an unsettled row; minus infinity for the others */
+  float *upper_bound; /* the upper bound of an unsettled row; minus infinity for the others */
   int32_t *own_group; /* of an unsettled row; -1 for the others */
   int32_t *best, *second;
   int32_t *words; /* the codes of LANES rows, transposed */
 } GroupWork;
 
-INLINE const char *code_of(const GroupWork *work, size_t row) {
-  return work->block->codes + row * work->screen->code_size;
+INLINE const char *quantized_of(const GroupWork *work, size_t row) {
+  return work->block->quantized_rows + row * work->screen->quantized_size;
 }
 
-INLINE Ints group_in_reach(const GroupWork *work, size_t group, size_t row, Floats reach) {
+INLINE Ints group_may_be_nearer(const GroupWork *work, size_t group, size_t row,
+                                Floats upper_bound) {
   const float *lower = work->block->lower + group * work->screen->block_rows;
-  return load_floats(lower + row) <= reach + work->screen->group_drift[group];
+  return load_floats(lower + row) <= upper_bound + work->screen->group_drift[group];
 }
 
 INLINE size_t list_unsettled(const GroupWork *work, size_t groups) {
@@ -31,14 +32,15 @@ INLINE size_t list_unsettled(const GroupWork *work, size_t groups) {
     UNROLLED for (size_t offset = 0; offset < 64; offset += LANES) {
       size_t row = first + offset;
       Ints slots = load_ints(work->block->slots + row);
-      Floats reach =
+      Floats upper_bound =
           load_floats(work->block->upper + row) + look_up(screen->center_drift, screen->k, slots);
       Ints open = all_ints(0);
       for (size_t group = 0; group < groups; group++)
-        open |= group_in_reach(work, group, row, reach);
+        open |= group_may_be_nearer(work, group, row, upper_bound);
       bits |= (uint64_t)mask_bits(open) << offset;
       if (groups == 1) continue;
-      store_ints(work->reach + row, select_ints(open, (Ints)reach, (Ints)all_floats(-INFINITY)));
+      store_ints(work->upper_bound + row,
+                 select_ints(open, (Ints)upper_bound, (Ints)all_floats(-INFINITY)));
       store_ints(work->own_group + row, slots >> screen->group_shift | ~open);
       store_ints(work->best + row, no_leaders().best);
       store_ints(work->second + row, no_leaders().second);
@@ -55,7 +57,7 @@ INLINE size_t list_batch(const GroupWork *work, size_t group) {
     uint64_t bits = 0;
     UNROLLED for (size_t offset = 0; offset < 64; offset += LANES) {
       size_t row = first + offset;
-      Ints open = group_in_reach(work, group, row, load_floats(work->reach + row)) |
+      Ints open = group_may_be_nearer(work, group, row, load_floats(work->upper_bound + row)) |
                   (load_ints(work->own_group + row) == (int32_t)group);
       bits |= (uint64_t)mask_bits(open) << offset;
     }
@@ -66,17 +68,18 @@ INLINE size_t list_batch(const GroupWork *work, size_t group) {
 }
 
 /* `rows` is in a list that ends at `end`, whose later codes are fetched meanwhile. */
-INLINE void transpose_codes(const GroupWork *work, const uint32_t *rows, const uint32_t *end) {
+INLINE void transpose_quantized(const GroupWork *work, const uint32_t *rows, const uint32_t *end) {
   if (end - rows > FETCH_AHEAD) {
     UNROLLED for (size_t r = 0; r < LANES; r++) {
-      __builtin_prefetch(code_of(work, rows[FETCH_AHEAD + r]));
-      __builtin_prefetch(code_of(work, rows[FETCH_AHEAD + r]) + work->screen->code_size - 1);
+      __builtin_prefetch(quantized_of(work, rows[FETCH_AHEAD + r]));
+      __builtin_prefetch(quantized_of(work, rows[FETCH_AHEAD + r]) + work->screen->quantized_size -
+                         1);
     }
   }
-  for (size_t word = 0; word < CODE_HEADER_WORDS + work->screen->pairs; word += LANES) {
+  for (size_t word = 0; word < QUANTIZED_HEADER_WORDS + work->screen->pairs; word += LANES) {
     Ints vectors[LANES];
     UNROLLED for (size_t r = 0; r < LANES; r++) vectors[r] =
-        load_ints(code_of(work, rows[r]) + 4 * word);
+        load_ints(quantized_of(work, rows[r]) + 4 * word);
     UNROLLED for (size_t stage = LANES; stage > 1; stage /= 2) {
       Ints halves[LANES / 2][2];
       UNROLLED for (size_t v = 0; v < LANES / 2; v++)
@@ -97,7 +100,7 @@ INLINE Ints pair_products(const GroupWork *work, size_t slot, size_t pair) {
   int32_t center;
   memcpy(&center, work->screen->center_values + slot * work->screen->center_stride + 2 * pair,
          sizeof center);
-  return multiply_pairs(load_ints(work->words + (CODE_HEADER_WORDS + pair) * LANES),
+  return multiply_pairs(load_ints(work->words + (QUANTIZED_HEADER_WORDS + pair) * LANES),
                         all_ints(center));
 }
 
@@ -140,7 +143,7 @@ INLINE void screen_group(const GroupWork *work, size_t group) {
   float *lower = work->block->lower + group * screen->block_rows;
   size_t count = list_batch(work, group);
   for (const uint32_t *rows = work->batch; rows < work->batch + count; rows += LANES) {
-    transpose_codes(work, rows, work->batch + count);
+    transpose_quantized(work, rows, work->batch + count);
     Leaders own = group_leaders(work, group);
     Floats bounds =
         least_distance(screen, own.best, transposed_steps(work)) + screen->group_drift[group];
@@ -185,12 +188,12 @@ INLINE size_t screen_groups_of(const GroupWork *work, size_t groups, uint32_t *l
   size_t changes = 0;
   for (size_t i = 0; i < count; i += LANES) {
     const uint32_t *rows = work->unsettled + i;
-    if (groups == 1) transpose_codes(work, rows, work->unsettled + count);
+    if (groups == 1) transpose_quantized(work, rows, work->unsettled + count);
     Leaders leaders = groups == 1 ? group_leaders(work, 0) : leaders_of_rows(work, rows);
     Floats steps = transposed_steps(work);
     if (groups > 1) {
       UNROLLED for (size_t r = 0; r < LANES; r++) steps[r] =
-          ((const Code *)code_of(work, rows[r]))->step;
+          ((const QuantizedRow *)quantized_of(work, rows[r]))->step;
     }
     uint32_t bits = settle_rows(work, groups, rows, leaders, steps);
     for (bits &= (1U << smaller_size(count - i, LANES)) - 1; bits; bits &= bits - 1) {
@@ -213,7 +216,7 @@ static TARGET size_t screen_by_groups(const Screen *shared_screen, const ScreenB
                           .block = &block,
                           .unsettled = scratch,
                           .batch = (uint32_t *)arrays + length,
-                          .reach = (float *)arrays + 2 * length,
+                          .upper_bound = (float *)arrays + 2 * length,
                           .own_group = arrays + 3 * length,
                           .best = arrays + 4 * length,
                           .second = arrays + 5 * length,

@@ -22,13 +22,13 @@ enum {
   POLISHED_CLUSTER_SIZE = 2000,
   SMALL_LEVEL_CELLS = 400000
 };
-#define ROUGH_TOL 1e-4
+#define COARSE_TOL 1e-4
 #define FINE_TOL 2e-5
 /* Where one pass over the points is long, fewer chains and breaths share this many operations. */
 #define PASS_BUDGET 2e10
 
 typedef struct Search {
-  const Ground *whole;
+  const LloydIndex *whole;
   const Points *points;
   Norm norm;
   size_t k;
@@ -39,8 +39,8 @@ typedef struct Search {
   bool unanimous; /* independent chains have all reached one solution */
 
   /* The round in progress. */
-  const Ground *level;
-  Odds odds; /* of the chains' own summaries */
+  const LloydIndex *level;
+  InclusionProbabilities probabilities; /* of the chains' own summaries */
   size_t summary_size;
   Effort effort;
   uint64_t seed;
@@ -52,12 +52,12 @@ static void start_chain(void *context, Run *run, size_t chain) {
   Random random = random_stream(search->seed, chain);
   size_t mark = run_mark(run);
   Points summary = {0};
-  Ground own;
+  LloydIndex own;
   if (search->importance &&
-      !summarize_points(run, search->points, &search->odds, &random, &summary))
+      !summarize_points(run, search->points, &search->probabilities, &random, &summary))
     return;
-  const Ground *level = summary.count > search->k ? &own : search->whole;
-  if (level == &own && !ground_new(run, search->whole->space, &summary, true, &own)) return;
+  const LloydIndex *level = summary.count > search->k ? &own : search->whole;
+  if (level == &own && !lloyd_index_new(run, search->whole->space, &summary, true, &own)) return;
   seed_centers(run, level->points, search->norm, SEEDING_KMEANS_PLUS_PLUS, &random, search->k,
                solution->centers);
   breathe(run, level, search->k, search->effort, &random, solution);
@@ -99,7 +99,7 @@ static void keep_best(Search *search, size_t count) {
   search->chains = kept;
 }
 
-static void settle_on(Run *run, Search *search, const Ground *level, Effort effort,
+static void settle_on(Run *run, Search *search, const LloydIndex *level, Effort effort,
                       size_t survivors) {
   search->level = level;
   run_round(run, search, continue_chain, level->points->count, effort);
@@ -128,17 +128,19 @@ static Effort long_effort(const Search *search, double tol) {
 static void search_directly(Run *run, Search *search) {
   size_t wanted = search->k <= 50 ? FEWEST_CHAINS : search->k <= 100 ? 2 : 1;
   search->chains = affordable(search, MOST_BREATHS * search->points->count, wanted);
-  run_round(run, search, start_chain, search->points->count, long_effort(search, ROUGH_TOL));
+  run_round(run, search, start_chain, search->points->count, long_effort(search, COARSE_TOL));
 }
 
 static void settle_on_summary(Run *run, Search *search, size_t size) {
   size_t mark = run_mark(run);
-  Odds odds;
+  InclusionProbabilities probabilities;
   Points summary;
-  Ground level;
-  if (odds_new(run, search->points->count, search->importance, size, &odds) &&
-      summarize_points(run, search->points, &odds, search->random, &summary) &&
-      summary.count > search->k && ground_new(run, search->whole->space, &summary, true, &level))
+  LloydIndex level;
+  if (inclusion_probabilities_new(run, search->points->count, search->importance, size,
+                                  &probabilities) &&
+      summarize_points(run, search->points, &probabilities, search->random, &summary) &&
+      summary.count > search->k &&
+      lloyd_index_new(run, search->whole->space, &summary, true, &level))
     settle_on(run, search, &level, (Effort){.tol = FINE_TOL}, larger_size(2, search->chains / 3));
   run_release(run, mark);
 }
@@ -146,11 +148,12 @@ static void settle_on_summary(Run *run, Search *search, size_t size) {
 static void search_by_summaries(Run *run, Search *search) {
   size_t count = search->points->count;
   size_t size = search->summary_size;
-  Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, ROUGH_TOL};
+  Effort exploring = {smaller_size(2 + search->k / 4, MOST_BREATHS), 2, COARSE_TOL};
   size_t chains = smaller_size(count / size / 2 * 2, FEWEST_CHAINS + 2 * search->k);
   chains = larger_size(FEWEST_CHAINS, smaller_size(chains, MOST_CHAINS));
   search->chains = affordable(search, exploring.breaths * size, chains);
-  if (!odds_new(run, count, search->importance, size, &search->odds)) return;
+  if (!inclusion_probabilities_new(run, count, search->importance, size, &search->probabilities))
+    return;
   run_round(run, search, start_chain, size, exploring);
   if (count / 4 > size) size = smaller_size(SUMMARY_GROWTH * size, count / 4);
   for (; size <= count / 4 && search->chains > 1 && run_ok(run); size *= SUMMARY_GROWTH)
@@ -162,23 +165,24 @@ static void search_by_summaries(Run *run, Search *search) {
 /* Lloyd's iterations would stop short of what single transfers still gain in small clusters. */
 static void polish(Run *run, const Search *search, double *centers) {
   Lloyd *lloyd = lloyd_new(run, search->whole, search->k);
-  Survey survey;
-  if (!lloyd || !survey_new(&survey, lloyd) || !lloyd_start(lloyd, centers, search->k) ||
+  TwoNearest two_nearest;
+  if (!lloyd || !two_nearest_new(&two_nearest, lloyd) || !lloyd_start(lloyd, centers, search->k) ||
       !lloyd_iterate(lloyd, (Limits){100, 0}))
     return;
-  transfer_points(&survey);
+  transfer_points(&two_nearest);
   memcpy(centers, lloyd->state.centers, search->k * search->points->features * sizeof *centers);
 }
 
-bool search_centers(Run *run, const Ground *ground, Random *random, size_t k, double *centers) {
-  const Points *points = ground->points;
+bool search_centers(Run *run, const LloydIndex *lloyd_index, Random *random, size_t k,
+                    double *centers) {
+  const Points *points = lloyd_index->points;
   size_t mark = run_mark(run);
   size_t size = larger_size(SUMMARY_PER_CENTER * k, SMALLEST_SUMMARY);
   size = larger_size(size, smaller_size(points->count / 40, 4 * size));
   bool summarizes = points->count > 2 * size;
-  Search search = {.whole = ground,
+  Search search = {.whole = lloyd_index,
                    .points = points,
-                   .norm = ground->norm,
+                   .norm = lloyd_index->norm,
                    .k = k,
                    .random = random,
                    .summary_size = size};

@@ -31,11 +31,11 @@ double *point_importance(Run *run, const Points *points, Norm norm, size_t k, si
   double *centers = run_alloc(run, k, points->features * sizeof(double));
   if (!centers) return NULL;
   points_copy_row(points, points->count / 2, centers);
-  Odds odds;
+  InclusionProbabilities probabilities;
   Points sample;
   if (!weigh_points(run, points, norm, centers, 1, importance) ||
-      !odds_new(run, points->count, importance, size, &odds) ||
-      !summarize_points(run, points, &odds, random, &sample) ||
+      !inclusion_probabilities_new(run, points->count, importance, size, &probabilities) ||
+      !summarize_points(run, points, &probabilities, random, &sample) ||
       !seed_centers(run, &sample, norm, SEEDING_KMEANS_PLUS_PLUS, random, k, centers) ||
       !weigh_points(run, points, norm, centers, k, importance))
     return NULL;
@@ -43,14 +43,14 @@ double *point_importance(Run *run, const Points *points, Norm norm, size_t k, si
   return importance;
 }
 
-bool summarize_points(Run *run, const Points *points, const Odds *odds, Random *random,
-                      Points *summary) {
+bool summarize_points(Run *run, const Points *points, const InclusionProbabilities *probabilities,
+                      Random *random, Points *summary) {
   Draw draw;
   *summary = (Points){0};
-  if (!draw_points(run, points, odds, random, &draw) ||
+  if (!draw_points(run, points, probabilities, random, &draw) ||
       !points_of_draw(run, points, &draw, summary))
     return false;
   run_free(run, draw.points);
-  run_free(run, points_collapse(run, summary, 0));
+  run_free(run, points_deduplicate(run, summary, 0));
   return run_ok(run);
 }

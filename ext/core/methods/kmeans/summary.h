@@ -11,8 +11,8 @@
 double *point_importance(Run *run, const Points *points, Norm norm, size_t k, size_t size,
                          Random *random);
 
-/* A draw of the points, collapsed. */
-bool summarize_points(Run *run, const Points *points, const Odds *odds, Random *random,
-                      Points *summary);
+/* A draw of the points, deduplicated. */
+bool summarize_points(Run *run, const Points *points, const InclusionProbabilities *probabilities,
+                      Random *random, Points *summary);
 
 #endif

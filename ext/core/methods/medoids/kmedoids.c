@@ -37,7 +37,7 @@ typedef struct MedoidSearch {
   uint64_t seed;
   size_t sample; /* 0 if each start takes every point */
   bool nests;    /* each sample gets a whole search, not one start */
-  Odds odds;
+  InclusionProbabilities probabilities;
   uint32_t *medoids; /* per start */
   double *costs;
   uint32_t *order;
@@ -125,7 +125,7 @@ static void run_start(void *context, Run *run, size_t index) {
   size_t mark = run_mark(run);
   Draw draw;
   Measure part;
-  if (!draw_points(run, &search->measure->points, &search->odds, &random, &draw) ||
+  if (!draw_points(run, &search->measure->points, &search->probabilities, &random, &draw) ||
       !measure_of_draw(run, for_scattered(search), &draw, &part))
     return;
   if (draw.count < search->k)
@@ -193,17 +193,19 @@ static bool settle_starts(Run *run, MedoidSearch *search, size_t starts) {
 }
 
 /* Half by weight and half evenly, so that heavy rows cannot crowd out the rest. */
-static bool plan_samples(Run *run, const Points *points, size_t size, Odds *odds) {
+static bool plan_samples(Run *run, const Points *points, size_t size,
+                         InclusionProbabilities *probabilities) {
   double total = points_total_weight(points);
   double *importance = RUN_NEW(run, double, points->count);
   for (size_t i = 0; importance && i < points->count; i++)
     importance[i] = points_weight(points, i) / total + 1 / (double)points->count;
-  return importance && odds_new(run, points->count, importance, size, odds);
+  return importance &&
+         inclusion_probabilities_new(run, points->count, importance, size, probabilities);
 }
 
 static void find_most_central(Run *run, const Measure *measure, uint32_t *medoid) {
   size_t count = measure->points.count;
-  uint32_t *all = forest_new(run, count);
+  uint32_t *all = union_find_new(run, count);
   double *totals = RUN_NEW(run, double, count);
   PointList list = {all, count};
   if (run_ok(run) && total_distances(run, measure, list, list, 1, totals) &&
@@ -250,7 +252,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
   search.medoids = run_alloc(run, starts, k * sizeof(uint32_t));
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
-  if (search.sample) plan_samples(run, &measure->points, search.sample, &search.odds);
+  if (search.sample) plan_samples(run, &measure->points, search.sample, &search.probabilities);
   if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k)) ||
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;

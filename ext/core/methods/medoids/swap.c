@@ -17,10 +17,10 @@ typedef struct Standing {
   bool is_medoid;
 } Standing;
 
-typedef struct Offer {
+typedef struct SwapCost {
   double change;
   uint32_t point, replaces;
-} Offer;
+} SwapCost;
 
 typedef struct Swapper {
   Run *run;
@@ -32,7 +32,7 @@ typedef struct Swapper {
   double *limits; /* the raw distance to the second nearest: a point farther than that is unmoved */
   double *losses; /* per medoid: what its points would lose without it */
   double cost;
-  Offer offers[MOST_AT_ONCE];
+  SwapCost swaps[MOST_AT_ONCE];
   uint32_t moved[2]; /* the medoid that left, and the one that came */
   Scratch scratch;
 } Swapper;
@@ -64,8 +64,8 @@ static void renew_standings(void *context, Chunk chunk) {
   for (size_t first = chunk.first * BLOCK_ROWS; first < chunk.end * BLOCK_ROWS;
        first += BLOCK_ROWS) {
     double distances[BLOCK_ROWS];
-    uint64_t bits = measure_sift(measure, left, first, swapper->limits, distances) |
-                    measure_sift(measure, came, first, swapper->limits, distances);
+    uint64_t bits = measure_within(measure, left, first, swapper->limits, distances) |
+                    measure_within(measure, came, first, swapper->limits, distances);
     for (; bits; bits &= bits - 1)
       renew_standing(swapper, first + (size_t)__builtin_ctzll(bits), chunk.worker);
   }
@@ -98,7 +98,8 @@ static inline double judge_block(const Swapper *swapper, Origin candidate, size_
   double distances[BLOCK_ROWS];
   double shared = 0;
   const Metric *metric = swapper->measure->metric;
-  for (uint64_t bits = measure_sift(swapper->measure, candidate, first, swapper->limits, distances);
+  for (uint64_t bits =
+           measure_within(swapper->measure, candidate, first, swapper->limits, distances);
        bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
     const Standing *standing = &swapper->standings[first + i];
@@ -114,11 +115,11 @@ static inline double judge_block(const Swapper *swapper, Origin candidate, size_
 
 /* A remote cluster's loss dwarfs any gain. But if the candidate averts all of it, the same terms
  * have been added in the same order, and cancel exactly. */
-static Offer best_replacement(const Swapper *swapper, const Replacement *replacements) {
-  Offer best = {.change = INFINITY};
+static SwapCost best_replacement(const Swapper *swapper, const Replacement *replacements) {
+  SwapCost best = {.change = INFINITY};
   for (uint32_t j = 0; j < swapper->k; j++) {
     double change = (swapper->losses[j] - replacements[j].averted) + replacements[j].incurred;
-    if (change < best.change) best = (Offer){.change = change, .replaces = j};
+    if (change < best.change) best = (SwapCost){.change = change, .replaces = j};
   }
   return best;
 }
@@ -128,13 +129,13 @@ static void judge_candidates(void *context, Chunk chunk) {
   const Measure *measure = swapper->measure;
   size_t k = swapper->k;
   size_t count = chunk.end - chunk.first;
-  Offer *offers = swapper->offers + chunk.first;
+  SwapCost *swaps = swapper->swaps + chunk.first;
   Replacement *replacements =
       (Replacement *)row_buffer(swapper, chunk.worker, CANDIDATES_PER_CHUNK);
   Origin origins[CANDIDATES_PER_CHUNK];
   double shared[CANDIDATES_PER_CHUNK] = {0};
   for (size_t c = 0; c < count; c++)
-    origins[c] = measure_origin(measure, offers[c].point, row_buffer(swapper, chunk.worker, c));
+    origins[c] = measure_origin(measure, swaps[c].point, row_buffer(swapper, chunk.worker, c));
   memset(replacements, 0, count * k * sizeof *replacements);
   for (size_t first = 0;
        first < measure->points.count && chunk_poll(chunk, BLOCK_ROWS * measure->points.features);
@@ -142,8 +143,8 @@ static void judge_candidates(void *context, Chunk chunk) {
     for (size_t c = 0; c < count; c++)
       shared[c] += judge_block(swapper, origins[c], first, replacements + c * k);
   for (size_t c = 0; c < count; c++) {
-    Offer best = best_replacement(swapper, replacements + c * k);
-    offers[c] = (Offer){shared[c] + best.change, offers[c].point, best.replaces};
+    SwapCost best = best_replacement(swapper, replacements + c * k);
+    swaps[c] = (SwapCost){shared[c] + best.change, swaps[c].point, best.replaces};
   }
 }
 
@@ -158,14 +159,14 @@ static void replace_medoid(Swapper *swapper, uint32_t index, uint32_t point) {
 
 /* Returns whether it swapped. Large losses can swamp a change, so the cost itself has the last
  * word. */
-static bool take_best_offer(Swapper *swapper, size_t count) {
+static bool make_best_swap(Swapper *swapper, size_t count) {
   const Points *points = &swapper->measure->points;
   if (!parallel_chunks(swapper->run, count, CANDIDATES_PER_CHUNK,
                        points->count * (2 + points->features / 4), judge_candidates, swapper))
     return false;
-  Offer best = {0};
+  SwapCost best = {0};
   for (size_t c = 0; c < count; c++)
-    if (swapper->offers[c].change < best.change) best = swapper->offers[c];
+    if (swapper->swaps[c].change < best.change) best = swapper->swaps[c];
   double cost = swapper->cost;
   if (!(best.change < -LEAST_GAIN * cost)) return false;
   replace_medoid(swapper, best.replaces, best.point);
@@ -195,10 +196,10 @@ static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t coun
     for (; batch < most && unswapped < count; unswapped++) {
       place = (place + step) % count;
       uint32_t point = candidates ? candidates[place] : (uint32_t)place;
-      if (!swapper->standings[point].is_medoid) swapper->offers[batch++].point = point;
+      if (!swapper->standings[point].is_medoid) swapper->swaps[batch++].point = point;
     }
     progress_note(&swapper->run->progress, "trying swaps", unswapped, count);
-    if (take_best_offer(swapper, batch)) unswapped = 0;
+    if (make_best_swap(swapper, batch)) unswapped = 0;
   }
   return swapper->cost < cost;
 }

@@ -73,7 +73,7 @@ static void classify_points(void *context, Chunk chunk) {
   for (size_t i = chunk.first; i < chunk.end; i++)
     work->partition->labels[i] = (uint32_t)mixture_classify(
         &work->panels, work->kernels, points_row(work->points, i, work->kernels, buffer),
-        buffer + work->points->features, (Belief *)work->partition->outputs + i);
+        buffer + work->points->features, (Posterior *)work->partition->outputs + i);
 }
 
 /* The rows are labelled by the mixture as a model will store it. */
@@ -96,7 +96,7 @@ static bool fit_mixture(Run *run, const Dataset *dataset, const Request *request
                   .figures[FIGURE_BIC] = mixture->criteria[CRITERION_BIC],
                   .flaws = mixture_flaws(mixture),
                   .details = mixture,
-                  .outputs = run_alloc(run, points->count, sizeof(Belief))};
+                  .outputs = run_alloc(run, points->count, sizeof(Posterior))};
   if (!run_ok(run)) return false;
   for (size_t j = 0; j < mixture->k; j++)
     space_restore(&dataset->space, partition->centers + j * features);
@@ -112,7 +112,7 @@ static bool fit_mixture(Run *run, const Dataset *dataset, const Request *request
                       classify_points, &work);
 }
 
-/* In the order of a Belief. */
+/* In the order of a Posterior. */
 static const Output mixture_outputs[] = {{"probability", OUTPUT_REAL},
                                          {"log_density", OUTPUT_REAL}};
 

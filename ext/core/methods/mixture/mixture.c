@@ -122,17 +122,17 @@ bool mixture_panels(Run *run, const Mixture *mixture, GaussianPanels *panels) {
 }
 
 size_t mixture_classify(const GaussianPanels *panels, const Kernels *kernels, const double *row,
-                        double *scratch, Belief *belief) {
+                        double *scratch, Posterior *posterior) {
   size_t k = panels->means.count;
   mixture_kernels(kernels)->score_row(panels, row, scratch, scratch + k + PANEL);
   size_t likeliest = index_of_greatest(scratch, k);
-  if (!belief) return likeliest;
+  if (!posterior) return likeliest;
   double greatest = scratch[likeliest];
   double total = 0;
   mixture_kernels(kernels)->exponentiate_row(scratch, k, greatest);
   for (size_t j = 0; j < k; j++) total += scratch[j];
   for (size_t j = 0; j < k; j++) scratch[j] /= total;
-  *belief = (Belief){scratch[likeliest], greatest + portable_log(total)};
+  *posterior = (Posterior){scratch[likeliest], greatest + portable_log(total)};
   return likeliest;
 }
 

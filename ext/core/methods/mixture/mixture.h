@@ -92,16 +92,16 @@ bool gaussians_new(Run *run, Gaussians *gaussians, const Mixture *mixture);
 void gaussians_set(Gaussians *gaussians, const Mixture *mixture, double *spare);
 
 /* What a mixture says about one row: the outputs of its method. */
-typedef struct Belief {
+typedef struct Posterior {
   double probability; /* of the likeliest component */
   double log_density;
-} Belief;
+} Posterior;
 
 bool mixture_panels(Run *run, const Mixture *mixture, GaussianPanels *panels);
 /* Returns the likeliest component; the first on a tie. `scratch` then starts with every
- * component's posterior probability, unless `belief` is NULL. */
+ * component's posterior probability, unless `posterior` is NULL. */
 size_t mixture_classify(const GaussianPanels *panels, const Kernels *kernels, const double *row,
-                        double *scratch, Belief *belief);
+                        double *scratch, Posterior *posterior);
 
 static inline size_t classify_scratch_size(size_t k, size_t features) {
   return k + PANEL + PANEL * features;

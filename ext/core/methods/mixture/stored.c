@@ -87,7 +87,7 @@ Closest predict_by_mixture(const Model *model, const Kernels *kernels, double *r
                            double *outputs) {
   const MixtureModel *own = model->own;
   size_t features = model->space.features;
-  size_t index = mixture_classify(&own->panels, kernels, row, row + features, (Belief *)outputs);
+  size_t index = mixture_classify(&own->panels, kernels, row, row + features, (Posterior *)outputs);
   return (Closest){
       sqrt(distance_between(row, own->mixture.means + index * features, features, NORM_SQUARED)),
       index};

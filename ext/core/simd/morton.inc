@@ -26,24 +26,24 @@ static TARGET void bound_rows(const double *const *rows, size_t features, double
   }
 }
 
-static TARGET void key_rows(const Grid *grid, const double *const *rows, uint32_t *keys) {
+static TARGET void key_rows(const MortonKey *morton, const double *const *rows, uint32_t *keys) {
   int32_t cells[KEY_FEATURES][KEY_BATCH];
-  for (uint32_t left = grid->used; left; left &= left - 1) {
+  for (uint32_t left = morton->used; left; left &= left - 1) {
     size_t f = (size_t)__builtin_ctz(left);
     UNROLLED for (size_t first = 0; first < KEY_BATCH; first += DOUBLE_LANES) {
       Doubles values = {0};
       UNROLLED for (size_t i = 0; i < DOUBLE_LANES; i++) values[i] = rows[first + i][f];
-      values = (min_doubles(values, all_doubles(1e100)) - grid->origin[f]) * grid->scale[f];
+      values = (min_doubles(values, all_doubles(1e100)) - morton->origin[f]) * morton->scale[f];
       HalfInts whole =
           __builtin_convertvector(min_doubles(values, all_doubles(INT32_MAX)), HalfInts);
       memcpy(cells[f] + first, &whole, sizeof whole);
     }
   }
   Ints bits[KEY_BATCH / LANES] = {{0}};
-  for (unsigned bit = 0; bit < grid->bits; bit++) {
+  for (unsigned bit = 0; bit < morton->bits; bit++) {
     UNROLLED for (size_t v = 0; v < KEY_BATCH / LANES; v++) bits[v] +=
         bits[v] +
-        (load_ints(cells[grid->bit_feature[bit]] + v * LANES) >> grid->bit_shift[bit] & 1);
+        (load_ints(cells[morton->bit_feature[bit]] + v * LANES) >> morton->bit_shift[bit] & 1);
   }
   memcpy(keys, bits, sizeof bits);
 }

@@ -1,12 +1,12 @@
 /* k-means on a handful of rows, with a whole start in each lane. A lane that has settled stays as
  * it is, so the width of the vectors changes nothing. */
 
-enum { MOST_HANDFUL_SWEEPS = 20 };
+enum { MOST_TINY_SWEEPS = 20 };
 
 typedef struct LaneStarts {
-  Doubles labels[HANDFUL_ROWS];
-  Doubles centers[HANDFUL_K][HANDFUL_FEATURES];
-  Doubles sizes[HANDFUL_K];
+  Doubles labels[TINY_ROWS];
+  Doubles centers[TINY_K][TINY_FEATURES];
+  Doubles sizes[TINY_K];
 } LaneStarts;
 
 INLINE Doubles square_to_lanes(const double *row, const Doubles *center, size_t features) {
@@ -17,34 +17,34 @@ INLINE Doubles square_to_lanes(const double *row, const Doubles *center, size_t 
 }
 
 /* k-means++: each seed is the last row that starts at or below a drawn share of the cost. */
-INLINE void seed_lanes(const Handful *handful, const double *draws, LaneStarts *starts) {
-  Doubles squares[HANDFUL_ROWS];
+INLINE void seed_lanes(const TinyProblem *problem, const double *draws, LaneStarts *starts) {
+  Doubles squares[TINY_ROWS];
   Doubles total = all_doubles(0);
-  for (size_t i = 0; i < handful->count; i++) {
+  for (size_t i = 0; i < problem->count; i++) {
     squares[i] = all_doubles(1);
-    total += handful->weights[i];
+    total += problem->weights[i];
   }
-  for (size_t j = 0; j < handful->k; j++) {
+  for (size_t j = 0; j < problem->k; j++) {
     Doubles target = load_doubles(draws + j * PANEL) * total;
     Longs seeds = {0};
-    for (size_t i = 0; i < handful->count; i++) {
+    for (size_t i = 0; i < problem->count; i++) {
       seeds = select_longs((Longs)(target >= 0) & (Longs)(squares[i] > 0), (Longs){0} + (int64_t)i,
                            seeds);
-      target -= squares[i] * handful->weights[i];
+      target -= squares[i] * problem->weights[i];
     }
     Doubles *seed = starts->centers[j];
-    for (size_t f = 0; f < handful->features; f++) {
+    for (size_t f = 0; f < problem->features; f++) {
       UNROLLED for (size_t lane = 0; lane < DOUBLE_LANES; lane++) seed[f][lane] =
-          handful->rows[seeds[lane]][f];
+          problem->rows[seeds[lane]][f];
     }
     total = all_doubles(0);
-    for (size_t i = 0; i < handful->count; i++) {
-      Doubles square = square_to_lanes(handful->rows[i], seed, handful->features);
+    for (size_t i = 0; i < problem->count; i++) {
+      Doubles square = square_to_lanes(problem->rows[i], seed, problem->features);
       starts->labels[i] = j ? select_doubles((Longs)(square < squares[i]), all_doubles((double)j),
                                              starts->labels[i])
                             : all_doubles(0);
       squares[i] = j ? min_doubles(square, squares[i]) : square;
-      total += squares[i] * handful->weights[i];
+      total += squares[i] * problem->weights[i];
     }
   }
 }
@@ -54,34 +54,34 @@ INLINE Doubles weight_where(Doubles labels, size_t cluster, double weight) {
 }
 
 /* Steps from the seeds, so that a heavy row far from the origin keeps its digits. */
-INLINE void center_lanes(const Handful *handful, LaneStarts *starts) {
-  for (size_t j = 0; j < handful->k; j++) {
+INLINE void center_lanes(const TinyProblem *problem, LaneStarts *starts) {
+  for (size_t j = 0; j < problem->k; j++) {
     Doubles size = all_doubles(1e-300);
-    for (size_t i = 0; i < handful->count; i++)
-      size += weight_where(starts->labels[i], j, handful->weights[i]);
+    for (size_t i = 0; i < problem->count; i++)
+      size += weight_where(starts->labels[i], j, problem->weights[i]);
     starts->sizes[j] = size;
-    for (size_t f = 0; f < handful->features; f++) {
+    for (size_t f = 0; f < problem->features; f++) {
       Doubles sum = all_doubles(0);
-      for (size_t i = 0; i < handful->count; i++)
-        sum += weight_where(starts->labels[i], j, handful->weights[i]) *
-               (handful->rows[i][f] - starts->centers[j][f]);
+      for (size_t i = 0; i < problem->count; i++)
+        sum += weight_where(starts->labels[i], j, problem->weights[i]) *
+               (problem->rows[i][f] - starts->centers[j][f]);
       starts->centers[j][f] += sum / size;
     }
   }
 }
 
 /* Hartigan's test for one row, whose own cost it adds to the inertia. Returns whether any moved. */
-INLINE bool transfer_in_lanes(const Handful *handful, size_t index, LaneStarts *starts,
+INLINE bool transfer_in_lanes(const TinyProblem *problem, size_t index, LaneStarts *starts,
                               Doubles *inertia) {
-  const double *row = handful->rows[index];
-  double weight = handful->weights[index];
+  const double *row = problem->rows[index];
+  double weight = problem->weights[index];
   Doubles from = starts->labels[index];
   Doubles to = from;
   Doubles least = all_doubles(INFINITY);
-  for (size_t j = 0; j < handful->k; j++) {
+  for (size_t j = 0; j < problem->k; j++) {
     Longs own = (Longs)(from == (double)j);
     Doubles size = starts->sizes[j];
-    Doubles square = square_to_lanes(row, starts->centers[j], handful->features);
+    Doubles square = square_to_lanes(row, starts->centers[j], problem->features);
     Doubles after = size + select_doubles(own, all_doubles(-weight), all_doubles(weight));
     Doubles cost = select_doubles(own & (Longs)(size <= weight * (1 + 1e-9)), all_doubles(-1),
                                   square * (size / after));
@@ -92,36 +92,36 @@ INLINE bool transfer_in_lanes(const Handful *handful, size_t index, LaneStarts *
   }
   if (!long_mask_bits((Longs)(to != from))) return false;
   starts->labels[index] = to;
-  for (size_t j = 0; j < handful->k; j++) {
+  for (size_t j = 0; j < problem->k; j++) {
     Doubles change = weight_where(to, j, weight) - weight_where(from, j, weight);
     Doubles share = change / (starts->sizes[j] += change);
-    for (size_t f = 0; f < handful->features; f++)
+    for (size_t f = 0; f < problem->features; f++)
       starts->centers[j][f] += share * (row[f] - starts->centers[j][f]);
   }
   return true;
 }
 
-INLINE Doubles settle_lanes(const Handful *handful, LaneStarts *starts) {
+INLINE Doubles settle_lanes(const TinyProblem *problem, LaneStarts *starts) {
   Doubles inertia = all_doubles(0);
   bool moved = true;
-  for (size_t sweep = 0; sweep < MOST_HANDFUL_SWEEPS && moved; sweep++) {
+  for (size_t sweep = 0; sweep < MOST_TINY_SWEEPS && moved; sweep++) {
     inertia = all_doubles(0);
     moved = false;
-    for (size_t i = 0; i < handful->count; i++)
-      moved |= transfer_in_lanes(handful, i, starts, &inertia);
+    for (size_t i = 0; i < problem->count; i++)
+      moved |= transfer_in_lanes(problem, i, starts, &inertia);
   }
   return inertia;
 }
 
-static TARGET void search_handful(const Handful *handful, const double *draws, double *centers,
-                                  double *inertias) {
+static TARGET void solve_tiny(const TinyProblem *problem, const double *draws, double *centers,
+                              double *inertias) {
   for (size_t first = 0; first < PANEL; first += DOUBLE_LANES) {
     LaneStarts starts;
-    seed_lanes(handful, draws + first, &starts);
-    center_lanes(handful, &starts);
-    store_doubles(inertias + first, settle_lanes(handful, &starts));
-    for (size_t j = 0; j < handful->k; j++)
-      for (size_t f = 0; f < handful->features; f++)
-        store_doubles(centers + (j * handful->features + f) * PANEL + first, starts.centers[j][f]);
+    seed_lanes(problem, draws + first, &starts);
+    center_lanes(problem, &starts);
+    store_doubles(inertias + first, settle_lanes(problem, &starts));
+    for (size_t j = 0; j < problem->k; j++)
+      for (size_t f = 0; f < problem->features; f++)
+        store_doubles(centers + (j * problem->features + f) * PANEL + first, starts.centers[j][f]);
   }
 }

@@ -1,39 +1,41 @@
-#include "core/methods/kmeans/survey.h"
+#include "core/methods/kmeans/two_nearest.h"
 
 #include "core/result/partition.h"
 
-enum { MOST_SURVEYS = 4, MOST_SWEEPS = 16 };
+enum { MOST_MEASURING_PASSES = 4, MOST_SWEEPS = 16 };
 /* A transfer must gain more than rounding could, or two of them might undo each other for ever. */
 #define LEAST_GAIN 1e-10
 /* Its reciprocal must be finite. */
 #define LEAST_MOVED_WEIGHT 1e-300
 
-bool survey_new(Survey *survey, Lloyd *lloyd) {
+bool two_nearest_new(TwoNearest *two_nearest, Lloyd *lloyd) {
   const Points *points = lloyd->state.points;
-  *survey = (Survey){.lloyd = lloyd,
+  *two_nearest = (TwoNearest){.lloyd = lloyd,
 
-                     .nearest = RUN_NEW(lloyd->run, double, points->count),
-                     .second = RUN_NEW(lloyd->run, double, points->count),
-                     .reaches = RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
-  return panels_new(lloyd->run, &survey->panels, lloyd->capacity, points->features);
+                              .nearest = RUN_NEW(lloyd->run, double, points->count),
+                              .second = RUN_NEW(lloyd->run, double, points->count),
+                              .inverse_weights =
+                                  RUN_ZEROED(lloyd->run, double, whole_panels(lloyd->capacity))};
+  return panels_new(lloyd->run, &two_nearest->panels, lloyd->capacity, points->features);
 }
 
-bool survey_take(Survey *survey) {
-  const Assignment *state = &survey->lloyd->state;
-  panels_fill(&survey->panels, state->centers, NULL, state->k);
-  return find_nearest(survey->lloyd->run, state->points, &survey->panels, state->norm,
-                      (NearestLists){survey->nearest, survey->second, NULL});
+bool two_nearest_measure(TwoNearest *two_nearest) {
+  const Assignment *state = &two_nearest->lloyd->state;
+  panels_fill(&two_nearest->panels, state->centers, NULL, state->k);
+  return find_nearest(two_nearest->lloyd->run, state->points, &two_nearest->panels, state->norm,
+                      (NearestLists){two_nearest->nearest, two_nearest->second, NULL});
 }
 
-static void follow_center(Survey *survey, size_t cluster) {
-  const Assignment *state = &survey->lloyd->state;
-  panels_set(&survey->panels, cluster, state->centers + cluster * state->points->features);
-  survey->reaches[cluster] = 1 / sums_weight(&survey->lloyd->sums, cluster);
+static void follow_center(TwoNearest *two_nearest, size_t cluster) {
+  const Assignment *state = &two_nearest->lloyd->state;
+  panels_set(&two_nearest->panels, cluster, state->centers + cluster * state->points->features);
+  two_nearest->inverse_weights[cluster] = 1 / sums_weight(&two_nearest->lloyd->sums, cluster);
 }
 
 /* Returns whether the point moved. `distances` are to the centres, and `costs` is as long. */
-static bool transfer_point(Survey *survey, size_t point, double *distances, double *costs) {
-  Lloyd *lloyd = survey->lloyd;
+static bool transfer_point(TwoNearest *two_nearest, size_t point, double *distances,
+                           double *costs) {
+  Lloyd *lloyd = two_nearest->lloyd;
   const Assignment *state = &lloyd->state;
   size_t from = state->labels[point];
   double weight = points_weight(state->points, point);
@@ -44,41 +46,41 @@ static bool transfer_point(Survey *survey, size_t point, double *distances, doub
   double saving = weight * distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
   size_t width = whole_panels(state->k);
   distances[from] = INFINITY;
-  state->kernels->divide_by_reaches(distances, survey->reaches, 1 / weight, width, costs);
+  state->kernels->ward_costs(distances, two_nearest->inverse_weights, 1 / weight, width, costs);
   size_t to = state->kernels->index_of_least(costs, width);
   if (!(costs[to] < saving)) return false;
   lloyd_transfer(lloyd, point, (uint32_t)to);
-  follow_center(survey, from);
-  follow_center(survey, to);
+  follow_center(two_nearest, from);
+  follow_center(two_nearest, to);
   return true;
 }
 
 /* Returns whether any point moved. A move leaves the rest of its tile to be measured again. */
-static bool sweep_points(Survey *survey, PointList list, double *scratch) {
-  const Assignment *state = &survey->lloyd->state;
+static bool sweep_points(TwoNearest *two_nearest, PointList list, double *scratch) {
+  const Assignment *state = &two_nearest->lloyd->state;
   size_t width = whole_panels(state->k);
   size_t cost = TILE_ROWS * (4 * state->k + nearest_cost(state->k, state->points->features));
   double *costs = scratch + TILE_ROWS * width;
   bool any = false;
-  for (size_t i = 0; i < list.count && run_poll(survey->lloyd->run, cost);) {
+  for (size_t i = 0; i < list.count && run_poll(two_nearest->lloyd->run, cost);) {
     Tile tile = {0};
     while (!tile_add_point(&tile, state->points, list.points[i + tile.count], state->kernels,
                            costs + width, 1) &&
            i + tile.count < list.count)
       continue;
-    state->kernels->tile_distances(&survey->panels, 0, width / PANEL, &tile, NORM_SQUARED, false,
-                                   scratch, width);
+    state->kernels->tile_distances(&two_nearest->panels, 0, width / PANEL, &tile, NORM_SQUARED,
+                                   false, scratch, width);
     bool moved = false;
     for (size_t r = 0; r < tile.count && !moved; r++)
-      moved = transfer_point(survey, list.points[i++], scratch + r * width, costs);
+      moved = transfer_point(two_nearest, list.points[i++], scratch + r * width, costs);
     any |= moved;
   }
   return any;
 }
 
 /* The points near enough to a border that they, or the moves of others, may make a transfer pay. */
-static size_t list_border_points(const Survey *survey, uint32_t *border) {
-  const Lloyd *lloyd = survey->lloyd;
+static size_t list_border_points(const TwoNearest *two_nearest, uint32_t *border) {
+  const Lloyd *lloyd = two_nearest->lloyd;
   const Points *points = lloyd->state.points;
   /* With many features, all distances are much alike. */
   double slack = 1 + smaller(0.01, 0.08 / (double)points->features);
@@ -86,13 +88,13 @@ static size_t list_border_points(const Survey *survey, uint32_t *border) {
   for (size_t i = 0; i < points->count; i++) {
     double share = points_weight(points, i) / sums_weight(&lloyd->sums, lloyd->state.labels[i]);
     border[count] = (uint32_t)i;
-    count += survey->second[i] * (1 - 8 * share) < survey->nearest[i] * slack;
+    count += two_nearest->second[i] * (1 - 8 * share) < two_nearest->nearest[i] * slack;
   }
   return count;
 }
 
-bool transfer_points(Survey *survey) {
-  Lloyd *lloyd = survey->lloyd;
+bool transfer_points(TwoNearest *two_nearest) {
+  Lloyd *lloyd = two_nearest->lloyd;
   Run *run = lloyd->run;
   if (lloyd->state.norm != NORM_SQUARED ||
       metric_has(lloyd->space->rules.metric, METRIC_IS_SPHERICAL))
@@ -104,11 +106,12 @@ bool transfer_points(Survey *survey) {
               (TILE_ROWS + 1) * whole_panels(lloyd->state.k) + TILE_ROWS * lloyd->space->features);
   lloyd_center(lloyd);
   for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++)
-    survey->reaches[j] = 1 / sums_weight(&lloyd->sums, j);
+    two_nearest->inverse_weights[j] = 1 / sums_weight(&lloyd->sums, j);
   size_t sweeps = MOST_SWEEPS;
-  for (size_t round = 0; round < MOST_SURVEYS && sweeps > 1 && survey_take(survey); round++) {
-    PointList list = {border, list_border_points(survey, border)};
-    for (sweeps = 1; sweep_points(survey, list, scratch) && sweeps < MOST_SWEEPS;) sweeps++;
+  for (size_t round = 0;
+       round < MOST_MEASURING_PASSES && sweeps > 1 && two_nearest_measure(two_nearest); round++) {
+    PointList list = {border, list_border_points(two_nearest, border)};
+    for (sweeps = 1; sweep_points(two_nearest, list, scratch) && sweeps < MOST_SWEEPS;) sweeps++;
   }
   run_release(run, mark);
   return run_ok(run);

@@ -4,10 +4,11 @@
  * integers. That orders negative ones backwards, but those are all rounding noise around 0, and
  * two of them make a row unsure either way. */
 
-#define CODE_REACH 1e17
+#define QUANTIZER_RANGE 1e17
 #define LEAST_STEP 1e-15
 
-static TARGET bool encode_row(const CodeFrame *frame, const double *restrict row, Code *code) {
+static TARGET bool quantize_row(const Quantizer *frame, const double *restrict row,
+                                QuantizedRow *quantized) {
   size_t features = frame->features;
   const double *restrict origin = frame->origin;
   Doubles squares = all_doubles(0);
@@ -18,20 +19,20 @@ static TARGET bool encode_row(const CodeFrame *frame, const double *restrict row
   double square = distance_between(row + f, origin + f, features - f, NORM_SQUARED);
   for (size_t lane = 0; lane < DOUBLE_LANES; lane++) square += squares[lane];
   double length = sqrt(square) * frame->unit;
-  if (!(length < CODE_REACH)) return false;
+  if (!(length < QUANTIZER_RANGE)) return false;
 
-  float step = (float)larger(length * (1.0 / CODE_LENGTH), LEAST_STEP);
+  float step = (float)larger(length * (1.0 / QUANTIZED_LENGTH), LEAST_STEP);
   double scale = frame->unit / step;
-  int16_t *restrict values = code->values;
-  int32_t code_square = 0;
+  int16_t *restrict values = quantized->values;
+  int32_t quantized_square = 0;
   for (f = 0; f < features; f++) {
     /* The bias makes the value positive, so that truncation rounds it. */
     int16_t value = (int16_t)((int32_t)((row[f] - origin[f]) * scale + 32768.5) - 32768);
     values[f] = value;
-    code_square += value * value;
+    quantized_square += value * value;
   }
   if (features % 2) values[features] = 0;
-  code->step = step;
-  code->square = (float)((double)step * step * code_square);
+  quantized->step = step;
+  quantized->square = (float)((double)step * step * quantized_square);
   return true;
 }

@@ -1,21 +1,21 @@
 /* Each point's distances to its two nearest centres, from which the search judges its moves. */
-#ifndef CLUSTERING_SURVEY_H
-#define CLUSTERING_SURVEY_H
+#ifndef CLUSTERING_TWO_NEAREST_H
+#define CLUSTERING_TWO_NEAREST_H
 
 #include "core/methods/kmeans/lloyd.h"
 
-typedef struct Survey {
+typedef struct TwoNearest {
   Lloyd *lloyd;
   Panels panels;
   double *nearest, *second;
-  double *reaches; /* per cluster: 1 over its weight */
-} Survey;
+  double *inverse_weights; /* per cluster: 1 over its weight */
+} TwoNearest;
 
-bool survey_new(Survey *survey, Lloyd *lloyd);
-bool survey_take(Survey *survey);
+bool two_nearest_new(TwoNearest *two_nearest, Lloyd *lloyd);
+bool two_nearest_measure(TwoNearest *two_nearest);
 
 /* Hartigan's method: moves single points wherever that lowers the inertia once both means have
  * followed, which Lloyd's iterations overlook. Does nothing where centres are not means. */
-bool transfer_points(Survey *survey);
+bool transfer_points(TwoNearest *two_nearest);
 
 #endif

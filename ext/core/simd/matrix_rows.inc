@@ -23,7 +23,7 @@ static TARGET size_t index_of_least(const double *values, size_t count) {
   return 0;
 }
 
-static TARGET void divide_by_reaches(const double *restrict row, const double *restrict reaches,
-                                     double reach, size_t count, double *restrict out) {
-  for (size_t i = 0; i < count; i++) out[i] = row[i] / (reach + reaches[i]);
+static TARGET void ward_costs(const double *restrict row, const double *restrict inverse_weights,
+                              double inverse_weight, size_t count, double *restrict out) {
+  for (size_t i = 0; i < count; i++) out[i] = row[i] / (inverse_weight + inverse_weights[i]);
 }
