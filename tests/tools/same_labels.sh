@@ -10,8 +10,10 @@ script() {
   echo ".load $1"
   echo ".mode list"
   cat tests/faults/tables.sql
+  # Saves come last, as they add columns.
   sed -n "s/^SELECT \* FROM \(kmeans\|ward\|hclust\|gmm\|kmedoids\|dynamic_clouds\)(\(.*\)/SELECT id, cluster FROM \1(\2;/p
-          s/^SELECT \(plot_.*\)/SELECT hex(\1);/p; s/^SELECT cluster_save.*/&;/p" tests/faults/scenarios.sql
+          s/^SELECT \(plot_.*\)/SELECT hex(\1);/p" tests/faults/scenarios.sql
+  sed -n "s/^SELECT cluster_save.*/&;/p" tests/faults/scenarios.sql
 }
 
 folder=$(dirname "$library")
