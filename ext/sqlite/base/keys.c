@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+enum { FEW_KEYS = 16 };
+
 static bool make_room(Run *run, Keys *keys) {
   if (keys->count < keys->capacity) return true;
   if (keys->count >= MAX_ROWS)
@@ -165,7 +167,18 @@ static uint32_t equal_in_chain(const Keys *keys, uint32_t key, uint32_t hash, Va
   return key;
 }
 
+/* Without branches, as labels come in no order. adjusted_rand over small groups needs this for its
+ * goal. */
+static uint32_t find_among_few(const Keys *keys, int64_t integer) {
+  uint32_t found = 0;
+  for (uint32_t key = 0; key < keys->count; key++)
+    found ^= (found ^ (key + 1)) & -(uint32_t)(keys->words[key] == integer);
+  return found - 1;
+}
+
 uint32_t keys_find(Run *run, Keys *keys, Value value) {
+  if (keys->count <= FEW_KEYS && !keys->types && value.type == SQLITE_INTEGER)
+    return find_among_few(keys, value.integer);
   if (!cover_keys(run, NULL, keys, &keys->exact)) return NO_KEY;
   uint32_t hash = key_hash(NULL, value);
   return equal_in_chain(keys, keys->exact.heads[hash & keys->exact.mask], hash, value);
