@@ -225,7 +225,8 @@ FORM_TABLES = f"""
     SELECT (rowid - 1) / 20 AS g, {X}, 1 + rowid % 3 AS w, 0 AS c FROM t;
     CREATE INDEX IF NOT EXISTS by_group ON s(g);
     CREATE TABLE IF NOT EXISTS groups AS SELECT DISTINCT g FROM s;
-    CREATE TABLE IF NOT EXISTS models AS SELECT gmm_fit(4, {X}) AS model FROM s WHERE g < 100"""
+    CREATE TABLE IF NOT EXISTS models AS
+    SELECT cluster_model('SELECT rowid, {X} FROM s WHERE g < 100', 'gmm', 4) AS model"""
 
 
 def form(sql, plain):
