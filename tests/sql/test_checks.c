@@ -280,6 +280,14 @@ static void units_and_marks_belong_to_one_feature(void **state) {
                "int8");
 }
 
+static void exclude_copes_with_a_files_header(void **state) {
+  (void)state;
+  run_sql("CREATE TABLE t(id, \" name \", x); INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 5);"
+          "CREATE TABLE u(\"id;name;x\"); INSERT INTO u VALUES ('1;a;0')");
+  assert_rows("SELECT cluster FROM kmeans('t', 2, '{\"exclude\":\"name\"}')", "1; 2");
+  assert_error("SELECT * FROM kmeans('u', 1, '{\"exclude\":\"name\"}')", "separator");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(a_key_is_no_feature),
@@ -294,6 +302,7 @@ int main(void) {
       SQL_TEST(too_few_rows_for_k),
       SQL_TEST(numbered_names_are_those_that_we_give),
       SQL_TEST(units_and_marks_belong_to_one_feature),
+      SQL_TEST(exclude_copes_with_a_files_header),
   };
   return cmocka_run_group_tests_name("checks", tests, NULL, NULL);
 }

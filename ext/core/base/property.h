@@ -28,6 +28,7 @@ typedef struct Start {
   char *labels;   /* the name of a column, whose labels become the points' groups */
 } Start;
 
+/* A set of choices and a start can be options only, and not members of a model. */
 typedef enum PropertyType {
   PROPERTY_CHOICE,     /* an enum */
   PROPERTY_CHOICE_SET, /* unsigned, with a bit for each choice; one name, or an array of them */

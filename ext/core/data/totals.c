@@ -33,10 +33,10 @@ static double odds_against_chance(const Addition *addition) {
   enum { MOST_CREDITED_TERMS = 5, STEPS_OF_A_FRACTION = 10000 };
   double steps =
       addition->largest == floor(addition->largest) ? fabs(addition->largest) : STEPS_OF_A_FRACTION;
-  double probabilities = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
+  double odds = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
   for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++)
-    probabilities *= (double)n;
-  return probabilities;
+    odds *= (double)n;
+  return odds;
 }
 
 /* A price and its tax are one piece of evidence, not two. */
@@ -86,9 +86,9 @@ TotalsRow find_totals_row(Run *run, const Points *rows) {
       if (!is_total(&additions[f]) || additions[f].row != totals.row) continue;
       totals.features++;
       if (!repeats_earlier_total(additions, f))
-        totals.probabilities *= odds_against_chance(&additions[f]);
+        totals.odds *= odds_against_chance(&additions[f]);
     }
-    if (2 * totals.features >= filled && totals.probabilities > best.probabilities) best = totals;
+    if (2 * totals.features >= filled && totals.odds > best.odds) best = totals;
   }
   return best;
 }

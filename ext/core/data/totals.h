@@ -7,7 +7,7 @@
 typedef struct TotalsRow {
   size_t row;           /* NO_ROW if none is the total in half the features or more */
   size_t features;      /* in which it is */
-  double probabilities; /* roughly, against that being chance */
+  double odds; /* roughly, against that being chance */
 } TotalsRow;
 
 /* The rows are as they were read, with gaps. In a large table it must be among the last thousands,

@@ -20,7 +20,7 @@ typedef struct Neighbor {
   uint32_t point;
 } Neighbor;
 
-/* k for each point, from 1: the nearest first, and the earlier point on a tie. If there are fewer,
+/* The k nearest to each point, where k is at least 1: the nearest first, and the earlier point on a tie. If there are fewer,
  * the rest are NO_POINT, at infinity. NULL on failure. */
 Neighbor *query_nearest(const PointIndex *index, size_t k);
 

@@ -1,4 +1,4 @@
-/* A method is a descriptor, and a line in the table of table.c. QuantizedRow outside its folder
+/* A method is a descriptor, and a line in the table of table.c. Code outside its folder
  * never asks which one it has. docs/architecture.md tells how to add one.
  *
  * Members that are left 0 give a method that takes k, gives each cluster a centre, and assigns a

@@ -7,7 +7,7 @@
 
 /* NULL if nothing keeps the method from having a model. */
 static const char *lack_of_model(const Method *method, const Metric *metric) {
-  if (method->has_no_centers && !method->predict) return "this method has no model";
+  if (method->has_no_centers && !method->predict) return "it finds no centres, and has no rule for new cases";
   if (!metric_has(metric, METRIC_HAS_COORDINATES))
     return "a model needs coordinates or representative rows, and precomputed distances give "
            "neither";
@@ -22,7 +22,7 @@ bool method_has_model(const Method *method, const Metric *metric) {
 }
 
 bool check_has_model(Run *run, const Method *method, const Metric *metric) {
-  return method_has_model(method, metric) || run_fail(run, "%s", lack_of_model(method, metric));
+  return method_has_model(method, metric) || run_fail(run, "%s has no model here: %s", method->name, lack_of_model(method, metric));
 }
 
 static bool describe_clusters(Run *run, const Dataset *dataset, const Partition *partition,
@@ -60,6 +60,7 @@ bool model_of_fit(Run *run, const Dataset *dataset, const Request *request,
 
 bool model_prepare(Run *run, Model *model) {
   model->scratch_size = space_dimensions(&model->space);
+  if (model->k == 0) return run_ok(run);
   return model->method->prepare ? model->method->prepare(run, model)
                                 : model_embed_rows(run, model, model->centers, model->k);
 }
@@ -97,7 +98,7 @@ Predictions predictions_of_fit(Run *run, const Dataset *dataset, const Method *m
 
 Prediction model_predict(const Model *model, const Kernels *kernels, double *row, double *outputs) {
   RowStatus status = space_prepare(&model->space, row);
-  if (status != ROW_USABLE) return (Prediction){NO_POINT, status, NAN};
+  if (status != ROW_USABLE || model->k == 0) return (Prediction){NO_POINT, status, NAN};
   Closest nearest = model->method->predict ? model->method->predict(model, kernels, row, outputs)
                                            : model_nearest_row(model, kernels, row);
   if (nearest.distance == INFINITY) return (Prediction){NO_POINT, ROW_UNCOMPARABLE, NAN};

@@ -1,7 +1,5 @@
 #include "core/result/model.h"
 
-#include <string.h>
-
 bool model_embed_rows(Run *run, Model *model, const double *rows, size_t count) {
   const Space *space = &model->space;
   model->embedded = space_embed_centers(run, space, space_pad_rows(run, space, rows, count), count);
@@ -10,10 +8,7 @@ bool model_embed_rows(Run *run, Model *model, const double *rows, size_t count) 
   return true;
 }
 
-double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
-                            size_t rows, size_t columns) {
-  bool squared = strstr(name, "variances") != NULL;
-  double largest = squared ? 1e250 : 4 * LARGEST_VALUE;
+double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns, double largest) {
   if (!needed && matrix->values)
     run_fail(run, DAMAGED "its options have no use for \"%s\"" REFIT, name);
   if (!needed) return NULL;
@@ -23,6 +18,10 @@ double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bo
              columns, matrix->rows, matrix->columns);
   for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
     if (fabs(matrix->values[i]) > largest && matrix->values[i] != MISSING)
-      run_fail(run, DAMAGED "\"%s\" has a number beyond 1e100" REFIT, name);
+      run_fail(run, DAMAGED "\"%s\" has a number that is too large" REFIT, name);
   return matrix->values;
+}
+
+double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns) {
+  return model_checked_up_to(run, name, matrix, needed, rows, columns, 4 * LARGEST_VALUE);
 }

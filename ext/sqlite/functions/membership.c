@@ -59,7 +59,9 @@ Rows *memberships_of_partition(Run *run, const Keys *ids, const Dataset *dataset
       (FittedRows){{{.count = dataset->rows, .ids = &fitted->ids, .column = membership_column},
                     predictions_of_fit(run, dataset, method, partition)},
                    *ids};
-  uint32_t *order = partition->centers ? NULL : keys_order(run, ids);
+  /* A model knows no ids, so where there is one the numbers stay as they are. */
+  bool keeps_numbers = partition->centers || method_has_model(method, dataset->space.rules.metric);
+  uint32_t *order = keeps_numbers ? NULL : keys_order(run, ids);
   if (order) number_by_smallest_ids(run, memberships, partition->k, order);
   for (size_t i = 0; partition->outputs && i < method->output_count; i++) {
     if (method->outputs[i].type != OUTPUT_FIRST_ROWS) continue;
@@ -103,7 +105,7 @@ char *model_text_of_fit(Call *call, const Dataset *dataset, const Options *optio
                         .missing_values = options->missing_values,
                         .weight = options->source.columns.weight};
   bool fitted =
-      (partition->k > 0 || (partition->labels && options->request.method->has_no_centers)) &&
+      partition->labels &&
       model_of_fit(&call->run, dataset, &options->request, partition, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;

@@ -69,7 +69,7 @@ static ModelRecord record_of(const StoredModel *stored) {
       .offsets = {space->offsets, features, 0},
       .spreads = {space->spreads, features, 0},
       .cholesky = {space->cholesky, features, features},
-      .centers = {{model->centers, model->k, features},
+      .centers = {{model->k ? model->centers : NULL, model->k, features},
                   stored->categories,
                   space->categorical,
                   NULL},
@@ -175,8 +175,8 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   Space *space = &model->space;
   size_t features = space->features = record->features.count;
   bool rescales = space_rescales(&space->rules);
-  bool has_centers = !model->method->has_no_centers;
-  if (has_centers && model->k == 0) return run_fail(run, DAMAGED "it has no clusters" REFIT);
+  bool has_centers = !model->method->has_no_centers && model->k > 0;
+  if (model->k == 0 && !model->method->takes_no_k) return run_fail(run, DAMAGED "it has no clusters" REFIT);
   if (!method_takes(model->method, space->rules.metric) ||
       !method_has_model(model->method, space->rules.metric))
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);

@@ -12,6 +12,7 @@ bool is_unnamed(const char *name) {
 
 bool is_called(const char *column, const char *name) {
   size_t length = strlen(name);
+  if (text_is(trimmed(value_of_string(column)), name)) return true;
   return sqlite3_strnicmp(column, name, (int)length) == 0 &&
          (!column[length] || sqlite3_strglob(":[1-9]*", column + length) == 0);
 }
@@ -76,7 +77,8 @@ bool choose_columns(const Query *query, const ColumnRules *rules, size_t fixed,
   bool *dropped = RUN_ZEROED(run, bool, columns.count);
   *chosen = (ChosenColumns){.names.items = RUN_NEW(run, char *, columns.count),
                             .places = RUN_NEW(run, size_t, columns.count)};
-  for (size_t i = 0; i < rules->excluded.count && run_ok(run); i++)
+  /* A lone column is a file with another separator, as the caller will say. */
+  for (size_t i = 0; i < rules->excluded.count && columns.count > 1 && run_ok(run); i++)
     if (!drop_called(columns, fixed, rules->excluded.items[i], dropped))
       run_fail(run, "the option \"exclude\" names \"%.100s\", which is not one of the columns: %s",
                rules->excluded.items[i], list_names(columns.items, columns.count).text);

@@ -30,7 +30,8 @@ sqlite3_value **chosen_cells(const Query *query, const ChosenColumns *chosen, sq
 /* Whether it is what the shell, pandas or R calls a column without a header. */
 bool is_unnamed(const char *name);
 
-/* Whether the column has the name, or is a repeat of it, which a subquery calls "name:1". */
+/* Whether the column has the name, but for spaces around it, or is a repeat of it, which a subquery
+ * calls "name:1". */
 bool is_called(const char *column, const char *name);
 
 #endif

@@ -40,7 +40,7 @@ typedef struct Search {
 
   /* The round in progress. */
   const LloydIndex *level;
-  InclusionProbabilities probabilities; /* of the chains' own summaries */
+  InclusionProbabilities odds; /* of the chains' own summaries */
   size_t summary_size;
   Effort effort;
   uint64_t seed;
@@ -133,7 +133,7 @@ static void search_directly(Run *run, Search *search) {
 
 static void settle_on_summary(Run *run, Search *search, size_t size) {
   size_t mark = run_mark(run);
-  InclusionProbabilities probabilities;
+  InclusionProbabilities odds;
   Points summary;
   LloydIndex level;
   if (inclusion_probabilities_new(run, search->points->count, search->importance, size,

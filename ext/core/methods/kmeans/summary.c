@@ -31,7 +31,7 @@ double *point_importance(Run *run, const Points *points, Norm norm, size_t k, si
   double *centers = run_alloc(run, k, points->features * sizeof(double));
   if (!centers) return NULL;
   points_copy_row(points, points->count / 2, centers);
-  InclusionProbabilities probabilities;
+  InclusionProbabilities odds;
   Points sample;
   if (!weigh_points(run, points, norm, centers, 1, importance) ||
       !inclusion_probabilities_new(run, points->count, importance, size, &probabilities) ||
@@ -47,7 +47,7 @@ bool summarize_points(Run *run, const Points *points, const InclusionProbabiliti
                       Random *random, Points *summary) {
   Draw draw;
   *summary = (Points){0};
-  if (!draw_points(run, points, probabilities, random, &draw) ||
+  if (!draw_points(run, points, odds, random, &draw) ||
       !points_of_draw(run, points, &draw, summary))
     return false;
   run_free(run, draw.points);
