@@ -1,3 +1,4 @@
+/* Merged centres are double-doubles in a pool, whose places are reused after later merges. */
 #include "core/index/centers.h"
 
 #include "core/base/double_double.h"

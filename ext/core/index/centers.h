@@ -1,5 +1,6 @@
-/* The centres of clusters that start as single points and merge. A cluster goes by the index of one
- * of its points, and only merged clusters take memory. */
+/* The centres of clusters that start as single points and merge. A cluster is identified by the
+ * index of one of its points. Only merged clusters take memory; the others are read from the
+ * points, which are borrowed and must outlive the centres. */
 #ifndef CLUSTERING_CENTERS_H
 #define CLUSTERING_CENTERS_H
 
@@ -8,15 +9,15 @@
 typedef struct Centers {
   const Kernels *kernels;
   const Points *points;
-  uint32_t *places; /* in `merged`; NO_POINT for a single point */
-  /* Each is its nearest doubles and then what those lack: far from the origin, a mean of a few rows
-   * needs more digits than the rows have. */
+  uint32_t *places; /* each cluster's index in `merged`; NO_POINT for a single point */
+  /* Double-doubles: for each centre the high parts, then the low parts. Far from the origin, a mean
+   * of a few rows needs more digits than the rows have. */
   double *merged;
   uint32_t *vacant;
   size_t used, vacancies;
 } Centers;
 
-/* Without `merges`, the centres are the points for good. */
+/* If `merges` is false, nothing is allocated and `centers_merge` must not be called. */
 bool centers_new(Run *run, Centers *centers, const Points *points, bool merges);
 
 static inline double *centers_stored(const Centers *centers, size_t cluster) {
@@ -24,19 +25,19 @@ static inline double *centers_stored(const Centers *centers, size_t cluster) {
   return centers->merged + centers->places[cluster] * 2 * centers->points->features;
 }
 
-/* Rounded to doubles; in `buffer`, if it is not stored so. */
+/* The centre, rounded to doubles. It is written to `buffer` if it has to be converted. */
 static inline const double *centers_get(const Centers *centers, size_t cluster, double *buffer) {
   const double *stored = centers_stored(centers, cluster);
   return stored ? stored : points_row(centers->points, cluster, centers->kernels, buffer);
 }
 
-/* Between two centres that are not rounded. */
+/* Uses the centres' full double-double precision. */
 double centers_squared_distance(const Centers *centers, size_t a, size_t b);
-/* A bound on the norm of the rounding of this centre and of one near it. */
+/* Bounds, under the norm, the error of rounding this centre and a nearby one to doubles. */
 double centers_rounding(const Centers *centers, size_t cluster, Norm norm);
 
-/* Moves the kept centre this share of the way to the other, which ends. Returns the squared
- * distance that there was between them. */
+/* kept ← kept + share · (other − kept), and `other` ceases to exist. Returns the squared distance
+ * between the two before the merge. */
 double centers_merge(Centers *centers, size_t kept, size_t other, double share);
 
 #endif

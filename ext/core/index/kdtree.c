@@ -1,3 +1,4 @@
+/* Splits each range of rows at its shallowest cut, and then fits the boxes from the leaves up. */
 #include "core/index/kdtree.h"
 
 #include "core/base/parallel.h"
@@ -35,7 +36,7 @@ static void add_subtree(TreeBuilder *builder, size_t first, size_t end, size_t p
   add_subtree(builder, cut, end, node, depth + 1);
 }
 
-/* From its children's, or from its rows. */
+/* Sets a node's bounding box from its children's boxes or, in a leaf, from its rows. */
 static void fit_box(const KdTree *tree, size_t index) {
   size_t features = tree->columns.features;
   KdNode node = tree->nodes[index];

@@ -1,10 +1,12 @@
-/* A kd-tree over rows that are already in the order of its leaves, as deduplicated points are. */
+/* A kd-tree (Bentley, 1975) with a bounding box for each node. The rows must already be in the
+ * order of its leaves, as deduplicated points are, so building it needs no sorting. The tree holds
+ * its own copy of the rows, in the run's memory. */
 #ifndef CLUSTERING_KDTREE_H
 #define CLUSTERING_KDTREE_H
 
 #include "core/data/points.h"
 
-/* No path is longer: four rounds of 31-bit keys, and then halving. */
+/* The greatest depth: four rounds of 31-bit Morton keys, and then up to 32 splits in half. */
 enum { KDTREE_MAX_DEPTH = 4 * 31 + 32 };
 
 /* Nodes are in preorder, so the left child is the next node. */

@@ -1,4 +1,5 @@
-/* Searching the index that neighbors.c keeps. */
+/* Searches the index that neighbors.c maintains: by branch and bound in the kd-tree (Friedman,
+ * Bentley and Finkel, 1977), or else by scanning blocks of rows. */
 #include "core/index/neighbors.h"
 #include "core/index/quantized.h"
 
@@ -10,6 +11,7 @@ static double radius_for(const RadiusFilter *filter, double radius_term) {
   return filter->base + filter->slope * radius_term;
 }
 
+/* Whether more than three bits are set. */
 static bool has_many_bits(uint64_t bits) {
   for (int i = 0; i < 3; i++) bits &= bits - 1;
   return bits != 0;
@@ -30,7 +32,7 @@ static void scan_rows(const Neighbors *neighbors, Probe *probe, const double *ce
   }
 }
 
-/* Rounding keeps it at or below the distance to any row in the box. */
+/* The distance from `center` to the box. Even after rounding, no row in the box is nearer. */
 static inline double box_distance(const double *box, const double *center, size_t features,
                                   Norm norm) {
   double distance = 0;
@@ -77,8 +79,8 @@ static inline __attribute__((always_inline)) void search_subtree(const Neighbors
   }
 }
 
-/* The siblings of a leaf and of its ancestors, with how near each comes to the leaf's box. Probes
- * from one leaf share them, and most are too far for any. */
+/* The siblings of a leaf and of its ancestors, each with a lower bound on its distance from the
+ * leaf's box. Probes from the same leaf share the list, which rules out most of these subtrees. */
 typedef struct Surroundings {
   uint32_t leaf;
   size_t count;
@@ -144,11 +146,12 @@ typedef struct Scan {
   Probe *probe;
   const double *center;
   const QuantizedRow *quantized;
-  RadiusFilter filter; /* for codes: loosened by their error */
+  RadiusFilter filter; /* widened by the quantization error, if the rows are quantized */
   size_t own_block;
 } Scan;
 
-/* (a + b)² ≤ (1 + margin)·a² + (1 + 1 / margin)·b², which keeps the filter linear. */
+/* Widens the probe's filter so that quantization cannot reject a true neighbour. The inequality (a
+ * + b)² ≤ (1 + margin)·a² + (1 + 1 / margin)·b² keeps the radius linear in the radius term. */
 static void loosen_filter(const Neighbors *neighbors, Scan *scan) {
   const RadiusFilter *exact = &scan->probe->filter;
   double error = quantization_error(neighbors->frame.features);
@@ -169,7 +172,8 @@ static QuantizedBlock quantized_block(const Neighbors *neighbors, size_t block) 
                           neighbors->radius_terms + first, neighbors->greatest_radius_terms[block]};
 }
 
-/* Measures up to a panel of those that have bits, and returns the bits of the rest. */
+/* Computes exact distances to up to PANEL of the rows in `bits`, and visits those that pass.
+ * Returns the bits of the rows that are left. */
 static uint64_t visit_some(const Neighbors *neighbors, const Scan *scan, size_t first,
                            uint64_t bits, double *buffer) {
   size_t features = neighbors->centers->points->features;
@@ -197,7 +201,8 @@ static uint64_t visit_some(const Neighbors *neighbors, const Scan *scan, size_t 
   return bits;
 }
 
-/* Among many, the nearest tightens the filter the most. */
+/* Visits the rows that passed the quantized filter. If there are many, the nearest goes first, as
+ * it tightens the filter the most. */
 static void visit_filtered(const Neighbors *neighbors, Scan *scan, size_t block, Filtered filtered,
                            double *buffer) {
   uint64_t bits = filtered.bits;

@@ -1,4 +1,4 @@
-/* Keeping the index up to date. neighbor_search.c reads it. */
+/* Builds the neighbour index and updates it after merges. neighbor_search.c searches it. */
 #include "core/index/neighbors.h"
 
 #include "core/base/union_find.h"
@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+/* Rows are quantized only if there are more than this many. */
 enum { FEWEST_QUANTIZED = 512 };
 
 static size_t features_of(const Neighbors *neighbors) {
@@ -19,7 +20,7 @@ static void set_quantized_word(const Neighbors *neighbors, size_t slot, size_t w
   memcpy(block + word * BLOCK_ROWS + slot % BLOCK_ROWS, value, sizeof *block);
 }
 
-/* False if the centre can have no code. */
+/* Copies a slot's centre into the index. False if it is too far out to be quantized. */
 static bool store_center(const Neighbors *neighbors, size_t slot, size_t worker) {
   const double *center = centers_get(neighbors->centers, neighbors->clusters[slot],
                                      scratch_of(&neighbors->rows, worker));
@@ -98,7 +99,7 @@ static bool store_all_centers(Neighbors *neighbors) {
   return work.complete;
 }
 
-/* The cut between two slots is the shallowest of those that were between them. */
+/* Compacts the slots. The cut between two remaining slots is the shallowest that lay between. */
 static void close_gaps(Neighbors *neighbors) {
   size_t count = 0;
   uint8_t cut = CUT_UNSPLIT;
@@ -141,7 +142,7 @@ static bool rebuild_index(Neighbors *neighbors) {
   return index_regions(neighbors);
 }
 
-/* Merged centres lie between the points, so if those have codes all will. */
+/* Merged centres lie between the points, so if every point can be quantized, every centre can. */
 static bool try_quantizing(Neighbors *neighbors) {
   Run *run = neighbors->run;
   const Centers *centers = neighbors->centers;
@@ -166,8 +167,9 @@ static bool lay_out_centers(Neighbors *neighbors) {
   return index_regions(neighbors);
 }
 
-/* How well a tree prunes depends on the points' shape more than on their features, so a few
- * searches try it. Scans are far cheaper for each row, above all over codes. */
+/* Whether a tree beats a scan. Pruning depends on the points' distribution more than on the number
+ * of features, so a few trial searches decide. A scan is far cheaper per row, especially a
+ * quantized one. */
 static bool tree_pays(Neighbors *neighbors, bool may_quantize) {
   if (!lay_out_centers(neighbors)) return false;
   double count = (double)neighbors->count;
@@ -206,7 +208,8 @@ bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm 
   return index_regions(neighbors);
 }
 
-/* Boxes and reaches only grow between rebuilds, which come often enough to keep them tight. */
+/* Grows the boxes and greatest radius terms above a slot to cover it. Only a rebuild shrinks
+ * them. */
 static void make_room_for(Neighbors *neighbors, size_t slot) {
   const KdTree *tree = &neighbors->tree;
   size_t features = neighbors->has_tree ? features_of(neighbors) : 0;

@@ -1,8 +1,9 @@
-/* Exact searches for neighbours among centres that move and disappear.
+/* An index for exact neighbour searches among centres that move and disappear as clusters merge. It
+ * borrows the centres, and the run owns its memory.
  *
  * With few features or tight groups it is a kd-tree. The clusters keep the order of the
- * deduplicated points, so a rebuild is one pass and needs no sorting. Where that would prune
- * little, all are scanned, as 16-bit codes where the norm allows. */
+ * deduplicated points, so a rebuild is one pass and needs no sorting. Where a tree would prune
+ * little, a search scans all the centres, using quantized rows if the norm is squared. */
 #ifndef CLUSTERING_NEIGHBORS_H
 #define CLUSTERING_NEIGHBORS_H
 
@@ -10,12 +11,14 @@
 #include "core/index/centers.h"
 #include "core/index/kdtree.h"
 
+/* The most features for which a tree is tried, and the most probes in one search. */
 enum { NEIGHBORS_TREE_FEATURES = 32, PROBE_BATCH = 16 };
 
 typedef struct Probe Probe;
-/* Gets every cluster that passes the probe's filter, and may tighten the filter. */
+/* Called for every cluster that passes the probe's filter. It may tighten the filter. */
 typedef void Visit(Probe *probe, uint32_t cluster, double distance);
 
+/* One query: a search around the centre of `cluster`. */
 struct Probe {
   uint32_t cluster;
   RadiusFilter filter; /* its slope must not be negative */
@@ -26,7 +29,7 @@ typedef struct Neighbors {
   Run *run;
   const Centers *centers;
   Norm norm;
-  size_t count, alive; /* slots, and how many of them are in use */
+  size_t count, alive; /* the number of slots, and how many still hold a cluster */
   uint32_t *slots;     /* per cluster */
   /* Per slot. */
   uint32_t *clusters; /* NO_POINT once it has been removed */
@@ -36,29 +39,29 @@ typedef struct Neighbors {
   uint32_t *leaves;
   /* Per node, or per block if there is no tree. */
   double *greatest_radius_terms;
-  uint32_t *shared_labels; /* NO_POINT where they differ */
+  uint32_t *shared_labels; /* the label of all its slots; NO_POINT if they differ */
 
   bool has_tree;
-  KdTree tree;     /* without one, only its columns ... */
-  int32_t *blocks; /* ... or else the codes */
+  KdTree tree;     /* without `has_tree`, at most its columns are used */
+  int32_t *blocks; /* the data of QuantizedBlocks, in place of the columns; or NULL */
   Quantizer frame;
   Scratch rows, quantized_rows;
 } Neighbors;
 
-/* `reaches` has one for each point, or is NULL for all 0. */
+/* `radius_terms` (see RadiusFilter) has one for each point and is copied. NULL means all 0. */
 bool neighbors_new(Run *run, Neighbors *neighbors, const Centers *centers, Norm norm,
                    const double *radius_terms);
-/* Notes that `kept` has taken over `other`. In bulk, only a refresh makes the search valid again.
- */
+/* Records that `other` has merged into `kept`, which gets a new radius term. After merges
+ * `in_bulk`, call `neighbors_refresh` before the next search. */
 void neighbors_merge(Neighbors *neighbors, uint32_t kept, uint32_t other, double radius_term,
                      bool in_bulk);
 bool neighbors_refresh(Neighbors *neighbors);
-/* Call it after changing the labels. */
+/* Recomputes `shared_labels`. Call it after changing `labels`. */
 void neighbors_share_labels(Neighbors *neighbors);
 
-/* From 1 to PROBE_BATCH probes share each pass over the rows. */
+/* Runs 1 to PROBE_BATCH probes. Without a tree they share one pass over the rows. */
 void neighbors_search(const Neighbors *neighbors, Probe *const *probes, size_t count, Chunk chunk);
-/* How many rows the tree leaves a search to look at, going by a few. */
+/* Estimates, from a few trial searches, how many rows a search of the tree must measure. */
 double neighbors_rows_per_search(const Neighbors *neighbors);
 /* Rough processor cycles for one probe, and how many probes make a chunk. */
 size_t neighbors_cost(const Neighbors *neighbors);

@@ -1,3 +1,5 @@
+/* Chooses the origin and the unit from FRAME_SAMPLE evenly spaced points, and quantizes all the
+ * points in parallel. */
 #include "core/index/quantized.h"
 
 #include "core/base/parallel.h"
@@ -19,7 +21,7 @@ typedef struct Encoding {
 /* Errors grow with the distance from the origin, so it is a median, which outliers cannot pull
  * away from the other rows. */
 Quantizer quantizer_of(const Points *points, double *origin) {
-  /* Below this, exact squared distances underflow, and the screen must not tell them apart. */
+  /* Below this, exact squared distances underflow, and quantized ones must not tell them apart. */
   double extent = 1e-120;
   for (size_t f = 0; f < points->features; f++) {
     Weighted sample[FRAME_SAMPLE];
@@ -51,7 +53,7 @@ bool quantize_points(Run *run, const Points *points, QuantizedRows *quantized_ro
   size_t features = points->features;
   double *origin = RUN_NEW(run, double, features);
   quantized_rows->size = quantized_size(features);
-  /* Vectors may run past the last code. */
+  /* Vector loads may read past the last row. */
   size_t padding = divide_up(MOST_LANES * sizeof(int32_t), quantized_rows->size);
   quantized_rows->rows = run_alloc(run, points->count + padding, quantized_rows->size);
   Encoding work = {run->resources.kernels, points, quantized_rows,

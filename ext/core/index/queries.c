@@ -1,3 +1,4 @@
+/* Each query runs one probe per point through the index of neighbors.h. */
 #include "core/index/queries.h"
 
 bool point_index_new(Run *run, const Points *points, Norm norm, PointIndex *index) {

@@ -20,13 +20,13 @@ typedef struct Neighbor {
   uint32_t point;
 } Neighbor;
 
-/* k for each point, from 1: the nearest first, and the earlier point on a tie. If there are fewer,
- * the rest are NO_POINT, at infinity. NULL on failure. */
+/* Returns k ≥ 1 neighbours for each point, in the run's memory: the nearest first, and the earlier
+ * point on a tie. If there are fewer, the rest are NO_POINT, at infinity. NULL on failure. */
 Neighbor *query_nearest(const PointIndex *index, size_t k);
 
 /* The calls for one point all come from one thread, in no set order. */
 typedef void TakeNeighbor(void *context, uint32_t point, Neighbor neighbor);
-/* Takes each pair whose distance is at most the radius twice, once from each end. */
+/* Calls `take` twice for each pair whose distance is at most the radius, once from each end. */
 bool query_within(const PointIndex *index, double radius, TakeNeighbor *take, void *context);
 
 #endif

@@ -1,4 +1,4 @@
-/* The shim for AVX2. plain.inc defines what the shim does. */
+/* The vector operations for AVX2. plain.inc documents each of them. */
 
 #include <immintrin.h>
 

@@ -1,4 +1,4 @@
-/* The shim for AVX-512. plain.inc defines what the shim does. */
+/* The vector operations for AVX-512. plain.inc documents each of them. */
 
 /* The tests also build this file on emulated intrinsics, for processors without AVX-512. */
 #ifndef TARGET

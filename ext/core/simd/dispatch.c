@@ -1,3 +1,4 @@
+/* Finds, at run time, the instruction sets that the processor supports. */
 #include "core/simd/kernels.h"
 
 const Kernels *kernels_available(size_t index) {

@@ -1,4 +1,4 @@
-/* Exact distances, many pairs at a time. */
+/* Exact distances from one row to the rows of panels, with one pair of rows in each lane. */
 
 INLINE Doubles folded(Fold fold, Doubles total, Doubles distance, double weight) {
   if (fold == FOLD_MAX) return max_doubles(total, distance);

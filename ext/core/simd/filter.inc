@@ -1,4 +1,4 @@
-/* Sifting a leaf of rows for the neighbours of one row. */
+/* Applies a RadiusFilter to a block of rows, to find candidate neighbours of one query row. */
 
 INLINE uint64_t first_bits(uint64_t bits, size_t count) {
   return count < 64 ? bits & (((uint64_t)1 << count) - 1) : bits;
@@ -77,7 +77,8 @@ static TARGET Filtered filter_quantized(const QuantizedBlock *block, const Quant
                      (Floats)load_ints(block->words + BLOCK_ROWS + v * LANES) + quantized->square);
     least = min_ints(least, (Ints)distances[v]);
   }
-  /* Integers order negative floats backwards, so those always go on to the full test. */
+  /* Rejects the whole block if its least distance exceeds the largest radius. The minimum was taken
+   * on the floats' bits, which order negative values backwards, so those get the full test. */
   float widest = (float)(filter->base + filter->slope * block->greatest_radius_term);
   if (!mask_bits(~((Floats)least > widest) | (least < 0))) return (Filtered){0, 0};
   float limits[BLOCK_ROWS];

@@ -1,3 +1,4 @@
+/* The table of shared kernels. This file is compiled once for each instruction set. */
 #include "core/simd/kernels.h"
 
 #include "core/simd/target.inc"

@@ -1,30 +1,33 @@
-/* The vector kernels. Each is written once, on the vector types of target.inc, and every file named
- * kernels.c is compiled once for each instruction set.
+/* The shared vector kernels, and the row layouts that they read. Kernels allocate nothing. Each is
+ * written once, on the vector types of target.inc, and every file named kernels.c is compiled once
+ * for each instruction set.
  *
- * A distance is always the sum over the features, in order, of direct differences in double
+ * A distance is always accumulated over the features, in order, from direct differences in double
  * precision. Lanes hold different pairs and never parts of one sum, so every instruction set gives
- * the same bits. Only the screen is approximate, and it only rules candidates out. */
+ * the same bits. Only distances between quantized rows are approximate, and they serve only to rule
+ * candidates out. */
 #ifndef CLUSTERING_KERNELS_H
 #define CLUSTERING_KERNELS_H
 
 #include "core/base/double_double.h"
 #include "core/base/run.h"
 
-/* Gower's is the mean of the differences, each at most 1, over the features that are finite in both
- * rows; it is infinite if there is none. */
+/* NORM_GOWER (Gower, 1971) is the mean of min(|a − b|, 1) over the features that are finite in both
+ * rows. It is infinite if there is no such feature. */
 typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV, NORM_GOWER } Norm;
 
 /* How distances are combined into running totals. */
 typedef enum Fold { FOLD_NONE, FOLD_SUM, FOLD_SUM_OF_ROOTS, FOLD_MAX } Fold;
 
+/* A panel is a group of PANEL rows. MOST_LANES is the number of floats in the widest vector. */
 enum { PANEL = 8, MOST_LANES = 16 };
 
 static inline size_t whole_panels(size_t count) {
   return divide_up(count, PANEL) * PANEL;
 }
 
-/* So many rows, in pairs of panels, stay in the first-level cache while others are measured against
- * them. */
+/* How many rows (about 16 KiB, in whole pairs of panels) to keep in the first-level cache while
+ * other rows are measured against them. */
 static inline size_t cached_rows(size_t features) {
   return 2 * PANEL * larger_size(128 / larger_size(features, 1), 1);
 }
@@ -43,20 +46,21 @@ typedef struct Panels {
 
 enum { TILE_ROWS = 4 };
 
-/* A few weighted rows, which are measured against panels together. */
+/* Up to TILE_ROWS weighted rows, which are measured against panels together. */
 typedef struct Tile {
   size_t count;
   const double *rows[TILE_ROWS];
   double weights[TILE_ROWS];
 } Tile;
 
-/* Ties go to the lowest index. `second` is infinite if there is only one candidate. */
+/* The two least distances, and the index of the least. Ties go to the lowest index. `second` is
+ * infinite if there is only one candidate. */
 typedef struct Nearest {
   double distance, second;
   size_t index;
 } Nearest;
 
-/* The same without the second, which makes it quicker to find and to return. */
+/* A Nearest without the second distance, which makes it quicker to find and to return. */
 typedef struct Closest {
   double distance;
   size_t index;
@@ -81,7 +85,8 @@ typedef struct Columns {
 
 enum { KEY_BITS = 31, KEY_FEATURES = 32, KEY_BATCH = 16 };
 
-/* Gives a row a key: each bit, from the highest, is one of a feature's scaled value. */
+/* How to compute a row's Morton (Z-order) key. Bit i of the key, counted from the highest, is bit
+ * `bit_shift[i]` of the integer (x[f] − origin[f]) · scale[f], where f = `bit_feature[i]`. */
 typedef struct MortonKey {
   double origin[KEY_FEATURES], scale[KEY_FEATURES];
   uint32_t used; /* a bit for each feature that is in the key */
@@ -89,11 +94,11 @@ typedef struct MortonKey {
   uint8_t bit_feature[KEY_BITS], bit_shift[KEY_BITS];
 } MortonKey;
 
-/* A row rounded to 16-bit integers: origin + step · codes, with the codes' length QUANTIZED_LENGTH.
- */
+/* A row rounded to 16-bit integers: (row − origin) · unit ≈ step · values. The step is chosen to
+ * give `values` a Euclidean length of about QUANTIZED_LENGTH, or less very near the origin. */
 typedef struct QuantizedRow {
   float step;
-  float square;     /* the squared length of step · codes */
+  float square;     /* the squared length of step · values */
   int16_t values[]; /* padded with 0 to an even count */
 } QuantizedRow;
 
@@ -105,16 +110,17 @@ typedef struct Quantizer {
   size_t features;
 } Quantizer;
 
-/* A search for neighbours. A row matters if its label differs and its distance is at most
- * base + slope · its reach, a number that is kept for each row. */
+/* The condition of a neighbour search. A row passes if its label differs from `label` and its
+ * distance is at most base + slope · r, where r is the radius term that is stored for that row. */
 typedef struct RadiusFilter {
   double base, slope;
   uint32_t label;
 } RadiusFilter;
 
-/* QuantizedRows of BLOCK_ROWS rows, word by word: steps, squares, then each pair of features. */
+/* A QuantizedBlock holds BLOCK_ROWS QuantizedRows, transposed by 32-bit words: all the steps, all
+ * the squares, and then all the values of each pair of features. */
 enum { BLOCK_ROWS = 64, QUANTIZED_HEADER_WORDS = 2 };
-/* The square of a row that is gone, far beyond any other. */
+/* Stored as the `square` of a removed row, so that no filter passes it. */
 #define REMOVED_SQUARE 3e38F
 
 typedef struct QuantizedBlock {
@@ -125,38 +131,39 @@ typedef struct QuantizedBlock {
   double greatest_radius_term;
 } QuantizedBlock;
 
-/* A bit for each row that passes a filter, and which of those seems nearest. */
+/* A bit for each row that passes a filter, and which of those is approximately the nearest. */
 typedef struct Filtered {
   uint64_t bits;
   size_t nearest;
 } Filtered;
 
-/* An exact sum is kept as levels, each of which takes the rounding errors of the one before. */
+/* An exact sum is SUM_LEVELS doubles, each of which collects the rounding errors of the last. */
 enum { SUM_LEVELS = 8 };
 
 typedef enum InstructionSet { SET_plain, SET_avx2, SET_avx512, SET_neon } InstructionSet;
 
-/* Those that several layers or methods share. */
+/* The kernels that several layers or methods share, for one instruction set. */
 typedef struct Kernels {
   const char *name;
   InstructionSet set;
 
   void (*widen)(const float *row, size_t features, double *out);
-  /* The same from bytes that may be misaligned. Returns whether all are finite. */
+  /* As `widen`, from bytes that may be misaligned. Returns whether all the values are finite. */
   bool (*decode_floats)(const char *bytes, size_t features, double *out);
   void (*narrow)(const double *row, size_t features, double factor, float *out);
   /* row ← row / divisor · factor. */
   void (*rescale)(double *row, size_t features, double divisor, double factor);
   /* Adds weight · row to double-double sums. */
   void (*add_row)(double *high, double *low, const double *row, size_t features, double weight);
-  /* `sums` has the high parts and then the low parts. */
+  /* Divides double-double sums, given as all the high parts and then all the low parts. */
   void (*divide_sums)(const double *sums, size_t features, DoubleDouble divisor, double *quotients);
   /* Adds `count` terms, a multiple of PANEL, to as many exact sums: [level][count]. */
   void (*add_exactly)(double *sums, const double *terms, size_t count);
   /* Writes sign · x for each feature, then the high parts of sign · x², then the low parts. */
   void (*moment_terms)(const double *row, size_t features, double sign, double *terms);
 
-  /* These take KEY_BATCH rows. The first widens a box to hold all their finite values. */
+  /* Both take KEY_BATCH rows. `bound_rows` grows a bounding box to hold their finite values, and
+   * `key_rows` writes their Morton keys. */
   void (*bound_rows)(const double *const *rows, size_t features, double *box);
   void (*key_rows)(const MortonKey *morton, const double *const *rows, uint32_t *keys);
 
@@ -165,10 +172,11 @@ typedef struct Kernels {
   /* Distances from a row to the rows of `count` panels, starting at panel `first`. */
   void (*distances)(const Panels *panels, size_t first, size_t count, const double *row, Norm norm,
                     double *out);
-  /* The same for each row of a tile, times its weight, with `stride` from one row to the next. */
+  /* Weighted distances, or their roots, from each row of a tile. Row r's start at out[r ·
+   * stride]. */
   void (*tile_distances)(const Panels *panels, size_t first, size_t count, const Tile *tile,
                          Norm norm, bool roots, double *out, size_t stride);
-  /* The same, but they are folded into totals, row by row. The tile may be empty. */
+  /* Folds the weighted distances from each row of a tile into `totals`. The tile may be empty. */
   void (*fold_distances)(const Panels *panels, size_t first, size_t count, const Tile *tile,
                          Norm norm, Fold fold, double *totals);
   Closest (*nearest)(const Panels *panels, const double *row, Norm norm);
@@ -178,16 +186,18 @@ typedef struct Kernels {
   void (*measure_pairs)(const double *const *rows, const double *const *partners, size_t features,
                         Norm norm, double *distances);
 
-  /* A bit for each of at most BLOCK_ROWS rows that passes the filter. Labels and reaches start at
-   * the first of them, and may be read MOST_LANES past the last. The labels may be NULL. */
+  /* Writes the distances from `row` to at most BLOCK_ROWS rows from `first`, and returns a bit for
+   * each that passes the filter. `labels` (or NULL) and `radius_terms` start at row `first`, and
+   * may be read MOST_LANES past the last row. */
   uint64_t (*filter_columns)(const Columns *columns, size_t first, size_t count, const double *row,
                              Norm norm, const RadiusFilter *filter, const uint32_t *labels,
                              const double *radius_terms, double *distances);
-  /* Sifts a whole block of codes, by their squared distances. */
+  /* Applies the filter to a whole block of quantized rows, by approximate squared distances. */
   Filtered (*filter_quantized)(const QuantizedBlock *block, const QuantizedRow *quantized,
                                const RadiusFilter *filter);
 
-  /* These take whole panels of a matrix's row. The first of the least values wins. */
+  /* Both take whole panels of a matrix's row. `index_of_least` gives the first index on a tie.
+   * `ward_costs` sets out[i] = row[i] / (inverse_weight + inverse_weights[i]). */
   size_t (*index_of_least)(const double *values, size_t count);
   void (*ward_costs)(const double *row, const double *inverse_weights, double inverse_weight,
                      size_t count, double *out);
@@ -223,7 +233,7 @@ static inline size_t nearest_cost(size_t candidates, size_t features) {
   return 40 + (candidates + PANEL) * (features + 2) / 4;
 }
 
-/* Not for NORM_GOWER. */
+/* Adds one feature's difference to a running distance. Not for NORM_GOWER. */
 static inline double norm_add(double sum, double difference, Norm norm) {
   if (norm == NORM_SQUARED) return sum + difference * difference;
   double size = __builtin_fabs(difference);
@@ -242,7 +252,7 @@ static inline double gower_between(const double *a, const double *b, size_t feat
   return shared > 0 ? sum / shared : __builtin_inf();
 }
 
-/* The reference that the kernels reproduce. */
+/* The scalar definition of each norm, which the kernels reproduce bit for bit. */
 static inline double distance_between(const double *a, const double *b, size_t features,
                                       Norm norm) {
   if (norm == NORM_GOWER) return gower_between(a, b, features);

@@ -1,5 +1,4 @@
-/* The steps that kernels are built from: distances in the lanes of vectors, and the least of them.
- */
+/* Inline building blocks of kernels: distances with one pair of rows per lane, and minima. */
 
 enum { PANEL_VECTORS = PANEL / DOUBLE_LANES };
 
@@ -15,7 +14,7 @@ INLINE Doubles add_difference(Doubles sum, Doubles difference, Norm norm) {
   return sum + (norm == NORM_MANHATTAN ? absolute(difference) : difference * difference);
 }
 
-/* A distance so far, and under Gower's how many features it is over. */
+/* A running distance. Under NORM_GOWER, `shared` counts the features present in both rows. */
 typedef struct Partial {
   Doubles sum, shared;
 } Partial;
@@ -35,10 +34,11 @@ INLINE Doubles finish_distance(Partial partial, Norm norm) {
                         all_doubles(INFINITY));
 }
 
-/* So many sums at once hide the latency of the additions. */
+/* This many independent sums hide the latency of the additions. */
 enum { BUSY_VECTORS = 8 };
 
-/* From a row to consecutive rows of `values`, where features and panels lie so far apart. */
+/* Distances from `row` to vectors · DOUBLE_LANES consecutive rows of `values`. The strides are in
+ * doubles, from one feature to the next and from one panel to the next. */
 INLINE void measure_vectors(const double *values, size_t features, size_t feature_stride,
                             size_t panel_stride, size_t vectors, const double *row, Norm norm,
                             Doubles *sums) {
@@ -101,12 +101,12 @@ INLINE void measure_tile_by(const Panels *panels, size_t panel, size_t vectors,
   }
 }
 
-/* The first row stands in for those that the tile lacks. */
+/* Lists TILE_ROWS rows, repeating the first if the tile has fewer. */
 INLINE void spread_tile(const Tile *tile, const double **rows) {
   UNROLLED for (size_t r = 0; r < TILE_ROWS; r++) rows[r] = tile->rows[r < tile->count ? r : 0];
 }
 
-/* Adds the second half to the first, again and again. */
+/* Sums PANEL values pairwise, in an order that is the same for every vector width. */
 INLINE double panel_total(const Doubles *sums) {
   Doubles halves[PANEL_VECTORS];
   UNROLLED for (size_t v = 0; v < PANEL_VECTORS; v++) halves[v] = sums[v];

@@ -1,4 +1,4 @@
-/* The boxes and the keys by which rows are put in order. */
+/* Bounding boxes and Morton keys of rows, for the canonical order in data/order.c. */
 
 static TARGET void bound_rows(const double *const *rows, size_t features, double *box) {
   for (size_t f = 0; features < DOUBLE_LANES && f < features; f++) {

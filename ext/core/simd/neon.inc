@@ -1,4 +1,4 @@
-/* The shim for NEON. plain.inc defines what the shim does. */
+/* The vector operations for NEON. plain.inc documents each of them. */
 
 #include <arm_neon.h>
 

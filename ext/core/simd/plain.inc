@@ -1,4 +1,4 @@
-/* The shim in portable C, which defines the operations that each instruction set provides. */
+/* The vector operations that every instruction set must provide, here in portable C. */
 
 #define VECTOR_BYTES 16
 #define TARGET
@@ -41,14 +41,14 @@ INLINE Floats gather_floats(const float *table, Ints index) {
   return (Floats){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
-/* The same, where a short table may be faster to search in registers. Lloyd's iterations on 8
- * features gain a tenth, which their goal needs. */
+/* As `gather_floats`, but an instruction set may permute a short table in registers. That speeds
+ * Lloyd's iterations on 8 features by a tenth, which their performance goal needs. */
 INLINE Floats look_up(const float *table, size_t size, Ints index) {
   (void)size;
   return gather_floats(table, index);
 }
 
-/* Need not be fused, so it is for bounds only. */
+/* a · b + c. Only some instruction sets fuse it, so use it for bounds and never for results. */
 INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
   return a * b + c;
 }

@@ -1,9 +1,6 @@
-/* Making 16-bit codes, and turning their dot products into bounds on true distances.
- *
- * A key is a squared distance as a float, with a slot in its lowest bits. Keys are compared as
- * integers. That orders negative ones backwards, but those are all rounding noise around 0, and
- * two of them make a row unsure either way. */
+/* Rounds a row to a QuantizedRow. index/quantized.h gives the bounds on the error. */
 
+/* These limits on a row's length and step keep their squares within the range of a float. */
 #define QUANTIZER_RANGE 1e17
 #define LEAST_STEP 1e-15
 

@@ -44,7 +44,7 @@ static TARGET void add_row(double *restrict high, double *restrict low, const do
   }
 }
 
-/* `exact_sum` in each lane. */
+/* `exact_sum` in each lane: returns a + b, and writes its rounding error. */
 INLINE Doubles add_keeping_error(Doubles a, Doubles b, Doubles *error) {
   Doubles sum = a + b;
   Doubles taken = sum - a;

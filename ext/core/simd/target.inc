@@ -1,6 +1,6 @@
-/* Starts a file named kernels.c: gives it the vector types and operations of the instruction set
- * that the build names, or else of portable C. KERNEL_TABLE(name) is what its table must be called.
- * It stays undefined for a set that this architecture lacks. */
+/* Include this first in a file named kernels.c. It provides the vector types and operations of the
+ * instruction set that the build names, or else of portable C. KERNEL_TABLE(name) gives the name
+ * for the file's table, and stays undefined for a set that this architecture lacks. */
 #if defined(SIMD_avx512) && defined(__x86_64__)
 #include "core/simd/avx512.inc"
 #define KERNEL_TABLE(name) name##_avx512

@@ -1,6 +1,6 @@
-/* Vector types of the native width. The including file defines VECTOR_BYTES and TARGET, the
- * attribute that selects its instruction set, and then the shim of operations that GCC's vector
- * extensions lack: see plain.inc. */
+/* Vector types of the native width, and the operations that need no intrinsics. The including file
+ * first defines VECTOR_BYTES and TARGET, the attribute that selects its instruction set. It then
+ * adds the operations that GCC's vector extensions lack: see plain.inc. */
 #include "core/base/double_double.h"
 #include "core/base/run.h"
 
@@ -77,9 +77,9 @@ INLINE Doubles absolute(Doubles vector) {
   return (Doubles)((Longs)vector & INT64_MAX);
 }
 
-/* Wider instruction sets have these in their shims. */
+/* Wider instruction sets define this in their own files. */
 #if VECTOR_BYTES == 16
-/* Of DOUBLE_LANES vectors. */
+/* Transposes a square of DOUBLE_LANES vectors in place. */
 INLINE void transpose_doubles(Doubles *vectors) {
   Doubles first = {vectors[0][0], vectors[1][0]};
   vectors[1] = (Doubles){vectors[0][1], vectors[1][1]};

@@ -1,7 +1,10 @@
-/* The likelihood-ratio test for the number of components, whose null distribution is not χ². */
+/* The bootstrap likelihood-ratio test for the number of components (McLachlan, 1987). The
+ * statistic's null distribution is not χ², so it is simulated from the fit with k components. */
 #include "core/base/parallel.h"
 #include "core/methods/mixture/selection.h"
 
+/* Replicates of up to SMALL_REPLICATE_CELLS values run side by side, one on each thread. One whose
+ * fit is degenerate is drawn again, up to REDRAWS times in all. */
 enum { SMALL_REPLICATE_CELLS = 400000, REDRAWS = 5 };
 
 typedef struct Bootstrap {
@@ -11,7 +14,7 @@ typedef struct Bootstrap {
   double *statistics;
 } Bootstrap;
 
-/* The larger model contains the smaller, whatever a search has found. */
+/* 2·(L₁ − L₀), but at least 0, as the larger model contains the smaller. NaN if degenerate. */
 static double likelihood_ratio(const Selection *pair) {
   if (pair->count < 2 || pair->fits[0].degenerate || pair->fits[1].degenerate) return NAN;
   return larger(2 * (pair->fits[1].loglik - pair->fits[0].loglik), 0);

@@ -1,3 +1,4 @@
+/* A fit has collapsed if any one of the heuristic tests in `has_collapsed` holds. */
 #include "core/methods/mixture/degenerate.h"
 
 #include "core/base/linalg.h"
@@ -6,10 +7,12 @@
 
 /* A component is thin if in some direction it has less than this share of the others' variance. */
 #define THIN_SHARE 1e-3
-/* Among so few rows per parameter of a flat, chance alone puts some close to one. */
+/* With at most this many times d + 1 rows (2 rows, if it is diagonal), a covariance can be nearly
+ * singular by chance. */
 #define FEW_ROWS_FACTOR 2
 
-/* Whether some variance is the floor's doing: it would grow if the floor did. */
+/* Whether the variance floor determines some variance: repeating the M step with a floor 100 times
+ * as high raises a variance, or a Cholesky pivot, by a fifth or more. */
 static bool rests_on_floor(Maximizer *maximizer, const Statistics *statistics,
                            const Mixture *mixture) {
   Run *run = maximizer->run;
@@ -73,7 +76,8 @@ static Spread relative_spread(const Mixture *mixture, size_t component, double *
   return spread;
 }
 
-/* A group that stands far from the others may be as small as it likes, but not flat. */
+/* Applies THIN_SHARE. A component far from all the others may be small in every direction, so it is
+ * compared with its own greatest variance if that is less. */
 static bool is_thin(Run *run, const Mixture *mixture, size_t component) {
   double *scratch = RUN_NEW(run, double, 4 * covariance_size(mixture));
   if (!scratch) return true;
@@ -83,21 +87,24 @@ static bool is_thin(Run *run, const Mixture *mixture, size_t component) {
   return spread.least < THIN_SHARE * (distant ? smaller(spread.greatest, 1) : 1);
 }
 
-/* Any d rows lie in a flat. Components that share a shape but turn freely can therefore all be
- * thin together, and only their rows beyond d say anything about how thin. */
-static bool turns_to_fit(const Mixture *mixture, double rows) {
+/* Any d rows lie in a hyperplane. Components that share a shape but have their own orientations
+ * can therefore all be nearly singular together, and only their rows beyond d bound the least
+ * variance. True if such rows are too few, or too many rows are in components of about d + 1 rows
+ * or fewer. */
+static bool overfits_orientations(const Mixture *mixture, double rows) {
   double features = (double)mixture->features;
-  double telling = 0;
-  double in_flats = 0;
+  double rows_beyond_d = 0;
+  double in_small_components = 0;
   for (size_t j = 0; j < mixture->k; j++) {
     double own_rows = mixture->weights[j] * rows;
-    telling += larger(own_rows - features, 0);
-    in_flats += own_rows < features + 1.5 ? own_rows : 0;
+    rows_beyond_d += larger(own_rows - features, 0);
+    in_small_components += own_rows < features + 1.5 ? own_rows : 0;
   }
-  return telling < 0.45 * rows || in_flats > 0.35 * rows;
+  return rows_beyond_d < 0.45 * rows || in_small_components > 0.35 * rows;
 }
 
-/* Where components share their volume, a row on its own costs nothing and shrinks them all. */
+/* Whether components of one row hold over 35% of the rows. Where the volume is shared, each such
+ * component adds no scatter, and so shrinks all the covariances. */
 static bool isolates_rows(const Mixture *mixture, double rows) {
   double alone = 0;
   for (size_t j = 0; j < mixture->k; j++) alone += mixture->weights[j] * rows < 1.5;
@@ -109,19 +116,19 @@ static bool has_collapsed(Maximizer *maximizer, const Statistics *statistics,
   Run *run = maximizer->run;
   size_t mark = run_mark(run);
   Structure structure = structure_of(mixture->covariance);
-  /* Weights below 1 are shares, and each point is still a row. */
+  /* Fractional weights may add up to less than the number of points; each is still a row. */
   double rows = larger(statistics_of(maximizer->whole, 0)[0], (double)points);
-  double flat = structure.orientation == 'I' ? 2 : (double)mixture->features + 1;
+  double rows_for_full_rank = structure.orientation == 'I' ? 2 : (double)mixture->features + 1;
   bool varies = structure.volume == 'V' || structure.shape == 'V';
   bool degenerate = rests_on_floor(maximizer, statistics, mixture);
   degenerate |= structure.orientation == 'V' && structure.shape == 'E' && mixture->k > 1 &&
-                turns_to_fit(mixture, rows);
+                overfits_orientations(mixture, rows);
   degenerate |= isolates_rows(mixture, rows);
   for (size_t j = 0; j < mixture->k && mixture->k > 1 && !degenerate; j++) {
     double own_rows = mixture->weights[j] * rows;
-    degenerate =
-        own_rows < 0.5 || (varies && !maximizer->prior && own_rows < FEW_ROWS_FACTOR * flat + 0.5 &&
-                           is_thin(run, mixture, j));
+    degenerate = own_rows < 0.5 || (varies && !maximizer->prior &&
+                                    own_rows < FEW_ROWS_FACTOR * rows_for_full_rank + 0.5 &&
+                                    is_thin(run, mixture, j));
   }
   run_release(run, mark);
   return degenerate;

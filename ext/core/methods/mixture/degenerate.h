@@ -1,4 +1,5 @@
-/* Telling a fit in which a component has collapsed. Its likelihood says nothing about the data. */
+/* Detects a fit in which a component has collapsed onto a few rows or a subspace. The likelihood of
+ * such a fit can be arbitrarily large, and says nothing about the data. */
 #ifndef CLUSTERING_DEGENERATE_H
 #define CLUSTERING_DEGENERATE_H
 

@@ -1,3 +1,5 @@
+/* Alternates M and E steps. If `accelerate` is set, every second step is followed by a SQUAREM
+ * extrapolation, which is kept only if the likelihood does not fall. */
 #include "core/methods/mixture/em.h"
 
 #include "core/base/elementary.h"
@@ -73,7 +75,8 @@ bool em_start(Em *em, const Statistics *start) {
   return true;
 }
 
-/* The mixture's own covariances, taken as statistics, give its common axes back. */
+/* For a model with a common orientation, an M step on the mixture's own covariances recovers the
+ * axes, which a Mixture does not store. */
 bool em_resume(Em *em, const Mixture *start) {
   size_t features = start->features;
   size_t size = covariance_size(start);
@@ -98,8 +101,8 @@ bool em_resume(Em *em, const Mixture *start) {
 static double step_length(const Em *em) {
   size_t features = em->latest.features;
 
-  double speed = 0;
-  double bend = 0;
+  double first_differences = 0;
+  double second_differences = 0;
   for (size_t j = 0; j < em->latest.k; j++) {
     const double *a = statistics_of(&em->earliest, j);
     const double *b = statistics_of(&em->earlier, j);
@@ -108,16 +111,18 @@ static double step_length(const Em *em) {
       double variance =
           i ? variance_of(&em->latest, j, i - 1) + em->maximizer.floors[i - 1] : c[0] * c[0];
       double scale = variance > 0 ? c[0] / variance : 0;
-      speed += scale * (b[i] - a[i]) * (b[i] - a[i]);
-      bend += scale * ((c[i] - b[i]) - (b[i] - a[i])) * ((c[i] - b[i]) - (b[i] - a[i]));
+      first_differences += scale * (b[i] - a[i]) * (b[i] - a[i]);
+      second_differences +=
+          scale * ((c[i] - b[i]) - (b[i] - a[i])) * ((c[i] - b[i]) - (b[i] - a[i]));
     }
   }
-  return bend > 0 ? sqrt(speed / bend) : 1;
+  return second_differences > 0 ? sqrt(first_differences / second_differences) : 1;
 }
 
-/* Extrapolates the last three statistics, which the M step makes a mixture of the model again.
- * Returns the longest step to try next time. */
-static double try_leap(Em *em, double longest) {
+/* A SQUAREM step: extrapolates from the last three statistics, and lets the M step restore the
+ * model's constraints. It is dropped if a weight or a variance would fall below a quarter of its
+ * value. Returns the longest step to try next time. */
+static double try_extrapolation(Em *em, double longest) {
   double length = smaller(step_length(em), longest);
   if (!(length > 1.2)) return longest;
   size_t stride = statistics_stride(&em->latest);
@@ -150,7 +155,7 @@ bool em_iterate(Em *em, EmLimits limits) {
     converged = !try_step(em, &em->latest, prior ? -INFINITY : before) ||
                 fabs(current->loglik - before) <= limits.tol * em->pass.blocks->total_weight;
     if (limits.accelerate && !prior && !converged && steps % 2 == 0 && current->iterations < last)
-      longest = try_leap(em, longest);
+      longest = try_extrapolation(em, longest);
   }
   if (!run_ok(em->run)) return false;
   current->converged = converged;

@@ -7,8 +7,8 @@ enum { ROW_VECTORS = 4, ROW_STEP = ROW_VECTORS * DOUBLE_LANES, SCATTER_TILE = 4 
 
 #include "core/base/series.inc"
 
-/* The density relative to the greatest, from their scores' difference. It stays far above the
- * subnormal numbers, which are slow. */
+/* exp(difference), where that is a score minus the greatest score. The clamp keeps the result far
+ * above the subnormal numbers, which are slow. */
 INLINE Doubles relative_density(Doubles difference) {
   return exponential(max_doubles(difference, all_doubles(-300)));
 }
@@ -56,7 +56,7 @@ INLINE void score_block(const Gaussians *shared, bool diagonal, const double *bl
   }
 }
 
-/* A component whose density is this many e-folds below the best in every row is passed over. */
+/* A component is skipped if its log density is this far below the best in every row of a block. */
 #define NEGLIGIBLE_SCORE (-36.0)
 
 INLINE bool exponentiate_scores(double *scores, size_t rows, const double *greatest,
@@ -118,8 +118,8 @@ INLINE void add_products(const double *weighted, const double *centered, size_t 
   UNROLLED for (size_t t = 0; t < count; t++) out[t] += panel_total(sums[t]);
 }
 
-/* One feature's sum and sum of squares. Unless they are NULL, also writes the centred values, and
- * their products with the shares. */
+/* Adds Σ share·(x − center) and Σ share·(x − center)² for one feature. Unless `centered` is NULL,
+ * also writes x − center to it, and share·(x − center) to `weighted`. */
 INLINE void add_feature(const double *column, size_t rows, const double *shares, double center,
                         double *sum, double *square, double *centered, double *weighted) {
   Doubles sums[2][PANEL_VECTORS] = {{{0}}};
@@ -195,7 +195,7 @@ static TARGET void accumulate_block(const Accumulation *target, const double *bl
   if (target->diagonal) accumulate_diagonals(target, block, rows, shares, active);
 }
 
-/* For one row, with components in the lanes. */
+/* Each component's weighted log density at one row, with one component per lane. */
 static TARGET void score_row(const GaussianPanels *panels, const double *row, double *scores,
                              double *centered) {
   size_t features = panels->means.features;

@@ -1,3 +1,4 @@
+/* The table of mixture kernels. This file is compiled once for each instruction set. */
 #include "core/methods/mixture/kernels.h"
 
 #include "core/simd/target.inc"

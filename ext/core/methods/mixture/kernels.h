@@ -25,9 +25,9 @@ static inline size_t whitening_size(size_t features, bool diagonal) {
   return diagonal ? features : features * features;
 }
 
-/* Where a block's statistics are added. Each component has `stride` values: the sum of its shares,
- * then of their products with x − center, then with its squares or the lower triangle of its
- * products. */
+/* Where a block's statistics are added. With r a row's share (its weight times its posterior
+ * probability) and y = x − center, each component has `stride` values: Σ r, Σ r·y, and then the
+ * diagonal or the lower triangle of Σ r·y·yᵀ. */
 typedef struct Accumulation {
   size_t features, k;
   bool diagonal;
@@ -44,9 +44,9 @@ typedef struct GaussianPanels {
 } GaussianPanels;
 
 typedef struct MixtureKernels {
-  /* The E step on a block. Writes each row's weight times each component's posterior probability,
-   * [k][EM_BLOCK], for the components that it marks active. Returns the log-likelihood. These two
-   * need scratch of the block's size. */
+  /* The E step on a block. Writes the shares (row weight times posterior probability), as
+   * [k][EM_BLOCK], for the components that it marks active. Returns the log-likelihood. Both this
+   * and `accumulate` need scratch of the block's size. */
   double (*expect)(const Gaussians *gaussians, const double *block, size_t rows,
                    const double *weights, double *shares, bool *active, double *scratch);
   void (*accumulate)(const Accumulation *target, const double *block, size_t rows,

@@ -1,5 +1,5 @@
-/* A covariance is volume · orientationᵀ · shape · orientation. Once the scatters are turned to
- * their axes, every model is a problem about diagonals (Celeux and Govaert, 1995). */
+/* A covariance is volume · orientationᵀ · shape · orientation. Once the scatter matrices are
+ * rotated to their axes, every model is a problem about diagonals (Celeux and Govaert, 1995). */
 #include "core/methods/mixture/maximize.h"
 
 #include "core/base/elementary.h"
@@ -7,11 +7,15 @@
 
 #include <string.h>
 
+/* The variance floor is this share of the typical variance, and at least LEAST_VARIANCE. */
 #define FLOOR_SHARE 1e-12
 #define LEAST_VARIANCE 1e-280
+/* The least mixing weight, which keeps its logarithm finite. */
 #define LEAST_SHARE 1e-15
+/* The number of rows that the prior on the means counts for. */
 #define SHRINKAGE 0.01
-enum { MOST_SHAPE_STEPS = 200, MOST_TURNS = 8 };
+/* Limits on the inner iterations of one M step, for a common shape and for common axes. */
+enum { MOST_SHAPE_STEPS = 200, MOST_AXIS_SWEEPS = 8 };
 
 bool maximizer_new(Run *run, Maximizer *maximizer, Covariance covariance, size_t k,
                    const Statistics *whole, bool prior) {
@@ -36,8 +40,9 @@ bool maximizer_new(Run *run, Maximizer *maximizer, Covariance covariance, size_t
                                        maximizer->spare);
 }
 
-/* The typical variance is a median over the components, which neither the distance between groups
- * nor one component full of outliers can inflate. Below it lies only the rounding of the values. */
+/* The typical variance is a weighted median over the components, which neither the distance between
+ * groups nor one component full of outliers can inflate. Variances that are only rounding error are
+ * left out of it. */
 static void set_floors(Maximizer *maximizer, const Statistics *statistics, double factor) {
   for (size_t f = 0; f < maximizer->features; f++) {
     size_t count = 0;
@@ -81,8 +86,8 @@ static PriorTerms prior_terms(Covariance covariance, double k, double d) {
   }
 }
 
-/* The conjugate prior of Fraley and Raftery (2007): about the data's mean, with the data's sample
- * covariance over k^(2/d) as its scale, or the mean of that's diagonal. */
+/* The conjugate prior of Fraley and Raftery (2007), centred on the data's mean. Its scale is the
+ * data's sample covariance over k^(2/d) or, for a diagonal model, the mean of that diagonal. */
 static void add_prior(Maximizer *maximizer, const Statistics *statistics, size_t component,
                       double *mean) {
   size_t features = maximizer->features;
@@ -109,14 +114,15 @@ static void add_prior(Maximizer *maximizer, const Statistics *statistics, size_t
   maximizer->counts[component] += terms.rows;
 }
 
-/* The floor also follows the component's own variance, below which its matrix is only rounding. */
+/* Sets the weights, the means and the scatter matrices, with the prior and the floor. The floor
+ * includes a share of the component's own variance, to cover the rounding error in its matrix. */
 static void take_statistics(Maximizer *maximizer, const Statistics *statistics, double floor_factor,
                             Mixture *mixture) {
   size_t features = maximizer->features;
   size_t size = whitening_size(features, statistics->diagonal);
   double total = 0;
   for (size_t j = 0; j < maximizer->k; j++) total += statistics_of(statistics, j)[0];
-  /* A sample stands for all the rows. */
+  /* Scales the statistics of a sample up to the weight of all the rows. */
   double stretch = statistics_of(maximizer->whole, 0)[0] / total;
   for (size_t j = 0; j < maximizer->k; j++) {
     const double *values = statistics_of(statistics, j);
@@ -162,7 +168,7 @@ static void divide_by_counts(const Maximizer *maximizer, double *values, size_t 
     for (size_t i = 0; i < size; i++) values[j * size + i] /= maximizer->counts[j];
 }
 
-/* Volumes and a common shape in turn. The problem is convex in their logarithms. */
+/* Updates the common shape and the volumes alternately. The problem is convex in their logs. */
 static void share_shape(Maximizer *maximizer) {
   size_t features = maximizer->features;
   double *variances = maximizer->variances;
@@ -201,7 +207,7 @@ static void solve_variances(Maximizer *maximizer, Structure structure) {
     double mean = 0;
     double log_mean = 0;
     for (size_t f = 0; f < features; f++) {
-      /* Turning may round a tiny variance to 0 or below. */
+      /* Rotation may round a tiny variance to 0 or below. */
       double least = structure.orientation == 'I' ? 0 : 1e-30 * scatter[0];
       variances[f] =
           larger(scatter[size == features ? f : f * (features + 1)], larger(least, 1e-300));
@@ -222,7 +228,7 @@ static void solve_variances(Maximizer *maximizer, Structure structure) {
 }
 
 /* EEE, EVV and VVV need no axes. */
-static void solve_whole(Maximizer *maximizer, Structure structure, double *covariances) {
+static void solve_without_axes(Maximizer *maximizer, Structure structure, double *covariances) {
   size_t features = maximizer->features;
   size_t size = features * features;
   memcpy(covariances, maximizer->scatters, maximizer->k * size * sizeof(double));
@@ -243,8 +249,9 @@ static double *basis_of(const Maximizer *maximizer, Structure structure, size_t 
          (structure.orientation == 'V' ? component * maximizer->features * maximizer->features : 0);
 }
 
-/* Common axes are improved from those of the last step, so the likelihood cannot fall. */
-static void solve_turned(Maximizer *maximizer, Structure structure) {
+/* For the models that need axes. Common axes are improved from those of the last step, so the
+ * likelihood cannot fall. */
+static void solve_rotated(Maximizer *maximizer, Structure structure) {
   size_t features = maximizer->features;
   size_t size = features * features;
   bool common = structure.orientation == 'E';
@@ -262,9 +269,9 @@ static void solve_turned(Maximizer *maximizer, Structure structure) {
     diagonalize(maximizer->scatters, maximizer->k, features, maximizer->bases);
   maximizer->has_bases = true;
   solve_variances(maximizer, structure);
-  for (int turn = 0;
-       common && turn < MOST_TURNS && run_poll(maximizer->run, maximizer->k * size * features);
-       turn++) {
+  for (int sweep = 0; common && sweep < MOST_AXIS_SWEEPS &&
+                      run_poll(maximizer->run, maximizer->k * size * features);
+       sweep++) {
     double sine = jacobi_sweep(maximizer->scatters, maximizer->k, features, maximizer->variances,
                                maximizer->bases);
     solve_variances(maximizer, structure);
@@ -293,9 +300,9 @@ void maximize(Maximizer *maximizer, const Statistics *statistics, double floor_f
     solve_variances(maximizer, structure);
     memcpy(mixture->covariances, maximizer->variances, maximizer->k * features * sizeof(double));
   } else if (structure.shape == structure.orientation && maximizer->covariance != COVARIANCE_VEE) {
-    solve_whole(maximizer, structure, mixture->covariances);
+    solve_without_axes(maximizer, structure, mixture->covariances);
   } else {
-    solve_turned(maximizer, structure);
+    solve_rotated(maximizer, structure);
     for (size_t j = 0; j < maximizer->k && run_ok(maximizer->run); j++)
       compose_covariance(basis_of(maximizer, structure, j), maximizer->variances + j * features,
                          features, mixture->covariances + j * features * features);

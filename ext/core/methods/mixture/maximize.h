@@ -1,4 +1,5 @@
-/* The M step of every covariance model. */
+/* The M step of every covariance model: from sufficient statistics to a mixture's weights, means
+ * and covariances. It reads no rows, so its cost depends only on k and the number of features. */
 #ifndef CLUSTERING_MAXIMIZE_H
 #define CLUSTERING_MAXIMIZE_H
 
@@ -24,7 +25,8 @@ typedef struct Maximizer {
 
 bool maximizer_new(Run *run, Maximizer *maximizer, Covariance covariance, size_t k,
                    const Statistics *whole, bool prior);
-/* Covariances get a floor that follows the components' typical variance, times `floor_factor`. */
+/* Overwrites the mixture's parameters. A small floor is added to every variance, in proportion to
+ * the components' typical variance and to `floor_factor`, which is 1 in an ordinary step. */
 void maximize(Maximizer *maximizer, const Statistics *statistics, double floor_factor,
               Mixture *mixture);
 

@@ -1,3 +1,5 @@
+/* The descriptor of `gmm`: its options, its outputs, its model members, and the fit that turns the
+ * selected mixture into a partition. */
 #include "core/methods/mixture/method.h"
 
 #include "core/base/parallel.h"
@@ -76,7 +78,7 @@ static void classify_points(void *context, Chunk chunk) {
         buffer + work->points->features, (Posterior *)work->partition->outputs + i);
 }
 
-/* The rows are labelled by the mixture as a model will store it. */
+/* Labels the rows with the parameters as a model stores them, so that prediction agrees. */
 static bool fit_mixture(Run *run, const Dataset *dataset, const Request *request,
                         const Series *series, Partition *partition) {
   (void)series;

@@ -1,3 +1,4 @@
+/* Densities are computed in logarithms, through the inverse Cholesky factor of each covariance. */
 #include "core/methods/mixture/mixture.h"
 
 #include "core/base/elementary.h"

@@ -1,4 +1,6 @@
-/* Gaussian mixtures, with the covariance models of mclust (Celeux and Govaert, 1995). */
+/* A Gaussian mixture's parameters, with the covariance models of mclust (Banfield and Raftery,
+ * 1993; Celeux and Govaert, 1995). Also classifies rows by a mixture, and draws rows from one. The
+ * run owns all the arrays. */
 #ifndef CLUSTERING_MIXTURE_H
 #define CLUSTERING_MIXTURE_H
 
@@ -45,30 +47,30 @@ static inline bool is_diagonal(Covariance covariance) {
   return structure_of(covariance).orientation == 'I';
 }
 
-/* Whether a change in one feature's unit leaves the model what it is. */
+/* Whether the model is invariant under rescaling a single feature. */
 bool ignores_units(Covariance covariance);
-/* With one component, the models of a family are all its freest. */
+/* With one component, Equal and Varying mean the same, so a model reduces to V, VII, VVI or VVV. */
 Covariance effective_covariance(Covariance covariance, size_t k);
 size_t count_parameters(Covariance covariance, size_t k, size_t features);
 
 typedef enum Criterion { CRITERION_BIC, CRITERION_AIC, CRITERION_ICL, CRITERION_COUNT } Criterion;
 
-/* In the scaled space. */
+/* The parameters are in the scaled space, not in the data's own units. */
 typedef struct Mixture {
   Covariance covariance;
   size_t k, features;
   double *weights, *means;
-  double *covariances; /* per component: a square matrix, or the diagonal if the model is */
+  double *covariances; /* per component: a square matrix, or a diagonal model's diagonal */
   double loglik;
   double criteria[CRITERION_COUNT]; /* lower is better */
   size_t iterations;
   bool converged;
-  bool collapsed;  /* some component has */
-  bool degenerate; /* that, or some feature is redundant */
+  bool collapsed;  /* some component has collapsed: see degenerate.h */
+  bool degenerate; /* collapsed, or some feature is constant or collinear */
 } Mixture;
 
 bool mixture_new(Run *run, Mixture *mixture, Covariance covariance, size_t k, size_t features);
-/* Into one of the same size. */
+/* `to` must already have arrays of the same sizes. */
 void mixture_copy(Mixture *to, const Mixture *from);
 
 static inline size_t covariance_size(const Mixture *mixture) {
@@ -88,7 +90,7 @@ static inline bool ranks_above(const Mixture *fit, double score, const Mixture *
 }
 
 bool gaussians_new(Run *run, Gaussians *gaussians, const Mixture *mixture);
-/* `spare` has room for a covariance. */
+/* Prepares a mixture for the kernels, borrowing its means. `spare` has room for a covariance. */
 void gaussians_set(Gaussians *gaussians, const Mixture *mixture, double *spare);
 
 /* What a mixture says about one row: the outputs of its method. */

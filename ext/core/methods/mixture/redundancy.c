@@ -1,11 +1,12 @@
+/* Collinearity is read from the pivots of a covariance's Cholesky factor. */
 #include "core/methods/mixture/redundancy.h"
 
 #include "core/base/linalg.h"
 
 #include <string.h>
 
-/* Of a feature's variance: less than the first is only rounding, and the second drowns rounding
- * out. */
+/* A feature is collinear if the earlier ones leave less than UNEXPLAINED_SHARE of its variance. It
+ * is then given GRANTED_SHARE of its variance, which is far more than the rounding error. */
 #define UNEXPLAINED_SHARE 1e-11
 #define GRANTED_SHARE 1e-5
 

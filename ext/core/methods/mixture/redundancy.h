@@ -1,5 +1,6 @@
-/* Features that are constant, or follow from those before them as a total does. They tell no two
- * components apart, so they must not decide which fit is the likeliest or which has collapsed. */
+/* Finds features that are constant, or a linear combination of those before them, as a total is.
+ * They tell no two components apart, so they must not decide which fit is the likeliest or which
+ * has collapsed. */
 #ifndef CLUSTERING_REDUNDANCY_H
 #define CLUSTERING_REDUNDANCY_H
 
@@ -8,13 +9,13 @@
 typedef struct Redundancy {
   bool has_constant, has_collinear;
   bool *collinear;   /* in the data as a whole */
-  double *variances; /* per feature: what every component gets on top of its own */
+  double *variances; /* per feature: added to every component's variance */
 } Redundancy;
 
 /* `spare` has room for a covariance. A diagonal model sees no collinearity. */
 bool redundancy_new(Run *run, Redundancy *redundancy, const Statistics *whole, bool diagonal,
                     double *spare);
-/* Sets the variances for these components. */
+/* Sets `variances`: positive for a feature that is also collinear within these components. */
 void redundancy_update(Redundancy *redundancy, const Statistics *whole,
                        const Statistics *statistics, double *spare);
 

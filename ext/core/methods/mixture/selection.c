@@ -1,3 +1,5 @@
+/* For each k, all the models share one set of starts. A large input is searched on a sample, and
+ * only the best fit is then refined on all the points. */
 #include "core/methods/mixture/selection.h"
 
 #include "core/base/sort.h"
@@ -6,8 +8,11 @@
 
 #include <string.h>
 
-/* Every start gets a few steps, and the best of them go on. */
+/* Every start gets TRIAL_STEPS iterations, and one in STARTS_PER_FINALIST then runs to the end. Up
+ * to SMALL_INPUT points, the default tolerance is tighter. Up to SMALL_MIXTURE_CELLS values, the
+ * models are fitted side by side, one on each thread. */
 enum { TRIAL_STEPS = 8, STARTS_PER_FINALIST = 4, SMALL_INPUT = 1000, SMALL_MIXTURE_CELLS = 400000 };
+/* The tolerance on a sample, whose fit is only a start for all the points. */
 #define SAMPLE_TOL 2e-5
 
 static EmLimits limits_for(const MixtureData *data) {
@@ -30,7 +35,9 @@ static void keep_if_better(const Em *em, Mixture *best) {
     mixture_copy(best, &em->current);
 }
 
-/* Finalists that collapse, or that repeat the one before, do not use up a place. */
+/* Runs a few iterations from every start, and continues the best (emEM: Biernacki, Celeux and
+ * Govaert, 2003). Those that collapse, or repeat the likelihood before, don't count as
+ * finalists. */
 static void race_starts(Em *em, const Starts *starts, size_t count, EmLimits limits,
                         Mixture *best) {
   Run *run = em->run;

@@ -1,12 +1,13 @@
-/* Fitting, selecting and testing Gaussian mixtures. */
+/* Fits Gaussian mixtures over a range of k and a set of covariance models, and selects one by an
+ * information criterion or tests their number of components. The run owns the results. */
 #ifndef CLUSTERING_SELECTION_H
 #define CLUSTERING_SELECTION_H
 
 #include "core/methods/method.h"
 #include "core/methods/mixture/options.h"
 
-/* One fit for each k and covariance model, by k and then by model. Each is the very fit that asking
- * for that k and that model gives. */
+/* One fit for each k and covariance model, ordered by k and then by model. Each is identical to the
+ * fit that a request for only that k and that model gives. */
 typedef struct Selection {
   size_t count;
   Mixture *fits;

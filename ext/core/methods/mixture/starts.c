@@ -1,3 +1,5 @@
+/* Draws a sample if the input is large, partitions views of it, and takes each partition's
+ * statistics. */
 #include "core/methods/mixture/starts.h"
 
 #include "core/base/linalg.h"
@@ -6,13 +8,17 @@
 
 #include <string.h>
 
+/* The sample is a twentieth of the points, within SMALLEST_SAMPLE and LARGEST_SAMPLE, but has at
+ * least ROWS_PER_DIMENSION rows per component and dimension. Above MOST_ROTATED_FEATURES, the
+ * standardised view replaces the sphered ones. */
 enum {
   SMALLEST_SAMPLE = 1000,
   LARGEST_SAMPLE = 20000,
   ROWS_PER_DIMENSION = 10,
   MOST_ROTATED_FEATURES = 100
 };
-/* Small inputs have many local maxima and can afford many starts. */
+/* The number of starts is START_ROWS over the number of rows, within these limits: small inputs
+ * have many local maxima and can afford many starts. */
 enum { FEWEST_STARTS = 10, MOST_STARTS = 20, START_ROWS = 12000 };
 
 typedef enum View { VIEW_STANDARD, VIEW_HALF_SPHERED, VIEW_SPHERED, VIEW_RAW, VIEW_COUNT } View;
@@ -22,7 +28,8 @@ typedef struct Recipe {
   const Method *method;
 } Recipe;
 
-/* Half-sphering is what mclust does before its tree. Later starts are short random runs. */
+/* The first starts; later ones are short random runs of k-means. Half-sphering divides each
+ * principal axis by the root of its standard deviation, as mclust does before its tree. */
 static const Recipe recipes[] = {{VIEW_STANDARD, &kmeans_method},
                                  {VIEW_SPHERED, &kmeans_method},
                                  {VIEW_HALF_SPHERED, &linkage_methods[LINKAGE_WARD]},
@@ -65,8 +72,9 @@ static void standardize_row(const Starter *starter, const Points *points, size_t
     row[f] = (points_value(points, index, f) - mean[f]) * starter->factors[f];
 }
 
-/* A row is drawn by a hash of its z-scores, so the sample is the same in any units. Remote rows
- * have a better chance, so that small distant groups are seen. Returns the chance, or 0. */
+/* Decides by a hash of its z-scores whether a row is sampled, so the sample is the same in any
+ * units. Remote rows are likelier, so that small distant groups are seen. Returns the inclusion
+ * probability if the row is drawn, and else 0. */
 static double draw_row(const Starter *starter, const double *row, double expected) {
   size_t features = starter->data->whole.features;
   uint64_t hash = starter->data->seed;
@@ -126,7 +134,7 @@ static double *view_axes(const Starter *starter, View view) {
   return axes;
 }
 
-/* Its rows are the sample's points. */
+/* The sample under a view's transform, built on first use. Its rows are the sample's points. */
 static const Dataset *view_of(Starter *starter, View view) {
   Run *run = starter->run;
   const Points *sample = &starter->sample;
@@ -160,7 +168,7 @@ static void add_start(Starter *starter, const uint32_t *labels, Starts *starts) 
   if (pass_labels(&starter->pass, labels, &starts->statistics[starts->count])) starts->count++;
 }
 
-/* A view may have merged points that differ only by rounding, and then have too few. */
+/* Adds no start if the view has fewer than k points, as it may after merging near-equal ones. */
 static void add_partition(Starter *starter, View view, const Method *method, const void *settings,
                           Starts *starts) {
   Run *run = starter->run;
@@ -179,7 +187,7 @@ static void add_partition(Starter *starter, View view, const Method *method, con
 }
 
 static void add_recipe(Starter *starter, Recipe recipe, Starts *starts) {
-  /* With a few centres, several plain runs find the best split sooner than the search does. */
+  /* With few centres, restarts find the best split sooner than k-means' default search does. */
   KmeansOptions brief = {.max_iter = 30,
                          .restarts = starter->k < 10 && starter->sample.features > 1 ? 2 : 0};
   add_partition(starter, recipe.view, recipe.method,

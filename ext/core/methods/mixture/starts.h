@@ -1,7 +1,8 @@
-/* Where EM starts: partitions from k-means and from trees, on several views of the points.
+/* Starting statistics for EM, from k-means and hierarchical partitions of several views (linear
+ * transforms) of the points. The run owns the results.
  *
- * A k-means start alone cuts long parallel groups across. Standardised and sphered views find
- * them, and make the starts the same in any units. */
+ * k-means alone cuts across long parallel groups. Standardised and sphered (whitened) views find
+ * such groups, and make the starts the same in any units. */
 #ifndef CLUSTERING_STARTS_H
 #define CLUSTERING_STARTS_H
 
@@ -19,10 +20,10 @@ typedef struct MixtureData {
 } MixtureData;
 
 typedef struct Starts {
-  Blocks sample; /* on which they compete; all the points if those are few */
+  Blocks sample; /* on which the starts are compared; all the points if those are few */
   bool sampled;
   size_t count;
-  size_t unit_free; /* the first so many do not depend on the features' units */
+  size_t unit_free; /* this many, at the front, do not depend on the features' units */
   Statistics *statistics;
 } Starts;
 

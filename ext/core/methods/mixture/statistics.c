@@ -1,3 +1,5 @@
+/* Each chunk of blocks adds to its own partial sums, which are then added in order, so the result
+ * does not depend on the number of threads. */
 #include "core/methods/mixture/statistics.h"
 
 #include "core/base/elementary.h"
@@ -5,6 +7,7 @@
 
 #include <string.h>
 
+/* Limits on the number of partial sums. Between them, all fit in PARTS_CELLS doubles. */
 enum { MOST_PARTS = 128, FEWEST_PARTS = 2, PARTS_CELLS = 1 << 17 };
 
 typedef struct Blocking {
@@ -43,7 +46,7 @@ bool statistics_new(Run *run, Statistics *statistics, size_t k, size_t features,
   return statistics->values != NULL;
 }
 
-/* A whole number of cache lines. */
+/* The doubles in one chunk's partial sums, rounded up to whole cache lines. */
 static size_t part_size(const Statistics *statistics) {
   return divide_up(statistics->k * statistics_stride(statistics) + 1, PANEL) * PANEL;
 }
@@ -66,7 +69,7 @@ bool pass_new(Run *run, Pass *pass, const Blocks *blocks, const Statistics *shap
 typedef struct Passing {
   const Pass *pass;
   const Statistics *statistics;
-  const double *centers;      /* about which the sums are taken, so that they keep their digits */
+  const double *centers;      /* sums are taken about these, to avoid cancellation */
   const Gaussians *gaussians; /* NULL to go by the labels */
   const uint32_t *labels;
   bool measures_certainty;
@@ -130,7 +133,7 @@ static void pass_chunk(void *context, Chunk chunk) {
   }
 }
 
-/* From sums about `center` to a mean and a covariance. A component with no weight stays put. */
+/* Turns sums about `center` into a mean and a covariance. With no weight, the mean is `center`. */
 static void center_statistics(double *values, const double *center, size_t features,
                               bool diagonal) {
   double *mean = values + 1;

@@ -1,5 +1,6 @@
 /* The sufficient statistics of a mixture, from which every covariance model takes its M step. One
- * pass over the rows does the E step and gathers them, so no table of rows by components exists. */
+ * pass over the rows does the E step and gathers them, so no n × k table of posterior probabilities
+ * is stored. */
 #ifndef CLUSTERING_STATISTICS_H
 #define CLUSTERING_STATISTICS_H
 
@@ -17,7 +18,7 @@ typedef struct Blocks {
 
 bool blocks_new(Run *run, const Points *points, Blocks *blocks);
 
-/* Per component: its weight, its mean, and its covariance about that, whole or diagonal. */
+/* Per component: its weight, its mean, and its covariance about that mean, full or diagonal. */
 typedef struct Statistics {
   size_t k, features;
   bool diagonal;
@@ -32,7 +33,7 @@ static inline double *statistics_of(const Statistics *statistics, size_t compone
   return statistics->values + component * statistics_stride(statistics);
 }
 
-/* Where a feature's variance is in a covariance. */
+/* The stride from one feature's variance to the next in a covariance. */
 static inline size_t diagonal_step(const Statistics *statistics) {
   return statistics->diagonal ? 1 : statistics->features + 1;
 }
@@ -54,11 +55,12 @@ typedef struct Pass {
 } Pass;
 
 bool pass_new(Run *run, Pass *pass, const Blocks *blocks, const Statistics *shape);
-/* Returns the log-likelihood. */
+/* The E step. Overwrites `statistics`, and returns the log-likelihood. */
 double pass_expect(Pass *pass, const Gaussians *gaussians, Statistics *statistics);
-/* The weighted sum of the logs of each row's greatest posterior probability. */
+/* Σ wᵢ · log(row i's greatest posterior probability), for the ICL. Overwrites `spare`. */
 double pass_certainty(Pass *pass, const Gaussians *gaussians, Statistics *spare);
-/* From a label for each point; NO_POINT leaves it out, and NULL gives all the first. */
+/* The statistics of a hard partition. A label of NO_POINT leaves the point out, and NULL labels put
+ * every point in the first component. */
 bool pass_labels(Pass *pass, const uint32_t *labels, Statistics *statistics);
 
 #endif

@@ -1,3 +1,4 @@
+/* A stored model comes from the user, so its weights and covariances are checked before use. */
 #include "core/methods/mixture/stored.h"
 
 #include "core/base/linalg.h"
@@ -29,7 +30,8 @@ bool describe_mixture(Run *run, const Dataset *dataset, const Request *request,
   return run_ok(run);
 }
 
-/* Rounding may leave the covariance of a collapsed component barely indefinite, but no more. */
+/* Checks for a positive weight and a symmetric, positive definite covariance. The tolerance allows
+ * for rounding, which may leave a collapsed component's covariance barely indefinite. */
 static bool check_covariance(Run *run, const Mixture *mixture, size_t component) {
   size_t features = mixture->features;
   size_t size = covariance_size(mixture);

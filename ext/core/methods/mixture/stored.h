@@ -1,4 +1,4 @@
-/* A mixture's own members of a model, and prediction from them. */
+/* The members that a mixture adds to a stored model, and prediction from them. */
 #ifndef CLUSTERING_MIXTURE_STORED_H
 #define CLUSTERING_MIXTURE_STORED_H
 
@@ -12,7 +12,7 @@ typedef struct MixtureModel {
   GaussianPanels panels;
 } MixtureModel;
 
-/* As in a Method. The partition's details are its Mixture. */
+/* These are the Method callbacks of the same names. The partition's `details` is its Mixture. */
 bool describe_mixture(Run *run, const Dataset *dataset, const Request *request,
                       const Partition *partition, Model *model);
 bool prepare_mixture(Run *run, Model *model);
