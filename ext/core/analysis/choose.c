@@ -1,10 +1,13 @@
+/* Each fit is reduced to its scores and labels, from which silhouettes are computed on demand. */
 #include "core/analysis/choose.h"
 
 #include "core/quality/silhouette.h"
 
+/* Above MOST_UNSAMPLED points, the silhouette is estimated from about SILHOUETTE_SAMPLE. */
 enum { MOST_UNSAMPLED = 20000, SILHOUETTE_SAMPLE = 10000 };
 
-/* Half by weight and half by cluster, so that neither a heavy row nor a small cluster is missed. */
+/* Half of the sample is drawn by weight and half equally from each cluster, so that neither a heavy
+ * row nor a small cluster is missed. */
 static void draw_silhouette_sample(Run *run, const Points *points, const Partition *partition,
                                    Draw *draw) {
   double *counts = RUN_ZEROED(run, double, partition->k);
@@ -90,7 +93,7 @@ bool choice_add_silhouettes(Run *run, Choice *choice) {
 }
 
 /* How far the mean distance lies below the line from the first candidate's to the last's. */
-static double sag_at(const Choice *choice, size_t index) {
+static double depth_below_chord(const Choice *choice, size_t index) {
   if (index == 0 || index + 1 == choice->count) return NAN;
   double first = choice->candidates[0].scores[SCORE_MEAN_DISTANCE];
   double last = choice->candidates[choice->count - 1].scores[SCORE_MEAN_DISTANCE];
@@ -106,12 +109,13 @@ double choice_figure(const Candidate *candidate, Rule rule) {
   return figures[rule];
 }
 
-/* Lower is better, and NaN is no candidate. */
-static double demerit(const Choice *choice, size_t index, Rule rule, double threshold) {
+/* The value that a rule minimises, or NaN if the candidate is not eligible. */
+static double rule_loss(const Choice *choice, size_t index, Rule rule, double threshold) {
   const Candidate *candidate = &choice->candidates[index];
   double figure = choice_figure(candidate, rule);
   switch (rule) {
-  case RULE_ELBOW: return sag_at(choice, index) > 0 ? -sag_at(choice, index) : NAN;
+  case RULE_ELBOW:
+    return depth_below_chord(choice, index) > 0 ? -depth_below_chord(choice, index) : NAN;
   case RULE_EXPLAINED: return figure >= threshold ? 0 : NAN;
   case RULE_CS: return candidate->scores[SCORE_K] == candidate->scores[SCORE_SIZE] ? NAN : figure;
   case RULE_BIC: return figure;
@@ -124,7 +128,7 @@ size_t choice_pick(const Choice *choice, Rule rule, double threshold) {
   double least = INFINITY;
   int fewest_flaws = INT32_MAX;
   for (size_t i = 0; i < choice->count; i++) {
-    double value = demerit(choice, i, rule, threshold);
+    double value = rule_loss(choice, i, rule, threshold);
     int flaws = rule == RULE_BIC ? choice->candidates[i].flaws : 0;
     if (isnan(value) || flaws > fewest_flaws || (flaws == fewest_flaws && value >= least)) continue;
     best = i;

@@ -1,3 +1,5 @@
+/* Scales by powers of ten in double-double arithmetic, and leaves hard cases of parsing to
+ * strtod. */
 #include "core/base/decimal.h"
 
 #include "core/base/double_double.h"
@@ -8,9 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* E notation is used beyond this many trailing zeros, or half as many after the point. */
 enum { LONGEST_ZEROS = 6 };
 
-/* Those that a double holds exactly. */
+/* The powers of ten that a double holds exactly. */
 static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
@@ -59,7 +62,7 @@ Digits digits_trimmed(int64_t integer, int exponent) {
   return digits_of(integer, exponent);
 }
 
-/* In double-double arithmetic, where each step errs by a part in 1e31 at most. */
+/* number · 10^places in double-double arithmetic; each step errs by a part in 1e31 at most. */
 static inline DoubleDouble shift_decimals(DoubleDouble number, int places) {
   /* Scaled by a power of 2, so that splitting it cannot overflow. */
   double scale = places < 0 ? 0x1p-64 : 1;

@@ -1,5 +1,5 @@
-/* Between doubles and decimal digits. Both ways are correctly rounded and ignore the locale, so
- * they are the same on every host. SQLite's own conversions differ from version to version. */
+/* Conversions between doubles and decimal digits. Both ways are correctly rounded and ignore the
+ * locale, so they are the same on every host. SQLite's own differ from version to version. */
 #ifndef CLUSTERING_DECIMAL_H
 #define CLUSTERING_DECIMAL_H
 

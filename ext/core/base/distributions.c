@@ -1,3 +1,4 @@
+/* The F distribution's tail is an incomplete beta function, evaluated by Lentz's (1976) method. */
 #include "core/base/distributions.h"
 
 #include "core/base/elementary.h"
@@ -5,6 +6,7 @@
 #include <math.h>
 
 enum { MOST_TERMS = 100000 };
+/* Replaces a zero denominator in the continued fraction. */
 #define TINY 1e-300
 /* Beyond this the distribution no longer changes, and the logarithms would cancel. */
 #define LARGEST_DF 1e9

@@ -14,18 +14,20 @@ typedef struct DoubleDouble {
   double high, low;
 } DoubleDouble;
 
+/* Knuth's TwoSum: the rounded sum, and its exact error. */
 static inline DoubleDouble exact_sum(double a, double b) {
   double sum = a + b;
   double b_part = sum - a;
   return (DoubleDouble){sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
-/* The leading 26 bits. */
+/* The leading 26 bits, by Veltkamp's splitting. */
 static inline double upper_half(double a) {
   double shifted = a * (0x1p27 + 1);
   return shifted - (shifted - a);
 }
 
+/* Dekker's product: the rounded product, and its exact error. */
 static inline DoubleDouble exact_product(double a, double b) {
   double product = a * b;
   double a1 = upper_half(a);

@@ -1,3 +1,4 @@
+/* Runs series.inc on vectors of one lane, and handles the arguments outside its range. */
 #include "core/base/elementary.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Plain loops in a fixed order, so that results are the same on every host. */
 #include "core/base/linalg.h"
 
 #include "core/base/elementary.h"
@@ -6,6 +7,7 @@
 
 /* A row with less than this share of its variance left unexplained is rounding noise. */
 #define SINGULAR_SHARE 1e-10
+/* An entry below this share of the diagonal is treated as rounding error. */
 #define ROUNDING_SHARE 1e-14
 
 double dot_product(const double *a, const double *b, size_t size) {
@@ -21,7 +23,7 @@ size_t index_of_greatest(const double *values, size_t size) {
   return greatest;
 }
 
-/* Factors row i but for its last item, and returns the square of that. */
+/* Computes row i of the Cholesky factor left of the diagonal, and returns the pivot's square. */
 static double factor_row(double *matrix, size_t size, size_t i) {
   double *row = matrix + i * size;
   for (size_t j = 0; j < i; j++) {
@@ -89,7 +91,7 @@ static void rotate_pair(double *a, double *b, size_t count, size_t stride, Rotat
   }
 }
 
-/* The direction in which a 2 × 2 matrix is greatest, from half the difference of its diagonal. */
+/* The leading eigenvector of the symmetric matrix [a, cross; cross, b], given (a − b) / 2. */
 static Rotation greatest_direction(double half_difference, double cross) {
   double size = larger(fabs(half_difference), fabs(cross));
   if (!(size > 0)) return (Rotation){1, 0};
@@ -130,9 +132,11 @@ double jacobi_sweep(double *matrices, size_t count, size_t size, const double *v
   return greatest_sine;
 }
 
-/* Convergence is quadratic, so after rotations this small nothing is left. */
+/* Convergence is quadratic, so a sweep of tiny rotations leaves only rounding error. */
 void diagonalize(double *matrices, size_t count, size_t size, double *basis) {
-  for (int sweep = 0; sweep < 30 && jacobi_sweep(matrices, count, size, NULL, basis) > 1e-7;
+  enum { MOST_JACOBI_SWEEPS = 30 };
+  for (int sweep = 0;
+       sweep < MOST_JACOBI_SWEEPS && jacobi_sweep(matrices, count, size, NULL, basis) > 1e-7;
        sweep++)
     continue;
 }

@@ -1,4 +1,4 @@
-/* Small dense linear algebra on row-major square matrices. */
+/* Small dense linear algebra on row-major square matrices. Nothing here allocates memory. */
 #ifndef CLUSTERING_LINALG_H
 #define CLUSTERING_LINALG_H
 
@@ -8,21 +8,23 @@
  * Returns `size`, or the first row that is a linear combination of those before it. */
 size_t cholesky(Run *run, double *matrix, size_t size);
 
-/* The same for any matrix that should be positive definite: a pivot that rounding has all but
- * cancelled is raised. Returns the log of the determinant. */
+/* As `cholesky`, for a matrix that should be positive definite, but it never fails: a pivot that
+ * rounding has all but cancelled is raised. Returns the log of the determinant. */
 double cholesky_anyway(double *matrix, size_t size);
 void invert_lower(const double *lower, size_t size, double *inverse);
 void set_identity(double *matrix, size_t size);
 
-/* out ← B·matrix·Bᵀ for a symmetric matrix, whose rows `basis` holds. `spare` is a matrix too. */
+/* out ← basis·matrix·basisᵀ, for a symmetric matrix. `spare` is scratch of the same size. */
 void change_basis(const double *matrix, const double *basis, size_t size, double *spare,
                   double *out);
-/* One sweep of Jacobi rotations, applied to `count` symmetric matrices and to the rows of `basis`.
- * Each lowers the sum of the matrices' diagonals divided by `variances`, which has a row for each.
- * If that is NULL, each diagonalises their sum, greatest first. Returns the greatest sine. */
+/* One sweep of Jacobi rotations, applied in place to `count` symmetric matrices and to the rows of
+ * `basis`. Each rotation lowers Σ matrices[m][i][i] / variances[m][i]. If `variances` is NULL, the
+ * rotations instead diagonalise the matrices' sum, greatest eigenvalue first. Returns the greatest
+ * sine of a rotation. */
 double jacobi_sweep(double *matrices, size_t count, size_t size, const double *variances,
                     double *basis);
-/* Sweeps until the sum is diagonal. */
+/* Jacobi's eigenvalue method: sweeps until the matrices' sum is diagonal. If `basis` starts as the
+ * identity, its rows end as the eigenvectors. */
 void diagonalize(double *matrices, size_t count, size_t size, double *basis);
 
 /* In place: vector ← L⁻¹·vector, and vector ← L·vector. */

@@ -1,3 +1,5 @@
+/* A pool of threads with work stealing. The calling thread is worker 0, and alone polls the
+ * host. */
 #include "core/base/parallel.h"
 
 #include "core/platform/threads.h"
@@ -8,6 +10,8 @@
 #include <string.h>
 
 enum {
+  /* In rough processor cycles: the work in a chunk, the total work after which threads start,
+   * and the least work for which a loop uses them. */
   CHUNK_WORK = 100000,
   WORK_TO_START_THREADS = 1500000,
   WORK_TO_SHARE = 40000,

@@ -19,8 +19,8 @@ typedef struct Chunk {
 
 bool worker_poll(Run *run, size_t worker, size_t work);
 
-/* Whether a task that may run long should go on. Passing the whole chunk on would copy it through
- * memory, which stalls the loop that asks. */
+/* Polls from inside a task, and returns whether to go on. It passes on only two members, as copying
+ * the whole chunk through memory would stall the calling loop. */
 static inline bool chunk_poll(Chunk chunk, size_t work) {
   return !chunk.run || worker_poll(chunk.run, chunk.worker, work);
 }
@@ -53,9 +53,9 @@ static inline bool parallel_for(Run *run, size_t count, size_t cost, ChunkTask *
   return parallel_chunks(run, count, parallel_grain(cost), cost, task, context);
 }
 
-/* Runs whole computations. Small ones go side by side, each in a single-threaded run of its own
- * that is closed afterwards, and the error of the lowest index becomes the error of `run`. Others
- * go in turn in `run` itself, and share its threads. */
+/* Runs `count` independent computations. If they `are_small`, they run concurrently, each in a
+ * single-threaded run of its own whose memory is freed afterwards, and the error of the lowest
+ * index becomes the error of `run`. Otherwise they run in turn in `run` itself. */
 typedef void RunTask(void *context, Run *run, size_t index);
 bool parallel_runs(Run *run, size_t count, size_t cost, bool are_small, RunTask *task,
                    void *context);

@@ -1,3 +1,4 @@
+/* Implements `parallel_runs`. The child runs divide the parent's free memory equally. */
 #include "core/base/parallel.h"
 
 #include <stdatomic.h>

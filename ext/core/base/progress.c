@@ -1,3 +1,4 @@
+/* Draws the line after the first second, and then at most ten times a second. */
 #include "core/base/progress.h"
 
 #include "core/platform/machine.h"

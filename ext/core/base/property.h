@@ -13,8 +13,7 @@ typedef struct Choices {
 #define CHOICES(array)                                                                             \
   { (array), COUNT_OF(array) }
 
-/* Rows of equal length. A flat array is read as one column, and is written from a matrix of none.
- */
+/* Rows of equal length. A flat JSON array is read as one column, and 0 columns are written flat. */
 typedef struct Matrix {
   double *values; /* NULL if it is absent */
   size_t rows, columns;
@@ -48,13 +47,12 @@ typedef struct Property {
   PropertyType type;
   size_t offset;
   const Choices *choices; /* NULL unless the type has any */
-  /* For an option, its help. For a model's member, NULL if it is required, and else when it is
-   * there.
-   */
+  /* For an option, its help text. For a model's member, NULL if it is required, and else a note on
+   * when it is present. */
   const char *note;
 } Property;
 
-/* At most 64. */
+/* A struct's properties, of which there may be at most 64. */
 typedef struct Properties {
   const Property *items;
   size_t count;

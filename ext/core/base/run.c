@@ -1,9 +1,11 @@
+/* A run's errors and polling. memory.c has its allocator, and lifetime.c opens and closes it. */
 #include "core/base/run.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+/* In rough processor cycles. */
 enum { WORK_BETWEEN_POLLS = 200000 };
 
 bool run_stop(Run *run, Status status) {

@@ -34,13 +34,13 @@ typedef struct Run {
   struct ThreadPool *pool;
   Status status;
   size_t culprit;       /* the input row that the error is about, or NO_ROW */
-  size_t largest_k;     /* 0, or the error is that there are only so many distinct rows */
+  size_t largest_k;     /* 0, or the number of distinct rows, if the error is that k exceeds it */
   struct Block *blocks; /* newest first */
   size_t allocations;
   size_t memory_used;
   double shareable_work; /* done so far; threads start once it would have paid for them */
   Progress progress;
-  size_t work_since_poll; /* always changing, so a cache line away from what workers read */
+  size_t work_since_poll; /* written often, so kept a cache line from what workers read */
   char message[768];
 } Run;
 
@@ -73,7 +73,7 @@ static inline bool is_time_to_poll(size_t item) {
   return item % ITEMS_BETWEEN_POLLS == ITEMS_BETWEEN_POLLS - 1;
 }
 
-/* The same for a loop over cheap items. It tells of a failure only now and then. */
+/* `run_poll` for a loop over cheap items. It notices a failure only every ITEMS_BETWEEN_POLLS. */
 static inline bool run_goes_on(Run *run, size_t item) {
   return !is_time_to_poll(item) || run_poll(run, SIZE_MAX);
 }

@@ -1,3 +1,5 @@
+/* A least-significant-digit radix sort, a bottom-up merge sort, and a weighted form of quickselect
+ * (Hoare, 1961). */
 #include "core/base/sort.h"
 
 #include "core/base/random.h"
@@ -5,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+/* In order: the length of the runs that merging starts from, the widest radix digit, the fewest
+ * values that `sort_by_value` sorts by radix, and the fewest entries in a thread's part. */
 enum { INSERTION_RUN = 8, MAX_DIGIT_BITS = 11, FEWEST_KEYED = 150, SHORTEST_PART = 32768 };
 
 /* One pass of a radix sort, over parts that each count their own digits. */
@@ -150,8 +154,8 @@ static uint32_t leading_key(double value) {
   return (uint32_t)((value < 0 ? ~bits : bits | 1ULL << 63) >> 32);
 }
 
-/* Sorting by radix first makes large trees 1.2 times as fast, which single linkage needs for its
- * goal. */
+/* A radix sort on the leading bits, and then a merge sort of each run of equal keys. The radix sort
+ * makes large trees 1.2 times as fast, which single linkage needs for its performance goal. */
 bool sort_by_value(Run *run, uint32_t *order, size_t count, const double *values) {
   if (count < FEWEST_KEYED) return sort_indexes(run, order, count, value_precedes, values);
   Entry *entries = RUN_ZEROED(run, Entry, 2 * count);

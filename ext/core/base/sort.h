@@ -23,14 +23,14 @@ static inline uint32_t entry_index(Entry entry) {
 /* Whether the item at index `a` goes strictly before the one at `b`. */
 typedef bool Precedes(const void *context, size_t a, size_t b);
 
-/* Both need `count` spare entries. The first looks at the lowest `bits` bits of the keys only,
- * the second at the indexes only. They poll as `chunk_poll` does, and if they stop early they leave
- * every entry, in some order. */
+/* A radix sort by the lowest `bits` bits of the keys, and a merge sort that compares the indexes
+ * with `precedes`. Both need `count` spare entries. They poll as `chunk_poll` does, and if they
+ * stop early they leave every entry, in some order. */
 void sort_by_key(Chunk chunk, Entry *entries, Entry *spare, size_t count, unsigned bits);
 void sort_by_rule(Chunk chunk, Entry *entries, Entry *spare, size_t count, Precedes *precedes,
                   const void *context);
 
-/* The same as the first, on all the run's threads. */
+/* `sort_by_key` on all the run's threads. */
 bool sort_by_key_in_parts(Run *run, Entry *entries, Entry *spare, size_t count, unsigned bits);
 
 /* Fills `order` with the indexes below `count`, sorted. */

@@ -1,9 +1,11 @@
+/* Growing strings, a UTF-8 decoder, and tables of Unicode ranges. */
 #include "core/base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+/* About how many bytes of a long text `text_printable` keeps. */
 enum { LONGEST_PRINTED = 1000 };
 
 /* Returns where the added bytes go; NULL on failure. */

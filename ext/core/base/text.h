@@ -28,11 +28,11 @@ typedef struct Text {
 void text_append(Text *text, const char *bytes, size_t length);
 /* As printf, but not for floating point, whose decimal mark would be the locale's. */
 void text_print(Text *text, const char *format, ...) PRINTS(2);
-/* The same as a new text. Like `text_of`, it is empty once the run has failed. */
+/* As `text_print`, into a new string. Like `text_of`, it gives "" once the run has failed. */
 const char *text_format(Run *run, const char *format, ...) PRINTS(2);
 const char *text_of(const Text *text);
 
-/* A byte that starts no valid character is one of its own, with the code NOT_A_CHARACTER. */
+/* A decoded code point and its length in bytes. An invalid byte is NOT_A_CHARACTER, of length 1. */
 typedef struct Character {
   uint32_t code;
   size_t length;

@@ -1,4 +1,4 @@
-/* Disjoint sets, with path halving. */
+/* Union-find (disjoint sets) on an array of parents, with path halving. */
 #ifndef CLUSTERING_UNION_FIND_H
 #define CLUSTERING_UNION_FIND_H
 

@@ -1,4 +1,5 @@
-/* Merging equal rows, once they are in order. */
+/* Implements `points_deduplicate`: sorts the rows into the canonical order, and merges runs of
+ * equal rows. */
 #include "core/base/parallel.h"
 #include "core/data/order.h"
 
@@ -36,8 +37,8 @@ static void number_unrepeated(void *context, Chunk chunk) {
   }
 }
 
-/* Numbers the distinct rows. Afterwards `entries` starts with one row of each, and `cuts` with
- * their cuts. */
+/* Numbers the distinct rows in `map`, and sums their weights. Afterwards the front of `entries`
+ * lists one row for each, and the front of `cuts` has their cuts. */
 static void merge_duplicates(Run *run, const Points *points, RowOrder *ordering, Points *distinct,
                              uint32_t *map) {
   distinct->count = 0;
@@ -126,8 +127,8 @@ static uint32_t *deduplicate_once(Run *run, Points *points, double noise, bool *
   return map;
 }
 
-/* With several features the order depends on how many rows there are, so rows that were repeated
- * are ordered again, as weighted ones would be. */
+/* With several features the order depends on the number of rows. So if any were merged, the rest
+ * are sorted again, to get the order that the same rows would have if given with weights. */
 uint32_t *points_deduplicate(Run *run, Points *points, double noise) {
   size_t rows = points->count;
   bool merged = false;

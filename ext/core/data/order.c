@@ -1,6 +1,7 @@
-/* A range of rows is sorted by a key whose bits halve the widest side of its bounding box in turn.
- * Rows that share a key are sorted again within their own box, so outliers and clumps cost one
- * more round each. What is left after a few rounds is sorted by comparing the rows. */
+/* Sorts rows in Morton order (Morton, 1966), by a key whose bits each halve the widest side of the
+ * bounding box. Rows that share a key are sorted again within their own box, so outliers and dense
+ * clumps cost one more round each. Ranges of up to FEW_ROWS, and those left after KEY_ROUNDS, are
+ * sorted by comparing the rows. */
 #include "core/data/order.h"
 
 #include "core/base/parallel.h"
@@ -19,7 +20,7 @@ typedef struct Ordering {
   size_t *chunk_starts;
 } Ordering;
 
-/* Equal rows go by weight, so that their total is added up in one order. */
+/* Equal rows are ordered by weight, so that their weights are always added in the same order. */
 static bool row_precedes(const void *context, size_t a, size_t b) {
   const Points *points = context;
   int order = points_compare(points, a, b);
@@ -37,8 +38,9 @@ static void order_by_comparing(Ordering *ordering, Chunk chunk, size_t first, si
   }
 }
 
-/* False if the box is a point. The odd margins keep lattices off the cells' edges and break ties
- * between sides, so that rounding in a change of units leaves the order alone. */
+/* Chooses the key's bits for a box; more rows get more bits. False if the box is a point. The
+ * irregular constants keep evenly spaced data off the cells' edges and break ties between sides, so
+ * that rounding in a change of units leaves the order alone. */
 static bool plan_morton_key(MortonKey *morton, const double *box, size_t features, size_t rows) {
   double sides[KEY_FEATURES] = {0};
   uint8_t used[KEY_FEATURES] = {0};

@@ -1,13 +1,14 @@
-/* The canonical order of rows: see `points_deduplicate`. */
+/* Sorts rows into the canonical order that `points_deduplicate` describes, without moving them. */
 #ifndef CLUSTERING_ORDER_H
 #define CLUSTERING_ORDER_H
 
 #include "core/base/sort.h"
 #include "core/data/points.h"
 
+/* The cut before a row that equals the previous one. */
 enum { CUT_DUPLICATE = 255 };
 
-/* The rows that have some weight, with the cut before each. */
+/* The rows of positive weight, in order, with the cut before each. The run owns the arrays. */
 typedef struct RowOrder {
   size_t count;
   Entry *entries;

@@ -1,3 +1,4 @@
+/* Storage of points, and their copies as panels and columns. See also deduplicate.c. */
 #include "core/data/points.h"
 
 #include "core/base/parallel.h"
@@ -6,7 +7,7 @@
 
 enum { WIDEN_BLOCK = 1024 };
 
-/* Four chains at once, since each step waits for the last. */
+/* Keeps four independent accumulators, to hide the latency of each operation. */
 Direction direction_of(const double *row, size_t features) {
   enum { CHAINS = 4 };
   size_t whole = features / CHAINS * CHAINS;

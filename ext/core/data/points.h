@@ -1,4 +1,5 @@
-/* Weighted rows of numbers. */
+/* Points, the table of weighted rows that every method reads, and its conversion to the layouts of
+ * the kernels. The run owns all the arrays. */
 #ifndef CLUSTERING_POINTS_H
 #define CLUSTERING_POINTS_H
 
@@ -7,7 +8,7 @@
 
 #include <math.h>
 
-/* Infinity is refused as input and sorts like any number, which NaN does not. */
+/* Marks a missing cell. Infinity is refused as input and, unlike NaN, sorts like any number. */
 #define MISSING ((double)INFINITY)
 /* With these limits no weighted sum of squares overflows. */
 #define LARGEST_VALUE 1e100
@@ -15,8 +16,8 @@
 #define NO_POINT UINT32_MAX
 enum { MAX_FEATURES = 65536, MAX_ROWS = 2000000000 };
 
-/* Makes a row a unit vector. Dividing by the largest value first avoids overflow, and gives
- * proportional rows equal bits. */
+/* Scales a row to length 1, as value / largest · factor. Dividing by the largest magnitude first
+ * avoids overflow, and gives proportional rows equal bits. */
 typedef struct Direction {
   double largest, factor;
 } Direction;
@@ -28,7 +29,8 @@ static inline double direct_value(Direction direction, double value) {
 /* `largest` is 0 if the row is all zeros. */
 Direction direction_of(const double *row, size_t features);
 
-/* Longer rows stay where they are stored: reading them out of order costs little. */
+/* Deduplication moves rows of up to this many features into order. Longer rows stay where they are
+ * and are found through `places`, as reading them out of order costs little. */
 enum { LONGEST_MOVED_ROW = 32 };
 
 typedef struct Points {
@@ -94,7 +96,7 @@ static inline bool tile_add_point(Tile *tile, const Points *points, size_t index
   return tile->count == TILE_ROWS;
 }
 
-/* The next few points before `end`. */
+/* A tile of up to TILE_ROWS points from `first`, which must be below `end`. */
 static inline Tile tile_of_points(const Points *points, size_t first, size_t end,
                                   const Kernels *kernels, double *buffer, double weight) {
   Tile tile;
@@ -133,24 +135,25 @@ void points_free(Run *run, Points *points);
 void points_copy_row(const Points *points, size_t index, double *out);
 /* Turns floats into doubles in place. The rows must be in order. */
 bool points_widen(Run *run, Points *points);
-/* Makes `weights` an array. */
+/* If `weights` is NULL, makes it an array of ones. */
 bool points_add_weights(Run *run, Points *points);
 /* Of deduplicated points: how many there would be without their groups. */
 size_t points_distinct(const Points *points);
 double points_total_weight(const Points *points);
-/* The least value of each feature, and then the greatest. */
+/* A box is the least value of each feature, and then the greatest. A cleared box is empty. */
 void box_clear(double *box, size_t features);
 void box_merge(double *box, const double *other, size_t features);
 
-/* Drops the rows of weight 0, merges equal rows into one with their total weight, and puts the
- * rest in an order that depends on their contents alone. That is what makes every result
- * independent of the order of the input, and weights the same as repeated rows.
+/* Drops the rows of weight 0, merges equal rows into one with their total weight, and puts the rest
+ * in an order that depends on their contents alone. That is what makes every result independent of
+ * the order of the input, and weights the same as repeated rows. Rows that are adjacent in that
+ * order and differ by at most `noise` in every feature count as equal.
  *
  * The order is that of the leaves of a kd-tree, and ascending if there is one feature. `cuts[i]` is
- * the depth of the split between rows i - 1 and i, or CUT_UNSPLIT. Returns each old row's new
- * index or NO_POINT; NULL on failure.
+ * the depth of the split between rows i - 1 and i, or CUT_UNSPLIT.
  *
- * Neighbours that differ by at most `noise` in every feature count as equal. */
+ * Replaces `*points`, so pointers to its old arrays become invalid. Returns each old row's new
+ * index or NO_POINT; NULL on failure. */
 uint32_t *points_deduplicate(Run *run, Points *points, double noise);
 enum { CUT_UNSPLIT = 254 };
 

@@ -1,10 +1,12 @@
+/* Systematic sampling (Madow, 1949): from a random start, takes a point each time the cumulative
+ * inclusion probability has grown by 1. */
 #include "core/data/sample.h"
 
 enum { PROBABILITY_STEP = 8 };
 enum { DRAW_EXCESS = 2 }; /* the most points that are drawn beyond `size` */
 
-/* Points that would be drawn more than once leave draws unused, so the rate is raised a few times.
- */
+/* Capping probabilities at 1 shrinks the expected sample, so the rate is raised, up to four times,
+ * until that is over 80% of `size`. */
 static double drawing_rate(const double *importance, size_t count, size_t size) {
   double rate = (double)size / 2;
   for (int round = 0; round < 4; round++) {

@@ -1,23 +1,25 @@
-/* Weighted samples of deduplicated points. */
+/* Samples of deduplicated points, drawn with unequal probabilities. A drawn point's weight is
+ * divided by its inclusion probability (Horvitz and Thompson, 1952), so weighted sums over the
+ * sample estimate those over all the points. The run owns the results. */
 #ifndef CLUSTERING_SAMPLE_H
 #define CLUSTERING_SAMPLE_H
 
 #include "core/base/random.h"
 #include "core/data/points.h"
 
-/* Some of the points, in order, with weights that make them stand for all. */
+/* The indexes of the drawn points, ascending, and their adjusted weights. */
 typedef struct Draw {
   size_t count;
   uint32_t *points;
   double *weights;
 } Draw;
 
-/* The chances with which about `size` points are drawn. */
+/* Point i is drawn with probability min(1, rate · importance[i]), for about `size` in all. */
 typedef struct InclusionProbabilities {
   size_t size;
-  const double *importance; /* adds up to 2 */
+  const double *importance; /* borrowed; must add up to 2 */
   double rate;
-  double *totals; /* running ones, every few points, so that a draw need not visit all */
+  double *totals; /* cumulative probabilities every few points, so a draw can skip ahead */
 } InclusionProbabilities;
 
 bool inclusion_probabilities_new(Run *run, size_t count, const double *importance, size_t size,

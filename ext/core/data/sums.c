@@ -1,3 +1,4 @@
+/* Each cluster's sums fill whole cache lines, so threads on different clusters share none. */
 #include "core/data/sums.h"
 
 #include <string.h>

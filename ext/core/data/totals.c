@@ -1,23 +1,25 @@
+/* A total is the value of greatest magnitude in its feature, and half of the feature's sum. One
+ * pass from the last row backwards finds both. */
 #include "core/data/totals.h"
 
 enum {
-  FEWEST_TERMS = 3,
-  JUDGED_FEATURES = 32,
-  /* After so many rows, the search ends unless some feature could still have a total among them. */
+  FEWEST_TERMS = 3,     /* nonzero values that a total must be the sum of */
+  JUDGED_FEATURES = 32, /* later features are ignored */
+  /* After each such number of rows, the search ends unless half the features could have a total. */
   ROWS_BETWEEN_REVIEWS = 4096
 };
 /* The terms and the total may each have been rounded for printing. */
 #define TOTAL_TOLERANCE 1e-3
 
-/* Of one feature. */
+/* The running sum of one feature. */
 typedef struct Addition {
-  double sum, largest; /* the second is the value of the greatest size */
-  size_t row;          /* that has it */
+  double sum, largest; /* `largest` is the value of greatest magnitude */
+  size_t row;          /* the row of `largest` */
   size_t nonzero;
   double signature; /* the sum under arbitrary weights, which proportional features share */
 } Addition;
 
-/* What the other rows add up to beyond the largest, as a share of it. */
+/* (sum of the other rows − largest) / largest, which is 0 for an exact total. */
 static double excess_over_total(const Addition *addition) {
   return addition->largest == 0 ? 0 : addition->sum / addition->largest - 2;
 }
@@ -26,20 +28,20 @@ static bool is_total(const Addition *addition) {
   return addition->nonzero > FEWEST_TERMS && fabs(excess_over_total(addition)) <= TOTAL_TOLERANCE;
 }
 
-/* A row that is about as large as the rest together comes this near to their sum once in so many
- * times, but no more seldom than its digits allow. That one of n terms is so large happens once in
- * n! times in an even spread, but far more often in a skewed one, hence the cap. */
+/* A heuristic product of two odds. The first is against the largest value matching the sum of the
+ * rest this closely, as far as its digits can tell. The second, n!, is against one of n uniform
+ * terms being as large as the rest together. Skewed data make that far likelier, so n is capped. */
 static double odds_against_chance(const Addition *addition) {
   enum { MOST_CREDITED_TERMS = 5, STEPS_OF_A_FRACTION = 10000 };
   double steps =
       addition->largest == floor(addition->largest) ? fabs(addition->largest) : STEPS_OF_A_FRACTION;
-  double probabilities = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
-  for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++)
-    probabilities *= (double)n;
-  return probabilities;
+  double odds = 1 / larger(2 * fabs(excess_over_total(addition)), 1 / steps);
+  for (size_t n = 2; n < addition->nonzero && n <= MOST_CREDITED_TERMS; n++) odds *= (double)n;
+  return odds;
 }
 
-/* A price and its tax are one piece of evidence, not two. */
+/* Whether the feature is proportional to an earlier one with a total, as a tax is to a price. It is
+ * then no further evidence. */
 static bool repeats_earlier_total(const Addition *additions, size_t feature) {
   double own = additions[feature].signature / additions[feature].largest;
   for (size_t f = 0; f < feature; f++)
@@ -49,7 +51,7 @@ static bool repeats_earlier_total(const Addition *additions, size_t feature) {
   return false;
 }
 
-/* False if too few features may have a total. */
+/* Sums each feature. False if it stops early, because too few features can have a total. */
 static bool add_up(Run *run, const Points *rows, size_t features, Addition *additions) {
   for (size_t row = rows->count, seen = 1; row-- > 0; seen++) {
     for (size_t f = 0; f < features; f++) {
@@ -85,10 +87,9 @@ TotalsRow find_totals_row(Run *run, const Points *rows) {
       filled += points_value(rows, totals.row, f) != MISSING;
       if (!is_total(&additions[f]) || additions[f].row != totals.row) continue;
       totals.features++;
-      if (!repeats_earlier_total(additions, f))
-        totals.probabilities *= odds_against_chance(&additions[f]);
+      if (!repeats_earlier_total(additions, f)) totals.odds *= odds_against_chance(&additions[f]);
     }
-    if (2 * totals.features >= filled && totals.probabilities > best.probabilities) best = totals;
+    if (2 * totals.features >= filled && totals.odds > best.odds) best = totals;
   }
   return best;
 }

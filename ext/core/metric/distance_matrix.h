@@ -1,4 +1,5 @@
-/* A stored matrix of distances. It keeps both halves, so that vector code can read any row. */
+/* A dense symmetric matrix of distances, which takes about 8n² bytes of the run's memory. It stores
+ * both triangles, so that vector code can read any row. */
 #ifndef CLUSTERING_DISTANCE_MATRIX_H
 #define CLUSTERING_DISTANCE_MATRIX_H
 
@@ -10,17 +11,17 @@ typedef struct DistanceMatrix {
   size_t count, stride;
 } DistanceMatrix;
 
-static inline double *matrix_row(const DistanceMatrix *square, size_t index) {
-  return square->values + index * square->stride;
+static inline double *matrix_row(const DistanceMatrix *matrix, size_t index) {
+  return matrix->values + index * matrix->stride;
 }
 
 /* The most items whose matrix takes at most this share of the run's free memory. */
 size_t matrix_room(const Run *run, double share);
 /* Fill what lies above the diagonal, and then call `matrix_mirror`. */
-bool matrix_new(Run *run, DistanceMatrix *square, size_t count);
-bool matrix_mirror(Run *run, const DistanceMatrix *square);
-/* Each is the distance under the norm, or its root if the fold takes one, times `factor`. */
+bool matrix_new(Run *run, DistanceMatrix *matrix, size_t count);
+bool matrix_mirror(Run *run, const DistanceMatrix *matrix);
+/* Makes a new matrix of `factor` times each distance, or its root under FOLD_SUM_OF_ROOTS. */
 bool matrix_of_points(Run *run, const Points *points, Norm norm, Fold fold, double factor,
-                      DistanceMatrix *square);
+                      DistanceMatrix *matrix);
 
 #endif

@@ -1,3 +1,4 @@
+/* Most functions have two paths: one reads the given matrix, and one calls the distance kernels. */
 #include "core/metric/measure.h"
 
 #include "core/base/parallel.h"

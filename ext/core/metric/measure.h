@@ -7,7 +7,8 @@
 #include "core/metric/distance_matrix.h"
 #include "core/metric/metric.h"
 
-/* Raw distances are under the metric's norm; `metric_distance` gives those that are added up. */
+/* A raw distance is one under the metric's norm, such as a squared one. `metric_distance` turns it
+ * into the distance that the user sees. A Measure borrows its points and any given matrix. */
 typedef struct Measure {
   const Kernels *kernels;
   Points points;
@@ -17,10 +18,13 @@ typedef struct Measure {
 
 } Measure;
 
+/* Makes a measure over copies of the drawn points, which takes over the draw's weights. */
 bool measure_of_draw(Run *run, const Measure *measure, const Draw *draw, Measure *part);
+/* Copies the coordinates into columns. A measure with given distances needs none. */
 bool measure_lay_out(Run *run, Measure *measure);
-/* For a search that measures each pair many times: turns the coordinates into given distances if
- * there is room, and else lays them out. `metric_distance` then gives the same bits either way. */
+/* For a search that measures each pair many times. Replaces the coordinates by a distance matrix if
+ * that fits in a quarter of the free memory, and else calls `measure_lay_out`. `metric_distance`
+ * gives the same bits either way. */
 bool measure_cache(Run *run, Measure *measure);
 
 /* The distances, as the user sees them, from one point to all. The measure must be laid out. */
@@ -41,8 +45,8 @@ static inline Origin measure_origin(const Measure *measure, size_t point, double
                              : points_row(&measure->points, point, measure->kernels, buffer)};
 }
 
-/* A bit for each of at most BLOCK_ROWS points from `first` whose raw distance, which it writes, is
- * within that point's limit. The limits may be read PANEL past their end. */
+/* Writes the raw distances to at most BLOCK_ROWS points from `first`, and returns a bit for each
+ * that is within that point's limit. The limits may be read PANEL past their end. */
 uint64_t measure_within(const Measure *measure, Origin origin, size_t first, const double *limits,
                         double *distances);
 
@@ -54,9 +58,9 @@ typedef struct Targets {
 } Targets;
 
 bool targets_new(Run *run, const Measure *measure, size_t capacity, Targets *targets);
-/* The list must last while they are used. */
+/* Borrows the list, which must outlive the use of the targets. */
 void targets_set(const Measure *measure, Targets *targets, const uint32_t *points, size_t count);
-/* After one item of the list has changed. */
+/* Call it after item `index` of the list has changed. */
 void targets_renew(const Measure *measure, Targets *targets, size_t index);
 /* Raw distances. `distances` has room for PANEL more than the targets. */
 void measure_to(const Measure *measure, Origin origin, const Targets *targets, double *distances);
@@ -68,7 +72,8 @@ uint32_t *nearest_targets(Run *run, const Measure *measure, size_t k, const uint
 /* For each point of `from`, the weighted sum of its distances to every `stride`th of `to`. */
 bool total_distances(Run *run, const Measure *measure, PointList from, PointList to, size_t stride,
                      double *totals);
-/* k different points, each drawn in proportion to its distance from those before. */
+/* Chooses k different points, each with probability proportional to its weight times its distance
+ * from the nearest one chosen before, as in k-means++ (Arthur and Vassilvitskii, 2007). */
 bool spread_points(Run *run, const Measure *measure, size_t k, Random *random, uint32_t *chosen);
 
 #endif

@@ -1,3 +1,4 @@
+/* The table of metrics, and the embeddings of cosine and correlation. */
 #include "core/metric/metric.h"
 
 bool make_unit_length(double *row, size_t features) {

@@ -1,5 +1,5 @@
-/* A metric is a descriptor, and a line in the table of metric.c. No other code asks which one it
- * has.
+/* The metrics. Each is a descriptor with a line in the table of metric.c, and other code tests its
+ * traits, never its identity.
  *
  * Methods measure with one of a few norms. A metric first embeds the rows so that a norm will do:
  * Mahalanobis distance is Euclidean after whitening, and 1 - cosine and 1 - r are half the squared
@@ -11,7 +11,7 @@
 
 #include <float.h>
 
-/* What becomes of a row on its way to the space in which it is measured. */
+/* The outcome of cleaning and embedding a row. `row_problem` has the messages for the errors. */
 typedef enum RowStatus {
   ROW_USABLE,
   ROW_SKIPPED,
@@ -32,8 +32,8 @@ typedef enum MetricTrait {
   METRIC_IS_SPHERICAL = 1 << 5, /* embedded rows are unit vectors */
   METRIC_KEEPS_AXES = 1 << 6,   /* embedded rows have the features as their axes */
   METRIC_WHITENS = 1 << 7,      /* the space learns the covariance, and divides it out */
-  METRIC_IS_MIXED = 1 << 8, /* rows may have categories and gaps, and each range is scaled to 1 */
-  METRIC_IS_BASIC = 1 << 9  /* the one that a function assumes for such rows if it only describes */
+  METRIC_IS_MIXED = 1 << 8,     /* takes categories and missing cells; scales ranges to 1 */
+  METRIC_IS_BASIC = 1 << 9      /* assumed by functions that only describe such rows */
 } MetricTrait;
 
 typedef struct Metric {
@@ -47,7 +47,7 @@ typedef struct Metric {
   /* NULL, or the last step from a scaled row of so many features to its embedding, in place. */
   RowStatus (*embed)(double *row, size_t features);
   bool embeds_by_length; /* that step only divides the row by its length */
-  /* An embedded row may be longer than the features. It then needs the way back. */
+  /* How many dimensions the embedding adds. If it adds any, `restore` must undo it. */
   size_t extra_dimensions;
   void (*restore)(double *row, size_t features);
 } Metric;
@@ -61,7 +61,7 @@ static inline bool metric_has(const Metric *metric, unsigned traits) {
   return (metric->traits & traits) == traits;
 }
 
-/* How to add up distances as the user sees them, but for the factor. */
+/* The fold that sums distances as the user sees them, except for `factor`. */
 static inline Fold metric_sum_fold(const Metric *metric) {
   return metric->takes_root ? FOLD_SUM_OF_ROOTS : FOLD_SUM;
 }

@@ -1,3 +1,5 @@
+/* Grows an orthonormal Krylov basis of the scatter matrix, and takes the leading eigenvectors
+ * within that basis (the Rayleigh-Ritz method). */
 #include "core/prepare/components.h"
 
 #include "core/base/linalg.h"
@@ -8,10 +10,12 @@
 
 #include <string.h>
 
+/* The largest basis, and the most chunks in a pass, each of which keeps its own sums. */
 enum { MOST_DIRECTIONS = 64, MOST_PARTIAL_SUMS = 16 };
 
+/* The iteration stops when a step adds less than this share to the components' inertia. */
 #define SETTLED_SHARE 1e-13
-/* A unit vector with less than this outside the basis is in it but for rounding. */
+/* A unit vector whose part outside the basis is shorter than this adds only rounding error. */
 #define NEW_DIRECTION 1e-8
 
 void components_score(const Components *components, const double *row, double *scores) {
@@ -69,11 +73,11 @@ bool components_score_all(Run *run, const Components *components, const Points *
 typedef struct Krylov {
   size_t features, size, most;
   double *basis;                     /* has room for COMPONENTS more */
-  double *scatter, *work, *rotation; /* the first has `most` columns, and the others `size` */
+  double *scatter, *work, *rotation; /* `scatter` has `most` columns, the others `size` */
   Random random;
 } Krylov;
 
-/* Returns whether anything is left of the direction. Two rounds take out what rounding left. */
+/* Gram-Schmidt, done twice to remove rounding error. False if the direction is in the basis. */
 static bool make_orthonormal(const Krylov *krylov, double *direction) {
   size_t features = krylov->features;
   for (int round = 0; round < 2; round++) {
@@ -117,7 +121,7 @@ static bool multiply_newest(Run *run, const Points *points, double *mean, Krylov
   return true;
 }
 
-/* Sets the rotation to the best directions within the basis. Returns the sum of their inertias. */
+/* Sets `rotation` to the eigenvectors within the basis. Returns the leading inertias' sum. */
 static double diagonalize_scatter(const Krylov *krylov, double *inertias) {
   size_t size = krylov->size;
   double sum = 0;

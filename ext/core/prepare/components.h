@@ -1,5 +1,6 @@
-/* The first principal components, by block Lanczos iteration (Golub and Underwood, 1977). It needs
- * no covariance matrix: each step is one pass over the points. */
+/* The first two principal components of weighted points, by block Lanczos iteration (Golub and
+ * Underwood, 1977). It needs no covariance matrix: each step is one pass over the points. The run
+ * owns the result. */
 #ifndef CLUSTERING_COMPONENTS_H
 #define CLUSTERING_COMPONENTS_H
 

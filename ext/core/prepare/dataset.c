@@ -1,3 +1,5 @@
+/* The steps, in order: handle missing cells and normalize rows, make nearly constant features
+ * constant, scale and embed, and deduplicate. */
 #include "core/prepare/dataset.h"
 
 #include "core/base/parallel.h"
@@ -61,7 +63,7 @@ static bool transform_points(Run *run, Dataset *dataset, RowStep *step) {
   return true;
 }
 
-/* Of points that have become equal, the first stays. */
+/* Reorders `originals` after deduplication. Of points that were merged, the first one's is kept. */
 static void follow_originals(Run *run, Dataset *dataset, const uint32_t *map, size_t before) {
   size_t size = dataset->points.features * sizeof(double);
   char *moved = run_alloc(run, dataset->points.count, size);
@@ -130,7 +132,8 @@ static bool drop_rows_with_gaps(Run *run, Dataset *dataset) {
   return run_ok(run);
 }
 
-/* Embeddings under cosine stay floats, which halves their memory. */
+/* Whether long rows of floats under cosine stay floats, which halves their memory. They are then
+ * scaled to length 1 as they are read. */
 static bool directs_floats(const Dataset *dataset) {
   const SpaceRules *rules = &dataset->space.rules;
   return dataset->points.floats && dataset->points.features > LONGEST_MOVED_ROW &&
@@ -157,8 +160,7 @@ typedef struct FlatFeature {
   double least, greatest;
 } FlatFeature;
 
-/* Returns how many features stay flat to the last row. In most tables none outlasts the first few.
- */
+/* Returns how many features stay flat to the last row. Most drop out within a few rows. */
 static size_t find_flat_features(Run *run, const Points *points, FlatFeature *flat) {
   size_t count = points->features;
   for (size_t f = 0; f < count; f++) flat[f] = (FlatFeature){f, INFINITY, -INFINITY};
@@ -176,8 +178,8 @@ static size_t find_flat_features(Run *run, const Points *points, FlatFeature *fl
 }
 
 /* Makes constant a feature that varies by rounding alone, which scaling, a mixture or an analysis
- * of variance would blow up to the size of the others. If nothing else varies and nothing is
- * scaled, the rows are taken at their word. */
+ * of variance would magnify to the size of the others. If nothing else varies and nothing is
+ * scaled, the values are left as they are. */
 static bool flatten_features(Run *run, Dataset *dataset) {
   Points *points = &dataset->points;
   if (!points->doubles) return true;
@@ -235,7 +237,8 @@ static size_t count_gaps(const Points *points, size_t point) {
   return gaps;
 }
 
-/* Only the patterns of gaps matter, and there are few. */
+/* Fails if two rows share no feature, as Gower's distance is then undefined. It compares only the
+ * distinct patterns of missing cells, which are usually few. */
 static bool check_overlaps(Run *run, const Dataset *dataset) {
   const Points *points = &dataset->points;
   size_t mark = run_mark(run);

@@ -1,4 +1,5 @@
-/* From rows as they were read to the points that methods work on. */
+/* Turns a Table of rows, as they were read, into a Dataset of distinct weighted points in the space
+ * where distances are measured, with a map from rows to points. The run owns its memory. */
 #ifndef CLUSTERING_DATASET_H
 #define CLUSTERING_DATASET_H
 
@@ -10,13 +11,13 @@ typedef struct Table {
   Points rows;
   bool has_gaps;
   char **names;            /* of the features */
-  const bool *categorical; /* as in a space */
+  const bool *categorical; /* as in Space */
 } Table;
 
 typedef struct Dataset {
   Space space;
   Points points; /* deduplicated, in the space */
-  /* If they were given. The points, in the order of their ids, then have no features. */
+  /* Precomputed distances, if any. The points then have no features, and are in order of id. */
   DistanceMatrix distances;
   size_t rows;
   size_t skipped;
@@ -45,9 +46,10 @@ static inline Dataset dataset_with_traits(const Dataset *dataset, unsigned trait
   return borrowed;
 }
 
-/* Uses up the table, which must have a row. Leaves at least one point, or fails. */
+/* Takes over the table's rows, of which there must be one, and leaves `table->rows` empty. Fails
+ * unless at least one point remains. */
 bool dataset_build(Run *run, Table *table, const SpaceRules *rules, Dataset *dataset);
-/* A point in the data's own units, or as a direction. */
+/* Writes a point in the data's own units or, under a spherical metric, as a unit vector. */
 void dataset_own_row(const Dataset *dataset, size_t point, double *row);
 /* Between two points, as the user sees it. `buffer` has room for both. */
 double dataset_distance(const Dataset *dataset, const Kernels *kernels, size_t a, size_t b,

@@ -1,4 +1,5 @@
-/* The statistics that a space takes from the data. Weights count as repeated rows. */
+/* Learns a Space's fill values, scales and whitening from points. Weights count as repeated
+ * rows. */
 #include "core/base/double_double.h"
 #include "core/base/linalg.h"
 #include "core/base/parallel.h"
@@ -20,7 +21,7 @@ typedef struct Learning {
 
 static Learning learning_of(Space *space, const Points *points) {
   double weight = points_total_weight(points);
-  /* Weights that add up to less than two rows are shares, and have no degree of freedom to give. */
+  /* Weights that add up to less than 2 are proportions, and get no Bessel's correction. */
   return (Learning){.space = space,
                     .points = points,
                     .weight = weight,
@@ -73,7 +74,7 @@ static double standard_deviation(const Learning *learning, const Weighted *items
   return sqrt(dd_value(sum) / learning->freedom) / unit;
 }
 
-/* R's default, type 7. */
+/* The weighted form of R's default quantile, type 7 of Hyndman and Fan (1996). */
 static double quantile(const Learning *learning, Chunk chunk, Weighted *items, double share) {
   size_t count = learning->points->count;
   double position = learning->freedom * share;
@@ -111,7 +112,7 @@ static void learn_feature_scale(const Learning *learning, Chunk chunk, size_t f,
   learning->space->spreads[f] = spread;
 }
 
-/* Gower's ranges pass over gaps, and leave the codes of categories at least 1 apart. */
+/* Gower's (1971) ranges ignore missing cells. Category codes stay unscaled, at least 1 apart. */
 static void learn_ranges(Space *space, const Points *points) {
   for (size_t f = 0; f < space->features; f++) {
     double least = INFINITY;

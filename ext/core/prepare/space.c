@@ -1,3 +1,4 @@
+/* Applies a Space to rows, and inverts it. learn.c estimates its parameters. */
 #include "core/prepare/space.h"
 
 #include "core/base/linalg.h"
@@ -134,9 +135,9 @@ double *space_embed_centers(Run *run, const Space *space, const double *centers,
 /* Scaling and unscaling turns 0 into 4e-16 and 1.25 into 1.2499999999999998. A short decimal that
  * is within that noise is the better answer. */
 static double without_rounding(double value, double magnitude) {
-  double grid = 1;
-  while (magnitude * grid < 1e10 && grid < 1e22) grid *= 10;
-  double rounded = rint(value * grid) / grid;
+  double power = 1;
+  while (magnitude * power < 1e10 && power < 1e22) power *= 10;
+  double rounded = rint(value * power) / power;
   return fabs(rounded - value) <= 2 * DBL_EPSILON * magnitude ? rounded : value;
 }
 

@@ -1,5 +1,5 @@
-/* The way from a row in the data's own units to the space in which distances are measured: fill
- * gaps, normalize the row, scale each feature, then apply the metric's embedding.
+/* A Space maps a row in the data's own units to the coordinates in which distances are measured: it
+ * fills missing cells, normalizes the row, scales each feature, and applies the metric's embedding.
  *
  * The embedding may add dimensions. Rows that pass back and forth, such as a partition's centres,
  * are therefore padded with zeros to `space_dimensions`. Only users and models see them trimmed. */
@@ -17,8 +17,8 @@ typedef enum Normalize {
 typedef enum Scale { SCALE_NONE, SCALE_ZSCORE, SCALE_RANGE, SCALE_ROBUST } Scale;
 typedef enum Missing { MISSING_SKIP, MISSING_ERROR, MISSING_MEAN } Missing;
 
-/* Rows of one shape, such as (1, 3) and (0.1, 0.3), differ by rounding once they are normalized or
- * made unit vectors. No metric can tell them apart. */
+/* Proportional rows, such as (1, 3) and (0.1, 0.3), differ only by rounding once they are
+ * normalized or made unit vectors. Such rows are merged if they differ by at most this. */
 #define SHAPE_NOISE 1e-12
 
 /* What the user chooses. */
@@ -28,7 +28,7 @@ typedef struct SpaceRules {
   Scale scale;
   const Metric *metric;
   bool keeps_rows;       /* the method reports rows, so the dataset keeps them in their own units */
-  bool measures_nothing; /* so rows need no feature in common */
+  bool measures_nothing; /* no distances are taken, so rows need no feature in common */
 } SpaceRules;
 
 /* The rules, and what they learned from the data. An array is NULL where its step is not taken. */
@@ -38,7 +38,7 @@ typedef struct Space {
   double *fill;              /* stands in for missing cells */
   double *offsets, *spreads; /* a feature whose spread is 0 scales to 0 */
   double *cholesky;          /* lower factor of the scaled features' covariance */
-  const bool *categorical;   /* NULL, or per feature: its values are codes, equal or not */
+  const bool *categorical;   /* NULL, or per feature: whether its values are category codes */
 } Space;
 
 /* What to tell the user about a row that is neither usable nor skipped. */
@@ -48,13 +48,13 @@ static inline bool space_rescales(const SpaceRules *rules) {
   return rules->scale != SCALE_NONE || rules->metric->traits & (METRIC_WHITENS | METRIC_IS_MIXED);
 }
 
-/* Of an embedded row. */
+/* The length of an embedded row. */
 static inline size_t space_dimensions(const Space *space) {
   return space->features + space->rules.metric->extra_dimensions;
 }
 
-/* Between rows of the features alone and padded ones. Each returns its input if there is no
- * padding, and NULL on failure. */
+/* Add or remove the padding of rows. Each returns its input if there is no padding, else a copy,
+ * and NULL on failure. */
 const double *space_pad_rows(Run *run, const Space *space, const double *rows, size_t count);
 double *space_trim_rows(Run *run, const Space *space, double *rows, size_t count);
 

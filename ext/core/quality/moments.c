@@ -1,3 +1,4 @@
+/* Σx and Σx² are kept as floating-point expansions, and are rounded only when they are read. */
 #include "core/quality/moments.h"
 
 #include "core/base/double_double.h"
@@ -39,8 +40,8 @@ typedef struct Terms {
   size_t count;
 } Terms;
 
-/* Passes the rounding errors along until the last term is the total (Ogita, Rump and Oishi, 2005).
- * The others are then what it lacks. */
+/* Sums the terms by repeated error-free additions (Ogita, Rump and Oishi, 2005), until the last
+ * term is the total and the others are its rounding errors. Overwrites the terms. */
 static DoubleDouble distill(Terms *terms) {
   for (int pass = 0; pass < SUM_LEVELS && terms->count > 0; pass++) {
     size_t kept = 0;
@@ -81,7 +82,7 @@ double moments_mean(const Moments *moments, size_t feature) {
   return dd_divide(distill(&sum), (DoubleDouble){(double)moments->count, 0}).high;
 }
 
-/* n·Σx² − (Σx)², in which all that cancels does so exactly. */
+/* n·Σx² − (Σx)², from exact products, so that cancellation loses no digits. */
 static double scaled_inertia(const Moments *moments, size_t feature) {
   Terms sum;
   Terms squares;

@@ -18,7 +18,7 @@ bool moments_new(Run *run, Moments *moments, size_t features);
 bool moments_copy(Run *run, Moments *copy, const Moments *moments);
 void moments_add(Moments *moments, const double *row);
 void moments_remove(Moments *moments, const double *row);
-/* These need a row. */
+/* There must be at least one row. */
 double moments_mean(const Moments *moments, size_t feature);
 double moments_inertia(const Moments *moments);
 

@@ -1,3 +1,4 @@
+/* One pass over the points gives the summaries, and the analysis of variance needs only those. */
 #include "core/quality/profile.h"
 
 #include "core/base/distributions.h"
@@ -8,7 +9,7 @@ static double cell_of(const Dataset *dataset, size_t point, size_t feature) {
                             : points_value(&dataset->points, point, feature);
 }
 
-/* West's update, which loses nothing far from the origin. */
+/* West's (1979) update of a weighted mean and variance, which is stable far from the origin. */
 static void add_cell(Summary *summary, double value, double weight) {
   double deviation = value - summary->mean;
   double before = summary->size;

@@ -1,12 +1,13 @@
-/* The clusters, one feature at a time. A figure that is undefined is NaN. */
+/* Summaries of each feature within each cluster, and a one-way analysis of variance for each
+ * feature. An undefined statistic is NaN. The run owns the result. */
 #ifndef CLUSTERING_PROFILE_H
 #define CLUSTERING_PROFILE_H
 
 #include "core/prepare/dataset.h"
 
-/* Of the cells that are not missing. */
+/* One feature in one cluster, over the cells that are not missing. */
 typedef struct Summary {
-  double size, mean, squares; /* the last are those of the deviations, summed */
+  double size, mean, squares; /* `squares` is the sum of squared deviations from the mean */
   double least, greatest;
   uint32_t mode; /* a category's commonest code, the lowest on a tie; NO_POINT for a number */
   double mode_size;
@@ -18,8 +19,8 @@ typedef struct Profile {
   bool has_shares;    /* the weights add up to less than 2 */
 } Profile;
 
-/* Of the dataset's groups, in the units of its `originals` if it has any. `codes` is the number of
- * categories. */
+/* The clusters are the points' `groups`. Values are in the units of the dataset's `originals` if it
+ * has any. `codes` is the number of categories. */
 bool profile_measure(Run *run, const Dataset *dataset, size_t k, size_t codes, Profile *profile);
 
 static inline const Summary *profile_at(const Profile *profile, size_t cluster, size_t feature) {

@@ -1,3 +1,5 @@
+/* All but the mean distance come from the clusters' sizes, means and sums of squares. SCORE_CS is
+ * the within-cluster sum of squares over size · (least squared distance between two means). */
 #include "core/quality/scores.h"
 
 #include "core/result/inertia.h"

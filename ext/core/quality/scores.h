@@ -1,4 +1,5 @@
-/* Figures that judge a partition as a whole. One that is undefined is NaN. */
+/* Scores of a whole partition: its sums of squares, and the indexes of Caliński and Harabasz (1974)
+ * and of Davies and Bouldin (1979). An undefined score is NaN. */
 #ifndef CLUSTERING_SCORES_H
 #define CLUSTERING_SCORES_H
 
@@ -20,8 +21,9 @@ typedef enum Score {
   SCORE_COUNT
 } Score;
 
-/* Sets all but the silhouette, and but the two that compare every pair of centres unless
- * `compares`. The mean distance is that of the partition's distances, if it has any. */
+/* Writes SCORE_COUNT scores, but leaves the silhouette NaN. SCORE_CS and SCORE_DAVIES_BOULDIN
+ * compare every pair of centres, and are computed only if `compares` is set. The mean distance is
+ * that of the partition's `distances`, if it has any. */
 bool scores_measure(Run *run, const Points *points, const Metric *metric,
                     const Partition *partition, bool compares, double *scores);
 

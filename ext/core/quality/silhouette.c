@@ -1,13 +1,14 @@
 /* With m the squared distance to a cluster's mean and v its variance, the mean squared distance to
- * its members is m + v. The mean distance lies between the roots of m and of m + v, so a point
- * needs exact sums only for its own cluster and a few rivals. */
+ * its members is m + v. The mean distance lies between √m and √(m + v), so under the squared norm a
+ * point needs exact sums only for its own cluster and those that the bounds leave open. */
 #include "core/quality/silhouette.h"
 
 #include "core/base/parallel.h"
 #include "core/result/inertia.h"
 #include "core/result/partition.h"
 
-#define CEILING_MARGIN (1 + 1e-9)
+/* Keeps rounding from ruling out the nearest cluster. */
+#define BOUND_MARGIN (1 + 1e-9)
 
 typedef struct Widths {
   Run *run;
@@ -16,11 +17,11 @@ typedef struct Widths {
   Members members;
   Inertia inertia; /* has no means unless the norm is squared */
   double *sizes;
-  double *own;      /* the mean distance to the others in its cluster; NaN if there are none */
-  double *rival;    /* to the nearest other cluster so far */
-  double *ceilings; /* the square of a mean distance that the nearest other cluster cannot exceed */
+  double *own;          /* a: the mean distance within its cluster; NaN if it is alone */
+  double *rival;        /* b: the least mean distance to another cluster so far */
+  double *upper_bounds; /* on b², for each point */
   uint32_t *neighbors;
-  uint32_t *asking;
+  uint32_t *candidates;
   double *totals;
   /* The squared distances from each point to the means of a batch of clusters. */
   double *squares;
@@ -41,7 +42,7 @@ static void measure_to_batch(void *context, Chunk chunk) {
   }
 }
 
-/* The first point's square; the others follow `batch_size` apart. NULL on failure. */
+/* The points' squared distances to the cluster's mean, `batch_size` apart. NULL on failure. */
 static const double *squares_to_mean(Widths *work, size_t cluster) {
   const Points *points = &work->measure->points;
   size_t start = cluster / work->batch_size * work->batch_size;
@@ -58,7 +59,8 @@ static const double *squares_to_mean(Widths *work, size_t cluster) {
   return run_poll(work->run, 4 * points->count) ? work->squares + (cluster - start) : NULL;
 }
 
-/* Batches spare passes over long rows. One takes a quarter of their room as doubles, at most. */
+/* Measuring a batch of means at once saves passes over long rows. A batch's distances take at most
+ * a quarter of the memory that the rows would as doubles. */
 static void find_means(Widths *work, size_t k) {
   Run *run = work->run;
   const Points *points = &work->measure->points;
@@ -74,27 +76,29 @@ static bool is_empty(const Widths *work, size_t cluster) {
   return members_of(&work->members, cluster).count == 0;
 }
 
-static void lower_ceilings(Widths *work, size_t cluster) {
+static void tighten_upper_bounds(Widths *work, size_t cluster) {
   const double *squares = is_empty(work, cluster) ? NULL : squares_to_mean(work, cluster);
   if (!squares) return;
   double variance = work->inertia.within[cluster] / work->inertia.sizes[cluster];
   for (size_t i = 0; i < work->measure->points.count; i++)
     if (work->labels[i] != cluster)
-      work->ceilings[i] = smaller(work->ceilings[i], squares[i * work->batch_size] + variance);
+      work->upper_bounds[i] =
+          smaller(work->upper_bounds[i], squares[i * work->batch_size] + variance);
 }
 
 /* Lists the points that need their total distance to the cluster. */
-static PointList list_asking(Widths *work, size_t cluster, const double *squares) {
+static PointList list_points_to_measure(Widths *work, size_t cluster, const double *squares) {
   size_t count = 0;
   for (uint32_t i = 0; i < work->measure->points.count && run_goes_on(work->run, i); i++) {
-    work->asking[count] = i;
-    count += !squares || (work->labels[i] == cluster) |
-                             (squares[i * work->batch_size] <= CEILING_MARGIN * work->ceilings[i]);
+    work->candidates[count] = i;
+    count += !squares || (work->labels[i] == cluster) | (squares[i * work->batch_size] <=
+                                                         BOUND_MARGIN * work->upper_bounds[i]);
   }
-  return (PointList){work->asking, count};
+  return (PointList){work->candidates, count};
 }
 
-/* A point leaves one of its rows out of its own cluster, or all its weight if that is less. */
+/* Records a point's total distance to a cluster. Its own cluster's size excludes one row, or the
+ * point's whole weight if that is less than 1. */
 static void take_total(const Widths *work, uint32_t point, uint32_t cluster, double total) {
   double mean = total / work->sizes[cluster];
   if (work->labels[point] == cluster) {
@@ -104,7 +108,7 @@ static void take_total(const Widths *work, uint32_t point, uint32_t cluster, dou
     work->rival[point] = mean;
     work->neighbors[point] = cluster;
     if (work->measure->metric->takes_root)
-      work->ceilings[point] = smaller(work->ceilings[point], mean * mean);
+      work->upper_bounds[point] = smaller(work->upper_bounds[point], mean * mean);
   }
 }
 
@@ -112,17 +116,18 @@ static void measure_against_cluster(Widths *work, uint32_t cluster) {
   const Measure *measure = work->measure;
   const Inertia *inertia = &work->inertia;
   const double *squares = inertia->means ? squares_to_mean(work, cluster) : NULL;
-  PointList asking = list_asking(work, cluster, squares);
+  PointList candidates = list_points_to_measure(work, cluster, squares);
   if (!inertia->means || measure->metric->takes_root)
-    total_distances(work->run, measure, asking, members_of(&work->members, cluster), 1,
+    total_distances(work->run, measure, candidates, members_of(&work->members, cluster), 1,
                     work->totals);
   else
-    for (size_t i = 0; i < asking.count && squares; i++)
-      work->totals[i] = metric_distance(
-          measure->metric, inertia->sizes[cluster] * squares[asking.points[i] * work->batch_size] +
-                               inertia->within[cluster]);
-  for (size_t i = 0; i < asking.count && run_ok(work->run); i++)
-    take_total(work, asking.points[i], cluster, work->totals[i]);
+    for (size_t i = 0; i < candidates.count && squares; i++)
+      work->totals[i] = metric_distance(measure->metric,
+                                        inertia->sizes[cluster] *
+                                                squares[candidates.points[i] * work->batch_size] +
+                                            inertia->within[cluster]);
+  for (size_t i = 0; i < candidates.count && run_ok(work->run); i++)
+    take_total(work, candidates.points[i], cluster, work->totals[i]);
 }
 
 static void measure_against_all(Widths *work, size_t k) {
@@ -151,17 +156,18 @@ bool silhouette_measure(Run *run, const Measure *measure, const uint32_t *labels
                  .sizes = cluster_sizes(run, points, labels, k),
                  .own = silhouette->widths,
                  .rival = RUN_NEW(run, double, count),
-                 .ceilings = RUN_NEW(run, double, count),
+                 .upper_bounds = RUN_NEW(run, double, count),
                  .neighbors = silhouette->neighbors,
-                 .asking = RUN_NEW(run, uint32_t, count),
+                 .candidates = RUN_NEW(run, uint32_t, count),
                  .totals = RUN_NEW(run, double, count)};
   for (size_t i = 0; i < count && run_poll(run, 10); i++) {
-    work.rival[i] = work.ceilings[i] = INFINITY;
+    work.rival[i] = work.upper_bounds[i] = INFINITY;
     work.neighbors[i] = NO_POINT;
   }
   if (run_ok(run) && !measure->given.values && measure->metric->norm == NORM_SQUARED)
     find_means(&work, k);
-  for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++) lower_ceilings(&work, j);
+  for (size_t j = 0; j < k && run_ok(run) && work.inertia.means; j++)
+    tighten_upper_bounds(&work, j);
   if (run_ok(run)) measure_against_all(&work, k);
   for (size_t i = 0; i < count && run_ok(run); i++) {
     silhouette->widths[i] = width_of(work.own[i], work.rival[i]);

@@ -1,4 +1,6 @@
-/* Silhouette widths (Rousseeuw, 1987), exact and in linear memory. */
+/* Silhouette widths (Rousseeuw, 1987): (b − a) / max(a, b), where a is a point's mean distance to
+ * the rest of its cluster, and b its least mean distance to another cluster. They are exact, and
+ * take linear memory and at most quadratic time. The run owns the result. */
 #ifndef CLUSTERING_SILHOUETTE_H
 #define CLUSTERING_SILHOUETTE_H
 
