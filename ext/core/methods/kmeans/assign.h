@@ -1,7 +1,10 @@
-/* Finding every point's nearest centre, again and again as the centres move.
+/* The assignment step of Lloyd's iterations: labels each point with its nearest centre, and lists
+ * the points whose label changed.
  *
  * All assigners give the same labels: the least `distance_between`, with ties going to the centre
- * that comes first in `order`. They differ in what they remember in order to skip work. */
+ * that comes first in `order`. They differ in what they keep between calls to skip work. An
+ * assigner lives in the run's memory. It borrows its Assignment, and overwrites the labels and
+ * moves there. */
 #ifndef CLUSTERING_ASSIGN_H
 #define CLUSTERING_ASSIGN_H
 
@@ -23,17 +26,18 @@ typedef struct Assignment {
   double *centers;
   uint32_t *order;
   uint32_t *labels;
-  Move *moves; /* each batch lists its own, in order, from the index of its first point */
+  Move *moves; /* each batch writes its moves in point order, from moves[batch.first] */
 } Assignment;
 
-/* A run of points that one thread labels. */
+/* A range of points that one thread labels, and how many of them changed label. */
 typedef struct Batch {
   uint32_t first, end;
   uint32_t moves;
 } Batch;
 
 typedef struct Assigner Assigner;
-/* `fresh` says that k, the labels or the centres have jumped since the last call. */
+/* `fresh` discards what was kept from earlier calls. Set it on the first call, and after any change
+ * to k, the labels or the centres other than an ordinary update step. */
 typedef bool Assign(Run *run, Assigner *assigner, bool fresh);
 
 struct Assigner {
@@ -45,8 +49,8 @@ struct Assigner {
   Scratch rows;
 };
 
-/* Each is for up to `capacity` centres, and NULL on failure. The first takes any norm, the
- * second Manhattan, and the others the squared one. */
+/* Each takes up to `capacity` centres, and returns NULL on failure. The direct assigner takes any
+ * norm, the bounds assigner Manhattan, and the other two the squared norm. */
 Assigner *direct_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t capacity);
 Assigner *tree_assigner_new(Run *run, const Assignment *assignment, const KdTree *tree,
@@ -59,10 +63,10 @@ static inline size_t direct_batch_rows(const Assignment *assignment, size_t capa
   return parallel_grain(nearest_cost(capacity, assignment->points->features));
 }
 
-/* What the others build on, and fall back to. */
+/* Initializes the base of an assigner, with batches of `batch_rows` points. */
 bool direct_assigner_open(Run *run, Assigner *assigner, const Assignment *assignment,
                           size_t capacity, size_t batch_rows);
-/* Lays out the centres, and runs the task on each batch. */
+/* Copies the centres to the panels, in `order`, and runs the task on each batch. */
 bool label_batches(Run *run, Assigner *assigner, ChunkTask *task);
 bool assign_directly(Run *run, Assigner *assigner, bool fresh);
 

@@ -1,10 +1,12 @@
-/* For Manhattan distance: Hamerly's bounds (2010). A point stays where it is until the centres have
- * drifted by enough to close the gap between its nearest and its second nearest. */
+/* The assigner for Manhattan distance, after Hamerly (2010). Each point keeps a lower bound on its
+ * gap: the distance to its second nearest centre minus that to its nearest. Each step lowers the
+ * bound by how far the centres moved, and the point is measured again once it is no longer
+ * positive. */
 #include "core/methods/kmeans/assign.h"
 
 #include <string.h>
 
-/* Far above the rounding of a distance, and of a million updates of a gap. */
+/* A relative margin, far above the rounding of a distance and of a million updates of a gap. */
 #define GAP_MARGIN 1e-9
 
 typedef struct BoundsAssigner {
@@ -12,7 +14,7 @@ typedef struct BoundsAssigner {
   bool fresh;
   double *gaps;             /* per point */
   double *previous_centers; /* these two are per centre */
-  double *closings;         /* its own drift, and the greatest of the others' */
+  double *gap_losses;       /* how far it moved, plus the farthest that any other moved */
 } BoundsAssigner;
 
 static void label_tile(BoundsAssigner *assigner, Batch *batch, Tile *tile, const size_t *points) {
@@ -35,7 +37,7 @@ static void label_unsettled(void *context, Chunk chunk) {
   size_t points[TILE_ROWS] = {0};
   batch.moves = 0;
   for (size_t i = batch.first; i < batch.end; i++) {
-    if (!assigner->fresh && (assigner->gaps[i] -= assigner->closings[assignment->labels[i]]) > 0)
+    if (!assigner->fresh && (assigner->gaps[i] -= assigner->gap_losses[assignment->labels[i]]) > 0)
       continue;
     points[tile.count] = i;
     if (tile_add_point(&tile, assignment->points, i, assignment->kernels, buffer, 1))
@@ -45,25 +47,26 @@ static void label_unsettled(void *context, Chunk chunk) {
   assigner->base.batches[chunk.index] = batch;
 }
 
-static void follow_drift(BoundsAssigner *assigner) {
+static void measure_gap_losses(BoundsAssigner *assigner) {
   const Assignment *assignment = assigner->base.assignment;
   size_t features = assignment->points->features;
-  double *closings = assigner->closings;
+  double *gap_losses = assigner->gap_losses;
+  /* Negated, so that `two_least` finds the two greatest movements. */
   for (size_t j = 0; j < assignment->k; j++)
-    closings[j] =
+    gap_losses[j] =
         -distance_between(assignment->centers + j * features,
                           assigner->previous_centers + j * features, features, NORM_MANHATTAN);
-  Nearest fastest = two_least(closings, assignment->k, 1);
+  Nearest fastest = two_least(gap_losses, assignment->k, 1);
   for (size_t j = 0; j < assignment->k; j++)
-    closings[j] =
-        -(closings[j] + (j == fastest.index ? smaller(fastest.second, 0) : fastest.distance));
+    gap_losses[j] =
+        -(gap_losses[j] + (j == fastest.index ? smaller(fastest.second, 0) : fastest.distance));
 }
 
 static bool assign_by_bounds(Run *run, Assigner *base, bool fresh) {
   BoundsAssigner *assigner = (BoundsAssigner *)base;
   const Assignment *assignment = base->assignment;
   assigner->fresh = fresh;
-  if (!fresh) follow_drift(assigner);
+  if (!fresh) measure_gap_losses(assigner);
   memcpy(assigner->previous_centers, assignment->centers,
          assignment->k * assignment->points->features * sizeof(double));
   return label_batches(run, base, label_unsettled);
@@ -78,6 +81,6 @@ Assigner *bounds_assigner_new(Run *run, const Assignment *assignment, size_t cap
   assigner->base.assign = assign_by_bounds;
   assigner->gaps = RUN_NEW(run, double, points->count);
   assigner->previous_centers = run_alloc(run, capacity, points->features * sizeof(double));
-  assigner->closings = RUN_NEW(run, double, capacity);
+  assigner->gap_losses = RUN_NEW(run, double, capacity);
   return run_ok(run) ? &assigner->base : NULL;
 }

@@ -1,4 +1,4 @@
-/* Compares every point with every centre. Best for small inputs. */
+/* The assigner that compares every point with every centre, in O(nkd). Best for small inputs. */
 #include "core/methods/kmeans/assign.h"
 
 static void label_batch_directly(void *context, Chunk chunk) {

@@ -1,5 +1,7 @@
-/* For many features: bounds settle most points, 16-bit codes nearly all of the rest, and exact
- * distances decide what is left. This file keeps the state that the screen kernels work on. */
+/* The assigner for many features. Bounds from the triangle inequality skip most points. Distances
+ * between rows quantized to 16 bits, whose error is bounded, decide nearly all of the rest, and
+ * exact distances decide what is left. The first two stages are the "screen", in screen_groups.inc
+ * and screen_centers.inc. This file keeps their state and does the third. */
 #include "core/base/sort.h"
 #include "core/methods/kmeans/assign.h"
 #include "core/methods/kmeans/kernels.h"
@@ -7,10 +9,17 @@
 #include <stdatomic.h>
 #include <string.h>
 
+/* A block is one task. It holds about BLOCK_BYTES of quantized rows, within these row counts. */
 enum { BLOCK_BYTES = 128 << 10, FEWEST_BLOCK_ROWS = 128, MOST_BLOCK_ROWS = 4096 };
-enum { ONE_GROUP_WORK = 2600, SMALLEST_GROUP = 16, LONG_ROW = 96 };
+enum {
+  ONE_GROUP_WORK = 2600, /* up to this k·(features + 8), all centres form one group */
+  SMALLEST_GROUP = 16,   /* centres in a group otherwise, unless `needs_small_groups` */
+  LONG_ROW = 96,         /* the fewest features for a bound per centre */
+  UNSURE_ONE_IN = 32     /* more unsure points than one in so many sets `needs_small_groups` */
+};
 /* Covers the rounding of a bound to a float. */
 #define BOUND_SLACK 1e-6
+/* The squared length given to padding slots, so that they are never the nearest. */
 #define EMPTY_SLOT_SQUARE 1e37F
 
 typedef struct ScreenAssigner {
@@ -18,10 +27,11 @@ typedef struct ScreenAssigner {
   QuantizedRows quantized_rows;
   Screen screen;
   bool bound_per_center;
-  bool stale; /* the bounds say nothing */
-  /* Centres lie too close together for the codes. Small groups then spare exact distances. */
-  bool crowded;
-  atomic_size_t unsure; /* in the last pass */
+  bool stale; /* the bounds are invalid, and the next pass resets them */
+  /* Quantized distances often cannot tell the nearest centres apart. The exact check measures whole
+   * groups, so smaller groups make it cheaper. */
+  bool needs_small_groups;
+  atomic_size_t unsure; /* points that needed exact distances in this pass */
   uint32_t *slot_centers;
   uint32_t *ranks; /* each centre's place in the assignment's order */
   double *previous_centers;
@@ -38,14 +48,17 @@ static size_t most_groups(size_t features) {
   return larger_size(16, smaller_size(features / 4, 64));
 }
 
-/* A group must be worth transposing a row for, and all of the centres worth more than one bound. */
-static unsigned group_shift_for(size_t k, size_t features, bool crowded) {
-  size_t size = crowded ? PANEL : k * (features + 8) <= ONE_GROUP_WORK ? k : SMALLEST_GROUP;
+/* log₂ of the group size. Groups must be large enough to repay transposing a row for each, and with
+ * little work per row a single group will do. */
+static unsigned group_shift_for(size_t k, size_t features, bool needs_small_groups) {
+  size_t size = needs_small_groups                     ? PANEL
+                : k * (features + 8) <= ONE_GROUP_WORK ? k
+                                                       : SMALLEST_GROUP;
   size = larger_size(larger_size(size, PANEL), divide_up(k, most_groups(features)));
   return 32 - (unsigned)__builtin_clz((uint32_t)size - 1);
 }
 
-/* The bounds must not take more room than the rows do as floats, by much. */
+/* The last condition keeps a row's k bounds within 1.25 times its own size as floats. */
 static bool suits_bound_per_center(size_t k, size_t features) {
   return features >= LONG_ROW && k > SMALLEST_GROUP && 4 * k <= 5 * features;
 }
@@ -97,7 +110,7 @@ static void lay_out_slots(Run *run, ScreenAssigner *assigner) {
   size_t features = assignment->points->features;
   size_t k = screen->k = assignment->k;
   screen->group_shift =
-      assigner->bound_per_center ? 0 : group_shift_for(k, features, assigner->crowded);
+      assigner->bound_per_center ? 0 : group_shift_for(k, features, assigner->needs_small_groups);
   size_t group_size = (size_t)1 << screen->group_shift;
   screen->groups = divide_up(k, group_size);
   screen->slot_mask = (int32_t)(UINT32_MAX >> __builtin_clz((uint32_t)(k - 1) | (PANEL - 1)));
@@ -124,14 +137,15 @@ static bool quantize_center(ScreenAssigner *assigner, size_t slot, const double 
   return true;
 }
 
-/* A total grows a little even when nothing moves, which covers the rounding of the bounds that
- * were stored net of it. */
+/* Drift is the total distance that a centre has moved. It is rounded up even when nothing moves,
+ * which covers the rounding of the bounds that are stored relative to it. */
 static void add_drift(float *total, double drift) {
   *total = (float)((*total + drift) * (1 + 0x1p-21));
 }
 
-/* False if a centre is too far out to have a code. */
-static bool follow_centers(ScreenAssigner *assigner) {
+/* Quantizes the centres that moved, and adds to the drift of each centre and group. Returns false
+ * if a centre is outside the range that can be quantized. */
+static bool update_quantized_centers(ScreenAssigner *assigner) {
   const Assignment *assignment = assigner->base.assignment;
   size_t features = assignment->points->features;
   unsigned shift = assigner->screen.group_shift;
@@ -191,7 +205,8 @@ static float lower_bound_at(const ScreenAssigner *assigner, size_t group, double
   return (float)(distance * (1 - BOUND_SLACK) + assigner->screen.group_drift[group]);
 }
 
-/* Compares the point exactly with every group that its bounds leave open, and tightens them. */
+/* Measures the point exactly against each group that its bounds do not rule out, and tightens those
+ * bounds. Returns the nearest slot. */
 static int32_t decide_exactly(const ScreenAssigner *assigner, const ScreenBlock *block, size_t row,
                               size_t point, size_t worker) {
   const Assignment *assignment = assigner->base.assignment;
@@ -270,7 +285,7 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
   const Assignment *assignment = base->assignment;
   assigner->stale |= fresh;
   if (assigner->stale) lay_out_slots(run, assigner);
-  if (!assigner->quantized_rows.complete || !follow_centers(assigner)) {
+  if (!assigner->quantized_rows.complete || !update_quantized_centers(assigner)) {
     assigner->stale = true;
     return assign_directly(run, base, true);
   }
@@ -279,10 +294,10 @@ static bool assign_by_screen(Run *run, Assigner *base, bool fresh) {
     panels_fill(&base->panels, assignment->centers, assigner->slot_centers, assignment->k);
   size_t cost = assigner->screen.block_rows * (10 + assignment->k * assigner->screen.pairs / 64);
   parallel_chunks(run, base->batch_count, 1, cost, label_block, assigner);
-  assigner->stale = !assigner->crowded && assignment->k > SMALLEST_GROUP &&
+  assigner->stale = !assigner->needs_small_groups && assignment->k > SMALLEST_GROUP &&
                     !assigner->bound_per_center &&
-                    assigner->unsure > assignment->points->count / 32;
-  assigner->crowded |= assigner->stale;
+                    assigner->unsure > assignment->points->count / UNSURE_ONE_IN;
+  assigner->needs_small_groups |= assigner->stale;
   assigner->unsure = 0;
   return run_ok(run);
 }

@@ -1,14 +1,16 @@
-/* For few features: the filtering algorithm of Kanungo et al. (2002). Going down a kd-tree, each
- * node drops the centres that cannot be nearest anywhere in its box. A node that is left with one
- * remembers it, so the inside of a cluster costs nothing from one iteration to the next. */
+/* The assigner for few features: the filtering algorithm of Kanungo et al. (2002). Going down a
+ * kd-tree, each node drops the centres that cannot be nearest anywhere in its box. A node that is
+ * left with one centre records it as its owner, and its points are not visited while that stays
+ * so. */
 #include "core/methods/kmeans/assign.h"
 #include "core/methods/kmeans/kernels.h"
 
 #include <float.h>
 #include <string.h>
 
+/* A task is a subtree of at most 1/16 of the points, a limit that is clamped to these sizes. */
 enum { SMALLEST_SUBTREE = 1024, LARGEST_SUBTREE = 16384, MIXED = INT32_MAX };
-/* Far above the rounding error of any distance that is compared. */
+/* A relative margin, far above the rounding error of any distance that is compared. */
 #define TIE_MARGIN 1e-13
 
 typedef struct TreeAssigner {
@@ -42,7 +44,8 @@ static inline const double *central_candidate(const double *box, const double *c
   return centers + best * features;
 }
 
-/* A centre is dropped if it loses to the central one even at the corner that favours it most. */
+/* Drops each candidate that is farther than the leader (the candidate nearest the box's middle)
+ * even at the corner that favours it most. Writes the rest to `kept`, and returns their number. */
 static size_t filter_candidates(const Descent *descent, size_t node, const uint32_t *candidates,
                                 size_t count, uint32_t *kept) {
   const double *box = kdtree_box(&descent->assigner->tree, node);

@@ -1,3 +1,4 @@
+/* Each breath starts from the best solution so far, and all share one Lloyd with spare centres. */
 #include "core/methods/kmeans/breathing.h"
 
 #include "core/base/sort.h"
@@ -5,10 +6,14 @@
 
 #include <string.h>
 
-enum { SETTLING_ITERATIONS = 100, SMALL_CLUSTER_SIZE = 50, MOST_NEAR_FEATURES = 8 };
-/* In units of the tolerance: how far the centres settle after breathing in and after breathing out,
- * and how far behind the best a solution may then be and still go on. */
-enum { INHALED_TOLS = 30, EXHALED_TOLS = 10, HOPELESS_TOLS = 100 };
+enum {
+  SETTLING_ITERATIONS = 100, /* the limit on each run of Lloyd's iterations */
+  SMALL_CLUSTER_SIZE = 50,   /* below this mean size, Hartigan's transfers follow them */
+  MOST_NEAR_FEATURES = 8     /* up to so many, a new centre always starts on its point */
+};
+/* Multiples of `Effort.tol`: the tolerance of Lloyd's iterations after adding centres, that after
+ * removing them, and the relative excess over the best cost at which a breath is then abandoned. */
+enum { TOLS_AFTER_ADDING = 30, TOLS_AFTER_REMOVING = 10, TOLS_TO_ABANDON = 100 };
 
 typedef struct Breather {
   Run *run;
@@ -47,8 +52,9 @@ static void adopt_solution(Breather *breather, double cost) {
         points_weight(points, i) * breather->point_costs[i];
 }
 
-/* With many features a point is farther from its neighbours than their centre is, and would take
- * none of them. So the new centre mostly goes only part of the way. */
+/* Starts a new centre at or towards a point. With many features a point is farther from its
+ * neighbours than their centre is, so a centre on it would attract none of them. Three times in
+ * four, the new centre then goes only 1/√d of the way from the point's own centre. */
 static void add_center(Breather *breather, size_t point, size_t cluster) {
   const Points *points = breather->lloyd->state.points;
   const double *own = center_at(breather, breather->labels[point]);
@@ -59,8 +65,9 @@ static void add_center(Breather *breather, size_t point, size_t cluster) {
   for (size_t f = 0; f < points->features; f++) center[f] = own[f] + share * (center[f] - own[f]);
 }
 
-/* Costly clusters get a second centre, at one of their points drawn by its share of the cost. The
- * noise in the choice makes each breath from the same solution a different one. */
+/* Gives up to `depth` of the costliest clusters a second centre, at a point drawn in proportion to
+ * its cost. The costs are ranked with random factors, so that breaths from the same solution
+ * differ. Returns the new number of centres. */
 static size_t breathe_in(Breather *breather, size_t depth) {
   const Points *points = breather->lloyd->state.points;
   size_t k = breather->k;
@@ -99,8 +106,8 @@ static void protect_neighbor(Breather *breather, size_t cluster) {
   breather->statuses[neighbor] = PROTECTED;
 }
 
-/* A centre's utility is what the cost would rise by without it. Its neighbour then takes over, so
- * the two are never removed together. */
+/* Removes the centres of least utility until k are left. Utility is the rise in cost without that
+ * centre. It assumes that the others stay, so a removed centre's nearest neighbour is protected. */
 static void breathe_out(Breather *breather) {
   const Assignment *state = &breather->lloyd->state;
   const TwoNearest *two_nearest = &breather->two_nearest;
@@ -127,12 +134,13 @@ static void breathe_out(Breather *breather) {
   }
 }
 
-/* Returns the cost. A solution that is well behind the best is not worth the last steps. */
-static double settle(Breather *breather, double tol) {
+/* Iterates from the first k centres. Returns the cost, or INFINITY if at a loose tolerance it is
+ * still well above the best. */
+static double converge_or_abandon(Breather *breather, double tol) {
   Lloyd *lloyd = breather->lloyd;
   lloyd_start(lloyd, center_at(breather, 0), breather->k);
-  lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, EXHALED_TOLS * tol});
-  if (lloyd_cost(lloyd) > breather->best->cost * (1 + HOPELESS_TOLS * tol)) return INFINITY;
+  lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, TOLS_AFTER_REMOVING * tol});
+  if (lloyd_cost(lloyd) > breather->best->cost * (1 + TOLS_TO_ABANDON * tol)) return INFINITY;
   lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, tol});
   if (lloyd->state.points->count < SMALL_CLUSTER_SIZE * breather->k)
     transfer_points(&breather->two_nearest);
@@ -146,9 +154,9 @@ static void take_breaths(Breather *breather, Effort effort, size_t depth) {
        breath < effort.breaths && failures < effort.patience && run_ok(breather->run); breath++) {
     progress_note(&breather->run->progress, "searching", breath, effort.breaths);
     lloyd_start(lloyd, center_at(breather, 0), breathe_in(breather, depth - failures % depth));
-    lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, INHALED_TOLS * effort.tol});
+    lloyd_iterate(lloyd, (Limits){SETTLING_ITERATIONS, TOLS_AFTER_ADDING * effort.tol});
     breathe_out(breather);
-    double cost = settle(breather, effort.tol);
+    double cost = converge_or_abandon(breather, effort.tol);
     failures = cost < breather->best->cost * (1 - effort.tol) ? 0 : failures + 1;
     if (cost < breather->best->cost) adopt_solution(breather, cost);
   }
@@ -158,6 +166,7 @@ bool breathe(Run *run, const LloydIndex *lloyd_index, size_t k, Effort effort, R
              Solution *best) {
   const Points *points = lloyd_index->points;
   size_t mark = run_mark(run);
+  /* The most centres that a breath adds. */
   size_t depth = smaller_size(smaller_size(2 + k / 10, k), points->count - k);
   Breather breather = {.run = run,
                        .lloyd = lloyd_new(run, lloyd_index, k + depth),
@@ -177,7 +186,7 @@ bool breathe(Run *run, const LloydIndex *lloyd_index, size_t k, Effort effort, R
   if (!run_ok(run) || !two_nearest_new(&breather.two_nearest, breather.lloyd)) return false;
   memcpy(center_at(&breather, 0), best->centers, k * breather.center_size);
   best->cost = INFINITY;
-  double cost = settle(&breather, effort.tol);
+  double cost = converge_or_abandon(&breather, effort.tol);
   if (run_ok(run)) adopt_solution(&breather, cost);
   if (depth > 0) take_breaths(&breather, effort, depth);
   run_release(run, mark);

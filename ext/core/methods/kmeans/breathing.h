@@ -1,6 +1,7 @@
-/* Breathing k-means (Fritzke, 2020): add centres where the cost is high, let all settle, remove
- * those that are missed least, and keep the result if it is better. That moves centres between
- * distant groups, which Lloyd's iterations never do. */
+/* Breathing k-means (Fritzke, 2020), a local search. One "breath" adds centres to clusters of high
+ * cost ("breathing in"), runs Lloyd's iterations, removes as many centres of low utility
+ * ("breathing out"), and iterates again. The result is kept if its cost is lower. This moves
+ * centres between distant groups, which Lloyd's iterations never do. */
 #ifndef CLUSTERING_BREATHING_H
 #define CLUSTERING_BREATHING_H
 
@@ -14,11 +15,11 @@ typedef struct Solution {
 
 typedef struct Effort {
   size_t breaths;  /* at most */
-  size_t patience; /* breaths in a row that may gain nothing */
-  double tol;      /* to which the centres settle after each */
+  size_t patience; /* stop after this many in a row that gain no more than `tol` */
+  double tol;      /* the relative tolerance of Lloyd's iterations after each breath */
 } Effort;
 
-/* Improves the k centres of `best`, and sets their cost. */
+/* Overwrites the caller's k centres in `best` with the best found from them, and sets the cost. */
 bool breathe(Run *run, const LloydIndex *lloyd_index, size_t k, Effort effort, Random *random,
              Solution *best);
 

@@ -4,17 +4,17 @@
 
 #include "core/simd/kernels.h"
 
-/* A cluster known by the squared distances between its points. */
+/* A cluster described by the squared distances between its points, without a centre. */
 typedef struct PairedCluster {
   double weight;
-  double pairs; /* their weighted sum, over ordered pairs */
+  double pairs; /* Σ wᵢ·wⱼ·d²(i, j) over ordered pairs of members */
   double cost;  /* about the mean, or about its direction if the points are unit vectors */
   size_t members;
   size_t version; /* changes with the members */
 } PairedCluster;
 
-/* With one more point, whose own weighted sum to the members is given. A negative weight takes it
- * out. */
+/* The cluster with one more point i, where `sum` is Σ wⱼ·d²(i, j) over its members j. A negative
+ * weight removes the point. Leaves `members` and `version` to the caller. */
 static inline PairedCluster paired_with(PairedCluster cluster, double weight, double sum,
                                         bool spherical) {
   cluster.weight += weight;
@@ -26,9 +26,10 @@ static inline PairedCluster paired_with(PairedCluster cluster, double weight, do
   return cluster;
 }
 
-/* The centres and the bounds of a screening pass. Centres sit in slots, and 2^group_shift
- * consecutive slots form a group. Bounds are stored net of the drift so far, so a row that they
- * settle is never written to. */
+/* The centres as the screen of assign_screen.c sees them. A slot is a centre's position here, and
+ * 2^group_shift consecutive slots form a group. Drift is the total distance moved so far. An upper
+ * bound is stored minus its centre's drift, and a lower bound plus its group's, so the bounds of a
+ * skipped row need no update. */
 typedef struct Screen {
   size_t pairs; /* of features */
   size_t k, groups;
@@ -39,8 +40,10 @@ typedef struct Screen {
   /* These may be read SCREEN_PADDING items past their ends. */
   const float *center_steps, *center_squares;
   const float *center_drift, *group_drift;
-  float relative_error;                 /* of a distance */
-  float error_per_step, noise_per_step; /* of a distance, and of its square's root near 0 */
+  float relative_error; /* of a distance */
+  /* Errors per unit of a row's quantization step; the noise is squared and applied before the
+   * root. */
+  float error_per_step, noise_per_step;
   size_t quantized_size;
   size_t block_rows; /* a multiple of 64 */
 } Screen;
@@ -69,8 +72,8 @@ static inline size_t screen_scratch_size(size_t block_rows, size_t pairs, size_t
          2 * screen_stage_size(k);
 }
 
-/* Finds the nearest slot of each row that its bounds do not settle, and renews those bounds.
- * Lists the rows whose slot changed or is unsure, in order, and returns their number. */
+/* Finds the nearest slot of each row that its bounds cannot skip, and updates those bounds. Lists
+ * the rows whose slot changed or is unsure, in order, and returns their number. */
 typedef size_t ScreenKernel(const Screen *screen, const ScreenBlock *block, void *scratch,
                             uint32_t *listed);
 
@@ -84,22 +87,23 @@ typedef struct TinyProblem {
 } TinyProblem;
 
 typedef struct KmeansKernels {
-  /* Adds to `gains` the weighted amount by which each row of one panel is nearer to a row of the
-   * tile than that row's distance. Its `takers` get a bit for each that is. */
+  /* For each candidate c in the panel and row r of the tile: gains[c] += wᵣ · max(distances[r] −
+   * d(r, c), 0), and bit c of takers[r] says whether d(r, c) < distances[r]. */
   void (*add_gains)(const Panels *panel, const Tile *tile, Norm norm, const double *distances,
                     double *gains, uint8_t *takers);
   /* For each of `count` rows from `first`, the candidate centre at the least squared distance;
    * the earliest on ties. Writes up to PANEL labels past `count`. */
   void (*label_columns)(const Columns *columns, size_t first, size_t count, const double *centers,
                         const uint32_t *candidates, size_t candidate_count, uint32_t *labels);
-  /* PANEL starts, from uniform draws [k][PANEL] to centres [k][feature][PANEL]. */
+  /* Runs PANEL independent starts. Reads uniform draws [k][PANEL], and writes centres
+   * [k][feature][PANEL] and inertias [PANEL]. */
   void (*solve_tiny)(const TinyProblem *problem, const double *draws, double *centers,
                      double *inertias);
-  /* Takes whole panels. */
+  /* least[i] = the minimum over j < k of rows[j][i]. `width` is a multiple of PANEL. */
   void (*least_of_rows)(const double *rows, size_t k, size_t width, double *least);
-  /* These two take any count. */
+  /* totals[i] += factor · row[i], for any count. */
   void (*add_scaled)(double *totals, const double *row, size_t count, double factor);
-  /* What the cluster's cost would rise by with each point. */
+  /* losses[i] = the rise in the cluster's cost if point i joined it, for any count. */
   void (*appraise_cluster)(PairedCluster cluster, bool spherical, const double *sums,
                            const double *weights, size_t count, double *losses);
   ScreenKernel *screen_by_groups, *screen_by_centers;

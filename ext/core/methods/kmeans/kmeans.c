@@ -1,3 +1,4 @@
+/* Picks a way to start by the data's shape, runs Lloyd's iterations, and keeps the best restart. */
 #include "core/methods/kmeans/kmeans.h"
 
 #include "core/methods/kmeans/lloyd.h"
@@ -8,7 +9,8 @@
 
 #include <string.h>
 
-/* Up to this many cells, threads do better with a restart each than by sharing every iteration. */
+/* Up to this many cells (points × features), threads do better with a restart each than by sharing
+ * every iteration. RESTARTS_AT_ONCE outcomes are then held at a time. */
 enum { SMALL_INPUT_CELLS = 200000, RESTARTS_AT_ONCE = 32 };
 
 /* Where a run of Lloyd's iterations ended. */

@@ -1,4 +1,6 @@
-/* k-means, spherical k-means and k-medians. */
+/* k-means, spherical k-means and k-medians, as the space's metric selects. Partitions deduplicated,
+ * weighted points into k clusters. By default a search chooses the starting centres; Lloyd's
+ * iterations always come last. */
 #ifndef CLUSTERING_KMEANS_H
 #define CLUSTERING_KMEANS_H
 
@@ -17,6 +19,7 @@ typedef struct KmeansSettings {
   double tol;
 } KmeansSettings;
 
+/* Fills `partition` with labels and with centres in the data's own units, in the run's memory. */
 bool kmeans_fit(Run *run, const Space *space, const Points *points, const KmeansSettings *settings,
                 Partition *partition);
 

@@ -1,9 +1,14 @@
+/* Cluster sums are updated only for the points that moved, and centres only where a sum changed. */
 #include "core/methods/kmeans/lloyd.h"
 
 #include "core/base/linalg.h"
 #include "core/result/partition.h"
 
 #include <string.h>
+
+/* Below this share of the scatter, a cost from the sums has lost too many digits to cancellation.
+ */
+#define LEAST_COST_FROM_SUMS 1e-6
 
 static Assigner *choose_assigner(Run *run, const Lloyd *lloyd) {
   const LloydIndex *lloyd_index = lloyd->lloyd_index;
@@ -43,7 +48,8 @@ Lloyd *lloyd_new(Run *run, const LloydIndex *lloyd_index, size_t capacity) {
   return lloyd->assigner ? lloyd : NULL;
 }
 
-/* Overwrites `center`. Points that cancel out have no direction, and leave the centre alone. */
+/* Sets a cluster's centre, using `center` as scratch for two rows. Under a spherical metric a zero
+ * mean has no direction, and the old centre stays. */
 static void place_center(Lloyd *lloyd, size_t cluster, double *center) {
   size_t features = lloyd->space->features;
   size_t size = features * sizeof *center;
@@ -77,8 +83,9 @@ static void tally_move(Lloyd *lloyd, Transfer move, size_t worker) {
   if (move.to != NO_POINT && !lloyd->changed[move.to]) lloyd->changed[move.to] = true;
 }
 
-/* A lane looks after some of the clusters. Each cluster sees its moves in the order of the points,
- * however many lanes there are. */
+/* Applies the moves to the sums of one lane: the clusters whose number modulo `lanes` is the
+ * chunk's index. Each cluster gets its moves in the order of the points, however many lanes there
+ * are. */
 static void tally_lane(void *context, Chunk chunk) {
   enum { LOOK_AHEAD = 8, AT_ONCE = 256 };
   const Tallying *work = context;
@@ -90,6 +97,7 @@ static void tally_lane(void *context, Chunk chunk) {
     for (size_t m = first; m < smaller_size(first + AT_ONCE, work->moves); m++) {
       Move found = state->moves[m];
       Transfer move = {found.point, found.from, state->labels[found.point]};
+      /* Sets to NO_POINT each side that belongs to another lane. */
       move.from |= -(uint32_t)((move.from & mask) != chunk.index);
       move.to |= -(uint32_t)((move.to & mask) != chunk.index);
       own[count] = move;
@@ -131,7 +139,8 @@ static bool has_empty_cluster(const Lloyd *lloyd) {
   return false;
 }
 
-/* Moves each empty centre to the point that is then farthest from its own. */
+/* Moves each empty cluster's centre to the point that is farthest from its own centre, counting
+ * those already moved. */
 static void relocate_empty_centers(Lloyd *lloyd) {
   Run *run = lloyd->run;
   const Assignment *state = &lloyd->state;
@@ -155,8 +164,8 @@ static void relocate_empty_centers(Lloyd *lloyd) {
   lloyd->stale = true;
 }
 
-/* A relocated centre sits on a point and keeps it, so k rounds are enough unless distances vanish.
- */
+/* Labels the points and refills empty clusters. Returns the number of moves. A relocated centre
+ * sits on a point and keeps it, so k rounds are enough unless distances underflow to 0. */
 static size_t assign_points(Lloyd *lloyd) {
   size_t moves = label_points(lloyd);
   for (size_t round = 0; run_ok(lloyd->run) && has_empty_cluster(lloyd); round++) {
@@ -249,8 +258,7 @@ double lloyd_cost(Lloyd *lloyd) {
   if (!run_ok(lloyd->run)) return 0;
   if (lloyd->lloyd_index->origin && state->points->count > 8 * state->k) {
     double cost = cost_from_sums(lloyd);
-    /* Below this, too many digits have cancelled. */
-    if (cost > 1e-6 * lloyd->lloyd_index->scatter) return cost;
+    if (cost > LEAST_COST_FROM_SUMS * lloyd->lloyd_index->scatter) return cost;
   }
   return measure_to_centers(lloyd->run, state->points, state->labels, state->centers, state->norm,
                             NULL);

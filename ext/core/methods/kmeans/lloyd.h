@@ -1,6 +1,9 @@
-/* Lloyd's iterations: label each point with its nearest centre, move each centre to the middle of
- * its points, and repeat. The middle is the mean, its direction under a spherical metric, and the
- * median of each feature under Manhattan. */
+/* Lloyd's iterations (Lloyd, 1982): label each point with its nearest centre, move each centre to
+ * the middle of its points, and repeat. The middle is the mean, its direction under a spherical
+ * metric, and the median of each feature under Manhattan.
+ *
+ * A Lloyd lives in the run's memory, and borrows its index. It copies the centres that it is
+ * given. */
 #ifndef CLUSTERING_LLOYD_H
 #define CLUSTERING_LLOYD_H
 
@@ -13,7 +16,8 @@ typedef struct Limits {
   double tol;
 } Limits;
 
-/* After any call that succeeds, no cluster is empty and each label is the nearest centre. */
+/* After `lloyd_start`, `lloyd_report` or a step of `lloyd_iterate` succeeds, no cluster is empty
+ * and each label is the nearest centre. */
 typedef struct Lloyd {
   Run *run;
   const LloydIndex *lloyd_index;
@@ -30,19 +34,21 @@ typedef struct Lloyd {
   double *reported;
   bool keeps_order;
 
-  bool stale; /* the assigner's memory is out of date */
+  bool stale; /* the assigner must discard what it kept from earlier calls */
   size_t iterations;
   bool converged;
 } Lloyd;
 
 /* For up to `capacity` centres; NULL on failure. */
 Lloyd *lloyd_new(Run *run, const LloydIndex *lloyd_index, size_t capacity);
-/* Starts from centres in the space. */
+/* Starts from centres in the space, that is, scaled and embedded as the points are. */
 bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k);
 /* Starts from centres in the data's own units, and keeps `reported` in those units. From here on
  * the centres in the space are derived from the reported ones and ties follow the numbering that
  * the user will see, so a stored model labels these points exactly as the fit did. */
 bool lloyd_report(Lloyd *lloyd, const double *centers, size_t k, bool keep_order);
+/* Iterates until no point moves, the cost falls by a share below `tol`, or `max_iter` is
+ * reached. */
 bool lloyd_iterate(Lloyd *lloyd, Limits limits);
 /* The weighted sum of the distances to the centres, under the metric's norm. */
 double lloyd_cost(Lloyd *lloyd);

@@ -2,6 +2,7 @@
 
 #include "core/result/partition.h"
 
+/* The kd-tree serves up to TREE_MAX_FEATURES. Up to FEW_POINTS, nothing is built. */
 enum { TREE_MAX_FEATURES = 3, FEW_POINTS = 128 };
 
 bool lloyd_index_new(Run *run, const Space *space, const Points *points, bool for_costs,

@@ -1,4 +1,6 @@
-/* Points made ready for Lloyd's iterations. Any number of runs may share them, on any threads. */
+/* What speeds up Lloyd's iterations on one set of points: a kd-tree for few features, or quantized
+ * rows for many. It borrows the space and the points, and is read-only once built, so any number of
+ * threads may share it. */
 #ifndef CLUSTERING_LLOYD_INDEX_H
 #define CLUSTERING_LLOYD_INDEX_H
 
@@ -20,6 +22,7 @@ typedef struct LloydIndex {
   double scatter;
 } LloydIndex;
 
+/* `for_costs` asks for `origin` and `scatter`, which speed up `lloyd_cost`. */
 bool lloyd_index_new(Run *run, const Space *space, const Points *points, bool for_costs,
                      LloydIndex *lloyd_index);
 

@@ -1,12 +1,15 @@
+/* Each median has a marker in its feature's sorted order, with the cluster's weight below it.
+ * Points that move adjust that weight, and the marker then steps to the new median. */
 #include "core/methods/kmeans/medians.h"
 
 #include "core/base/sort.h"
 
 #include <string.h>
 
+/* Up to SMALL_SORT_ROWS, threads take different features instead of sharing each sort. */
 enum { FEATURES_AT_ONCE = 4, SMALL_SORT_ROWS = 100000 };
 
-/* Of one cluster and one feature. */
+/* A position in one feature's sorted order, for one cluster. */
 typedef struct Marker {
   DoubleDouble below; /* the weight of the members before its place */
   uint32_t place, point;
@@ -95,7 +98,7 @@ static void count_below(Marker *marker, uint32_t point, double value, double wei
   marker->below = dd_add_double(marker->below, weight * precedes);
 }
 
-/* By how much that weight is more than half the cluster's. */
+/* 2·below − total, which is positive if `below` is more than half the cluster's weight. */
 static double beyond_half(DoubleDouble below, DoubleDouble total) {
   return dd_value(dd_subtract(dd_add(below, below), total));
 }

@@ -1,3 +1,4 @@
+/* Turns the user's options into KmeansSettings, and checks any starting centres. */
 #include "core/methods/kmeans/method.h"
 
 #include "core/methods/hierarchy/start.h"

@@ -1,7 +1,8 @@
-/* On a line, optimal clusters are intervals, and their cost satisfies the quadrangle inequality.
- * So the best cost is convex in k, and charging a price for each cluster turns the problem into a
- * shortest path with no limit on its length (Grønlund et al., 2017). The price is adjusted until
- * the path has k intervals, or until two tied paths can be spliced into one that has. */
+/* On a line, optimal clusters are intervals, and their cost satisfies the quadrangle inequality. So
+ * the best cost is convex in k, and a price (a Lagrange multiplier) for each cluster turns the
+ * problem into a shortest path with any number of intervals (Grønlund et al., 2017). The price is
+ * adjusted until the path has k intervals, or until two tied paths can be spliced into one that
+ * has. */
 #include "core/methods/kmeans/optimum.h"
 
 #include "core/base/double_double.h"
@@ -27,10 +28,10 @@ typedef struct Line {
   double origin;
   Prefix *prefixes;
   double price;
-  double *best;        /* the cheapest path to each place */
+  double *best;        /* the cost of the cheapest path to each place, prices included */
   uint32_t *before;    /* where its last interval starts */
   uint32_t *starts;    /* the queue of starts that may yet be best ... */
-  uint32_t *takeovers; /* ... and the end from which each is */
+  uint32_t *takeovers; /* ... and the first end for which each beats the one before */
 } Line;
 
 static Prefix extend_prefix(const Line *line, Prefix prefix, size_t point, double sign) {
@@ -160,8 +161,9 @@ static void splice_paths(const Path *few, Path *many, size_t k) {
   many->length = k;
 }
 
-/* The slope between the two paths always makes progress, but slowly while they are far apart. On
- * smooth data the cost falls with a known power of k, which gives a much better guess. */
+/* A guess at the price that gives k intervals. The slope between the two paths always makes
+ * progress, but slowly while they are far apart. On smooth data the cost falls as 1/k², or as 1/k
+ * under Manhattan, and the derivative of that is a much better guess. */
 static double guess_price(const Line *line, const Path *last, size_t k) {
   double ratio = (double)last->length / (double)k;
   if (line->norm == NORM_MANHATTAN) return last->cost * ratio / (double)k;
@@ -175,7 +177,7 @@ static void swap_paths(Path *a, Path *b) {
 }
 
 /* Narrows the two paths, one too short and one too long, until `many` has k intervals. */
-static void close_in(Line *line, Path *few, Path *many, Path *trial, size_t k) {
+static void search_price(Line *line, Path *few, Path *many, Path *trial, size_t k) {
   double guess = guess_price(line, few, k);
   while (many->length > k && few->length < k) {
     progress_note(&line->run->progress, "finding the optimum", few->length, k);
@@ -230,7 +232,7 @@ bool optimal_centers(Run *run, const Points *points, Norm norm, size_t k, double
   few.ends[1] = (uint32_t)points->count;
   few.cost = interval_cost(&line, 0, points->count);
   for (size_t i = 0; i < places; i++) many.ends[i] = (uint32_t)i;
-  close_in(&line, &few, &many, &trial, k);
+  search_price(&line, &few, &many, &trial, k);
   for (size_t j = 0; j < k && run_ok(run); j++)
     centers[j] = interval_center(&line, many.ends[j], many.ends[j + 1]);
   run_release(run, mark);

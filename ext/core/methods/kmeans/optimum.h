@@ -1,4 +1,5 @@
-/* The exact optimum for one feature, in linear memory and a time that hardly depends on k. */
+/* Optimal k-means or k-medians for one feature, in linear memory and a time that hardly depends on
+ * k. */
 #ifndef CLUSTERING_OPTIMUM_H
 #define CLUSTERING_OPTIMUM_H
 

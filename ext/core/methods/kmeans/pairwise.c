@@ -1,7 +1,8 @@
 /* A cluster's inertia follows from its weight and the sum of the squared distances between its
- * points. Keeping each point's sum to each cluster makes Hartigan's test a few operations, and a
- * move two rows of the matrix. Chains split clusters, let such moves settle, merge as many, and
- * keep what is better. */
+ * points. Each point keeps its sum to each cluster, so Hartigan's test for moving it (Hartigan,
+ * 1975) takes O(1) a cluster, and a move O(n). Each of several independent searches ("chains")
+ * repeats a "breath", as in breathing.h: split some clusters, move points, merge back to k, move
+ * points again, and keep the result if it is better. */
 #include "core/methods/kmeans/pairwise.h"
 
 #include "core/base/linalg.h"
@@ -12,8 +13,10 @@
 
 #include <string.h>
 
-/* Beyond these, the matrix costs more than the passes over the points that it spares. */
+/* Limits on n, k, n / features and n / (k + 2). Beyond them, the matrix costs more than the passes
+ * over the points that it saves. */
 enum { MOST_PAIRED = 1500, MOST_PAIRED_K = 100, PAIRED_PER_FEATURE = 12, PAIRED_PER_CLUSTER = 50 };
+/* The number of independent searches, and the limit on the sweeps of one `settle_paired`. */
 enum { PAIRED_CHAINS = 4, MOST_PAIRED_SWEEPS = 50 };
 /* A move must gain more than this share of the cost, which rounding cannot. */
 #define LEAST_PAIRED_GAIN 1e-12
@@ -40,10 +43,13 @@ typedef struct Chain {
   size_t count;
   Random random;
   Grouping now, best;
-  double *savings, *losses; /* per point: of leaving its cluster, and of joining the best other */
-  double *joinings;         /* per cluster and point: the second, or infinite for a member */
-  size_t *versions, moves;  /* per cluster: the one that those are for */
-  double *scores;           /* per cluster */
+  /* Per point: the cost saved by leaving its cluster, and the least added by joining another. */
+  double *savings, *losses;
+  /* Per cluster and point: the cost of joining; infinite for a member. */
+  double *join_costs;
+  /* Per cluster, the version that `join_costs` is for; and the last version given out. */
+  size_t *versions, moves;
+  double *scores; /* per cluster */
 } Chain;
 
 bool suits_pairwise(const LloydIndex *lloyd_index, size_t k) {
@@ -109,7 +115,7 @@ static void move_paired(Chain *chain, size_t point, size_t from, size_t to) {
   run_poll(chain->run, chain->count);
 }
 
-/* What it leaves behind must weigh more than rounding. */
+/* The rest of the cluster must weigh more than a rounding error. */
 static bool may_leave(const Chain *chain, size_t point) {
   const PairedCluster *own = &chain->now.clusters[chain->now.labels[point]];
   return own->members > 1 && weight_of(chain, point) < own->weight * (1 - 1e-9);
@@ -129,7 +135,7 @@ static double saving_of(const Chain *chain, size_t point) {
   return chain->now.clusters[own].cost - changed_cluster(chain, own, point, -1).cost;
 }
 
-static void appraise_points(Chain *chain) {
+static void update_move_costs(Chain *chain) {
   const Pairing *pairing = chain->pairing;
   const Kernels *kernels = pairing->measure.kernels;
   const Grouping *now = &chain->now;
@@ -138,22 +144,22 @@ static void appraise_points(Chain *chain) {
     if (chain->versions[j] != now->clusters[j].version)
       kmeans_kernels(kernels)->appraise_cluster(
           now->clusters[j], pairing->spherical, now->sums + j * chain->count,
-          pairing->measure.points.weights, chain->count, chain->joinings + j * width);
+          pairing->measure.points.weights, chain->count, chain->join_costs + j * width);
   for (size_t j = 0; j < now->k; j++) chain->versions[j] = now->clusters[j].version;
   for (size_t i = 0; i < chain->count; i++) {
     chain->savings[i] = saving_of(chain, i);
-    chain->joinings[now->labels[i] * width + i] = INFINITY;
+    chain->join_costs[now->labels[i] * width + i] = INFINITY;
   }
-  kmeans_kernels(kernels)->least_of_rows(chain->joinings, now->k, width, chain->losses);
+  kmeans_kernels(kernels)->least_of_rows(chain->join_costs, now->k, width, chain->losses);
   run_poll(chain->run, now->k * width);
 }
 
-/* Returns the cost. */
+/* Moves single points while that lowers the cost, which it returns. */
 static double settle_paired(Chain *chain) {
   size_t sweeps = MOST_PAIRED_SWEEPS;
   for (bool moved = true; moved && sweeps-- > 0 && run_ok(chain->run);) {
     double least = LEAST_PAIRED_GAIN * fabs(grouping_cost(&chain->now));
-    appraise_points(chain);
+    update_move_costs(chain);
     moved = false;
     for (size_t i = 0; i < chain->count && run_ok(chain->run); i++) {
       if (!(chain->savings[i] - chain->losses[i] > least) || !may_leave(chain, i)) continue;
@@ -166,9 +172,9 @@ static double settle_paired(Chain *chain) {
   return grouping_cost(&chain->now);
 }
 
-/* A costly cluster, chosen with some noise, gives up a point drawn by its share of the cost. With
- * many features a split may gain little more than that point's cost, so at times a wide one does.
- */
+/* Starts a new cluster with one point of a costly cluster, drawn in proportion to what its leaving
+ * saves. Clusters are ranked with random factors. With many features a split may gain little more
+ * than that one point's cost, so 40% of the time they are ranked by cost per degree of freedom. */
 static void split_cluster(Chain *chain) {
   bool by_width = random_uniform(&chain->random) < 0.4;
   for (size_t j = 0; j < chain->now.k; j++) {
@@ -196,8 +202,8 @@ static PairedCluster united(const Chain *chain, size_t a, size_t b, double betwe
                      chain->pairing->spherical);
 }
 
-/* Merges the two clusters that lose least by it, as in Ward's tree. The last takes the free place.
- */
+/* Merges the two clusters that raise the cost least (Ward's criterion). The last cluster takes the
+ * freed number. */
 static void merge_clusters(Chain *chain) {
   Grouping *now = &chain->now;
   size_t count = chain->count;
@@ -276,7 +282,8 @@ static void run_chain(void *context, Run *run, size_t index) {
                  grouping_new(run, pairing->k, count),
                  .savings = RUN_NEW(run, double, count),
                  .losses = RUN_NEW(run, double, whole_panels(count)),
-                 .joinings = run_alloc_zeroed(run, capacity, whole_panels(count) * sizeof(double)),
+                 .join_costs =
+                     run_alloc_zeroed(run, capacity, whole_panels(count) * sizeof(double)),
                  .versions = RUN_ZEROED(run, size_t, capacity),
                  .scores = RUN_NEW(run, double, capacity)};
   if (!run_ok(run) || !start_paired(&chain)) return;

@@ -1,6 +1,6 @@
-/* The search for few, long rows. It works on their distances alone, so that a move takes no longer
- * for more features. That is 3 to 5 times as fast as the general search on 1,000 to 1,500 rows of
- * 768 or more features. */
+/* The k-means search for few points with many features. It works on the n × n matrix of squared
+ * distances, so the time of a move does not depend on the features. That is 3 to 5 times as fast as
+ * the general search on 1,000 to 1,500 rows of 768 or more features. */
 #ifndef CLUSTERING_PAIRWISE_H
 #define CLUSTERING_PAIRWISE_H
 

@@ -43,8 +43,9 @@ INLINE size_t list_candidate_centers(const Screen *screen, const float *lower, f
   return count;
 }
 
-/* The work on a few rows goes in stages, each a loop with no long chain and no surprising branch.
- */
+/* Up to SCREEN_STAGE_ROWS rows go through three stages together: list the candidate centres, take
+ * the dot products, and update the bounds. Each stage is then a loop without long dependency chains
+ * or unpredictable branches. */
 typedef struct CenterWork {
   const Screen *screen;
   const ScreenBlock *block;
@@ -78,7 +79,8 @@ INLINE void stage_row(CenterWork *work, size_t row) {
   work->count++;
 }
 
-/* Long lists are much alike, so taking them in strips lets the rows share centres in the cache. */
+/* Long candidate lists overlap, so taking them in strips lets the rows share centres in the
+ * cache. */
 INLINE void multiply_staged(const CenterWork *work) {
   enum { STRIP = 2 * TILE };
   size_t strip = work->tiles > 4 * (size_t)SCREEN_STAGE_ROWS ? STRIP : work->screen->k;
@@ -95,12 +97,12 @@ INLINE void multiply_staged(const CenterWork *work) {
 }
 
 /* Renews the bounds of a row's listed centres. Returns the two least keys of each lane. */
-INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) {
+INLINE LeastKeys bound_staged(const CenterWork *work, size_t index, size_t first) {
   const Screen *screen = work->screen;
   const QuantizedRow *quantized = staged_row(work, index);
   float *lower = work->block->lower + work->rows[index] * screen->k;
   Ints lanes = lane_numbers();
-  Leaders leaders = no_leaders();
+  LeastKeys least = no_keys();
   for (size_t at = first, end = first + work->lengths[index]; at < end; at += TILE) {
     const uint32_t *slots = work->slots + at;
     Floats steps = {0};
@@ -114,10 +116,10 @@ INLINE Leaders bound_staged(const CenterWork *work, size_t index, size_t first) 
     Floats bounds = least_distance(screen, keys, all_floats(quantized->step));
     UNROLLED for (size_t c = 0; c < TILE; c++) lower[slots[c]] =
         bounds[c] + screen->group_drift[slots[c]];
-    leaders = add_leader(leaders, select_ints(lanes < (int32_t)smaller_size(end - at, TILE), keys,
-                                              no_leaders().best));
+    least = add_key(
+        least, select_ints(lanes < (int32_t)smaller_size(end - at, TILE), keys, no_keys().best));
   }
-  return leaders;
+  return least;
 }
 
 INLINE size_t settle_staged(const CenterWork *work, uint32_t *listed) {
@@ -126,17 +128,17 @@ INLINE size_t settle_staged(const CenterWork *work, uint32_t *listed) {
   size_t changes = 0;
   for (size_t i = 0, first = 0; i < work->count;
        first += divide_up(work->lengths[i++], TILE) * TILE) {
-    Leaders lanes = bound_staged(work, i, first);
-    Leaders leaders = no_leaders();
+    LeastKeys lanes = bound_staged(work, i, first);
+    LeastKeys least = no_keys();
     UNROLLED for (size_t c = 0; c < TILE; c++) {
-      leaders = add_leader(leaders, all_ints(lanes.best[c]));
-      leaders.second = min_ints(leaders.second, all_ints(lanes.second[c]));
+      least = add_key(least, all_ints(lanes.best[c]));
+      least.second = min_ints(least.second, all_ints(lanes.second[c]));
     }
     Floats step = all_floats(staged_row(work, i)->step);
-    float upper = greatest_distance(screen, leaders.best, step)[0];
-    uint32_t unsure = least_distance(screen, leaders.second, step)[0] <= upper;
+    float upper = greatest_distance(screen, least.best, step)[0];
+    uint32_t unsure = least_distance(screen, least.second, step)[0] <= upper;
     uint32_t row = work->rows[i];
-    int32_t slot = leaders.best[0] & screen->slot_mask;
+    int32_t slot = least.best[0] & screen->slot_mask;
     listed[changes] = row | unsure * SCREEN_UNSURE;
     changes += unsure | (slot != block->slots[row]);
     block->slots[row] = slot;

@@ -1,6 +1,8 @@
 /* The screen with a bound per group of centres: Yinyang (Ding et al., 2015), which with one group
- * is Hamerly's algorithm (2010). Lanes hold rows. */
+ * is Hamerly's algorithm (2010). Lanes hold rows. A row is "unsettled" if its bounds do not prove
+ * that it keeps its centre. */
 
+/* The centres multiplied at once, and how many rows ahead to prefetch. */
 enum { TILE_CENTERS = 4, FETCH_AHEAD = 48 };
 
 typedef struct GroupWork {
@@ -11,7 +13,7 @@ typedef struct GroupWork {
   float *upper_bound; /* the upper bound of an unsettled row; minus infinity for the others */
   int32_t *own_group; /* of an unsettled row; -1 for the others */
   int32_t *best, *second;
-  int32_t *words; /* the codes of LANES rows, transposed */
+  int32_t *words; /* LANES quantized rows, transposed */
 } GroupWork;
 
 INLINE const char *quantized_of(const GroupWork *work, size_t row) {
@@ -42,8 +44,8 @@ INLINE size_t list_unsettled(const GroupWork *work, size_t groups) {
       store_ints(work->upper_bound + row,
                  select_ints(open, (Ints)upper_bound, (Ints)all_floats(-INFINITY)));
       store_ints(work->own_group + row, slots >> screen->group_shift | ~open);
-      store_ints(work->best + row, no_leaders().best);
-      store_ints(work->second + row, no_leaders().second);
+      store_ints(work->best + row, no_keys().best);
+      store_ints(work->second + row, no_keys().second);
     }
     count = list_bits(bits, first, work->unsettled, count);
   }
@@ -67,7 +69,7 @@ INLINE size_t list_batch(const GroupWork *work, size_t group) {
   return count;
 }
 
-/* `rows` is in a list that ends at `end`, whose later codes are fetched meanwhile. */
+/* Transposes the next LANES of `rows` into `words`, and prefetches later ones, up to `end`. */
 INLINE void transpose_quantized(const GroupWork *work, const uint32_t *rows, const uint32_t *end) {
   if (end - rows > FETCH_AHEAD) {
     UNROLLED for (size_t r = 0; r < LANES; r++) {
@@ -104,11 +106,11 @@ INLINE Ints pair_products(const GroupWork *work, size_t slot, size_t pair) {
                         all_ints(center));
 }
 
-INLINE Leaders group_leaders(const GroupWork *work, size_t group) {
+INLINE LeastKeys least_keys_in_group(const GroupWork *work, size_t group) {
   const Screen *screen = work->screen;
   Floats steps = transposed_steps(work) * -2;
   Floats squares = (Floats)load_ints(work->words + LANES);
-  Leaders leaders = no_leaders();
+  LeastKeys least = no_keys();
   size_t slot = group << screen->group_shift;
   size_t end = smaller_size((group + 1) << screen->group_shift, screen->k);
   for (Ints slots = all_ints((int32_t)slot); slot < end;
@@ -122,20 +124,20 @@ INLINE Leaders group_leaders(const GroupWork *work, size_t group) {
     UNROLLED for (size_t c = 0; c < TILE_CENTERS; c++) {
       Ints keys = keys_of(screen, dots[c], steps * screen->center_steps[slot + c],
                           squares + screen->center_squares[slot + c], slots + (int32_t)c);
-      leaders = add_leader(leaders, keys);
+      least = add_key(least, keys);
     }
   }
-  return leaders;
+  return least;
 }
 
-INLINE Leaders leaders_of_rows(const GroupWork *work, const uint32_t *rows) {
+INLINE LeastKeys least_keys_of_rows(const GroupWork *work, const uint32_t *rows) {
   Ints best = {0};
   Ints second = {0};
   UNROLLED for (size_t r = 0; r < LANES; r++) {
     best[r] = work->best[rows[r]];
     second[r] = work->second[rows[r]];
   }
-  return (Leaders){best, second};
+  return (LeastKeys){best, second};
 }
 
 INLINE void screen_group(const GroupWork *work, size_t group) {
@@ -144,27 +146,29 @@ INLINE void screen_group(const GroupWork *work, size_t group) {
   size_t count = list_batch(work, group);
   for (const uint32_t *rows = work->batch; rows < work->batch + count; rows += LANES) {
     transpose_quantized(work, rows, work->batch + count);
-    Leaders own = group_leaders(work, group);
+    LeastKeys own = least_keys_in_group(work, group);
     Floats bounds =
         least_distance(screen, own.best, transposed_steps(work)) + screen->group_drift[group];
-    Leaders leaders = add_leader(add_leader(leaders_of_rows(work, rows), own.best), own.second);
+    LeastKeys least = add_key(add_key(least_keys_of_rows(work, rows), own.best), own.second);
     UNROLLED for (size_t r = 0; r < LANES; r++) {
       lower[rows[r]] = bounds[r];
-      work->best[rows[r]] = leaders.best[r];
-      work->second[rows[r]] = leaders.second[r];
+      work->best[rows[r]] = least.best[r];
+      work->second[rows[r]] = least.second[r];
     }
   }
 }
 
-/* The winner's group gets the runner-up as its bound. An unsure row gets 0, which holds whichever
- * centre the exact check then picks. Returns a bit for each row that must be listed. */
+/* Stores the rows' new bounds, and leaves their slots in `batch`. The lower bound of the nearest
+ * centre's group comes from the second nearest centre. For an unsure row it is 0, which holds
+ * whichever centre the exact check picks. Returns a bit for each row that changed slot or is
+ * unsure. */
 INLINE uint32_t settle_rows(const GroupWork *work, size_t groups, const uint32_t *rows,
-                            Leaders leaders, Floats steps) {
+                            LeastKeys least, Floats steps) {
   const Screen *screen = work->screen;
   const ScreenBlock *block = work->block;
-  Floats upper = greatest_distance(screen, leaders.best, steps);
-  Floats lower = least_distance(screen, leaders.second, steps);
-  Ints slots = leaders.best & screen->slot_mask;
+  Floats upper = greatest_distance(screen, least.best, steps);
+  Floats lower = least_distance(screen, least.second, steps);
+  Ints slots = least.best & screen->slot_mask;
   Ints unsure = lower <= upper;
   Ints group = slots >> screen->group_shift;
   upper -= look_up(screen->center_drift, screen->k, slots);
@@ -189,13 +193,13 @@ INLINE size_t screen_groups_of(const GroupWork *work, size_t groups, uint32_t *l
   for (size_t i = 0; i < count; i += LANES) {
     const uint32_t *rows = work->unsettled + i;
     if (groups == 1) transpose_quantized(work, rows, work->unsettled + count);
-    Leaders leaders = groups == 1 ? group_leaders(work, 0) : leaders_of_rows(work, rows);
+    LeastKeys least = groups == 1 ? least_keys_in_group(work, 0) : least_keys_of_rows(work, rows);
     Floats steps = transposed_steps(work);
     if (groups > 1) {
       UNROLLED for (size_t r = 0; r < LANES; r++) steps[r] =
           ((const QuantizedRow *)quantized_of(work, rows[r]))->step;
     }
-    uint32_t bits = settle_rows(work, groups, rows, leaders, steps);
+    uint32_t bits = settle_rows(work, groups, rows, least, steps);
     for (bits &= (1U << smaller_size(count - i, LANES)) - 1; bits; bits &= bits - 1) {
       size_t r = (size_t)__builtin_ctz(bits);
       work->block->slots[rows[r]] = (int32_t)(work->batch[r] & ~SCREEN_UNSURE);

@@ -1,7 +1,8 @@
-/* Independent chains of breaths each explore a small summary of their own, so that no one sample's
- * noise decides. Their results then settle on ever larger summaries, each of which drops the worse
- * ones. Unless they all agree, the best then breathes on all the points. Effort is counted in
- * breaths and never by the clock, so the result is reproducible. */
+/* A "chain" is an independent run of k-means++ and then breathing k-means (breathing.h). On large
+ * inputs each chain has its own summary (a weighted sample, summary.h), so that no one sample's
+ * noise decides. Their results are refined by Lloyd's iterations on ever larger shared summaries,
+ * and the worse ones are dropped each time. Unless they all agreed, breathing k-means then
+ * continues from the best on all the points. */
 #include "core/methods/kmeans/search.h"
 
 #include "core/methods/kmeans/breathing.h"
@@ -15,16 +16,17 @@
 enum {
   FEWEST_CHAINS = 4,
   MOST_CHAINS = 32,
-  SUMMARY_PER_CENTER = 60,
+  SUMMARY_PER_CENTER = 60, /* the fewest points per centre in a chain's summary */
   SMALLEST_SUMMARY = 1000,
-  SUMMARY_GROWTH = 8,
+  SUMMARY_GROWTH = 8, /* from one shared summary's size to the next */
   MOST_BREATHS = 32,
-  POLISHED_CLUSTER_SIZE = 2000,
-  SMALL_LEVEL_CELLS = 400000
+  POLISHED_CLUSTER_SIZE = 2000, /* below this mean size, `polish` runs */
+  SMALL_LEVEL_CELLS = 400000    /* up to this points × features, each thread takes a chain */
 };
+/* Relative tolerances on the cost, in the first round and in later ones. */
 #define COARSE_TOL 1e-4
 #define FINE_TOL 2e-5
-/* Where one pass over the points is long, fewer chains and breaths share this many operations. */
+/* The number of chains or breaths is cut so that one pass for each fits in this many operations. */
 #define PASS_BUDGET 2e10
 
 typedef struct Search {
@@ -82,7 +84,7 @@ static void run_round(Run *run, Search *search, RunTask *task, size_t points, Ef
                 cells <= SMALL_LEVEL_CELLS, task, search);
 }
 
-/* Equal costs are taken for the same solution, which need not go on twice. */
+/* Keeps the best `count` solutions, in order. Costs within the tolerance count as one solution. */
 static void keep_best(Search *search, size_t count) {
   Solution *solutions = search->solutions;
   size_t kept = 0;
@@ -124,7 +126,7 @@ static Effort long_effort(const Search *search, double tol) {
   return (Effort){larger_size(breaths, 2), smaller_size(2 * search->k - 2, 6), tol};
 }
 
-/* With many centres good and bad luck even out, and one chain ends much like another. */
+/* Runs the chains on all the points. With many centres their costs vary less, so fewer are run. */
 static void search_directly(Run *run, Search *search) {
   size_t wanted = search->k <= 50 ? FEWEST_CHAINS : search->k <= 100 ? 2 : 1;
   search->chains = affordable(search, MOST_BREATHS * search->points->count, wanted);
@@ -162,7 +164,8 @@ static void search_by_summaries(Run *run, Search *search) {
   if (!search->unanimous) settle_on(run, search, search->whole, long_effort(search, FINE_TOL), 1);
 }
 
-/* Lloyd's iterations would stop short of what single transfers still gain in small clusters. */
+/* Finishes with Hartigan's transfers, which in small clusters still gain after Lloyd's iterations
+ * have converged. */
 static void polish(Run *run, const Search *search, double *centers) {
   Lloyd *lloyd = lloyd_new(run, search->whole, search->k);
   TwoNearest two_nearest;

@@ -1,3 +1,5 @@
+/* Keeps each point's distance to its nearest centre so far, and the weighted sum for each chunk of
+ * points. A draw then picks a chunk first, and a point within it. */
 #include "core/methods/kmeans/seeding.h"
 
 #include "core/base/linalg.h"
@@ -29,7 +31,7 @@ typedef struct Seeder {
   size_t chunk_count;
   double *candidates;
   Panels panel;
-  double *safe_radii; /* per centre: no candidate takes a point that is this near it */
+  double *safe_radii; /* per centre: a point this near it is nearer to no candidate */
   size_t winner;
   Scratch buffers;
 } Seeder;
@@ -48,8 +50,8 @@ static Chunk chunk_at(const Seeder *seeder, size_t index) {
                  seeder->run};
 }
 
-/* In proportion to weight times distance. Where rounding runs past the end, the last point that
- * could be drawn is. */
+/* Draws a point in proportion to weight × distance. If rounding runs past the end, returns the last
+ * point whose distance is not 0. */
 static size_t draw_point(const Seeder *seeder, Random *random) {
   double target = 0;
   for (size_t c = 0; c < seeder->chunk_count; c++) target += seeder->chunks[c].potential;
@@ -129,7 +131,9 @@ static bool over_chunks(Seeder *seeder, size_t cost, ChunkTask *task) {
   return parallel_chunks(seeder->run, seeder->points->count, SEEDING_CHUNK, cost, task, seeder);
 }
 
-/* By the triangle inequality, a point within half the way to a candidate stays (Raff, 2021). */
+/* Adds the candidate that lowers the potential most. By the triangle inequality, a point can be
+ * skipped if it is within half the distance from its centre to the nearest candidate (Raff,
+ * 2021). */
 static void add_best_candidate(Seeder *seeder, size_t count) {
   size_t features = seeder->points->features;
   panels_fill(&seeder->panel, seeder->candidates, NULL, count);

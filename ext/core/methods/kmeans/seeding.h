@@ -1,4 +1,4 @@
-/* Choosing starting centres among the points. */
+/* Chooses k starting centres among the points. k-means++ and the extreme rule take O(nkd). */
 #ifndef CLUSTERING_SEEDING_H
 #define CLUSTERING_SEEDING_H
 
@@ -10,7 +10,7 @@ typedef enum Seeding {
    * their share of the cost, the one that lowers it most. */
   SEEDING_KMEANS_PLUS_PLUS,
   SEEDING_RANDOM,
-  /* The point farthest from the mean, then each time the one farthest from those chosen. */
+  /* Farthest-first traversal (Gonzalez, 1985), from the point farthest from the mean. */
   SEEDING_EXTREME
 } Seeding;
 

@@ -1,3 +1,5 @@
+/* Importance is found twice: about one centre, to draw the sample for seeding, and then about the k
+ * seeds. */
 #include "core/methods/kmeans/summary.h"
 
 #include "core/methods/kmeans/seeding.h"

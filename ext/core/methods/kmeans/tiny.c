@@ -1,3 +1,4 @@
+/* Runs at least 3k² starts, PANEL at a time, through the kernel in tiny.inc. */
 #include "core/methods/kmeans/tiny.h"
 
 #include "core/methods/kmeans/kernels.h"

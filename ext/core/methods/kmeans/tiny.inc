@@ -1,5 +1,5 @@
-/* k-means on a handful of rows, with a whole start in each lane. A lane that has settled stays as
- * it is, so the width of the vectors changes nothing. */
+/* Solves a TinyProblem, with an independent start in each vector lane. A lane that has converged is
+ * unchanged by further sweeps, so the result does not depend on the vector width. */
 
 enum { MOST_TINY_SWEEPS = 20 };
 
@@ -16,7 +16,7 @@ INLINE Doubles square_to_lanes(const double *row, const Doubles *center, size_t 
   return square;
 }
 
-/* k-means++: each seed is the last row that starts at or below a drawn share of the cost. */
+/* k-means++: each seed is the row at which the cumulative cost passes a uniform draw. */
 INLINE void seed_lanes(const TinyProblem *problem, const double *draws, LaneStarts *starts) {
   Doubles squares[TINY_ROWS];
   Doubles total = all_doubles(0);
@@ -53,7 +53,8 @@ INLINE Doubles weight_where(Doubles labels, size_t cluster, double weight) {
   return (Doubles)((Longs)(labels == (double)cluster) & (Longs)all_doubles(weight));
 }
 
-/* Steps from the seeds, so that a heavy row far from the origin keeps its digits. */
+/* Computes each mean as an offset from its seed, so that a heavy row far from the origin loses no
+ * precision. */
 INLINE void center_lanes(const TinyProblem *problem, LaneStarts *starts) {
   for (size_t j = 0; j < problem->k; j++) {
     Doubles size = all_doubles(1e-300);
@@ -70,7 +71,8 @@ INLINE void center_lanes(const TinyProblem *problem, LaneStarts *starts) {
   }
 }
 
-/* Hartigan's test for one row, whose own cost it adds to the inertia. Returns whether any moved. */
+/* Hartigan's test (Hartigan, 1975) for one row, whose own cost it adds to the inertia. Returns
+ * whether the row moved in any lane. */
 INLINE bool transfer_in_lanes(const TinyProblem *problem, size_t index, LaneStarts *starts,
                               Doubles *inertia) {
   const double *row = problem->rows[index];

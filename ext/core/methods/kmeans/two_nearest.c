@@ -1,11 +1,14 @@
+/* Transfers are tried only for points near a border between clusters. A measuring pass lists those,
+ * and sweeps go over the list until none moves. */
 #include "core/methods/kmeans/two_nearest.h"
 
 #include "core/result/partition.h"
 
 enum { MOST_MEASURING_PASSES = 4, MOST_SWEEPS = 16 };
-/* A transfer must gain more than rounding could, or two of them might undo each other for ever. */
+/* A transfer must gain this share, more than rounding could, or two might undo each other for
+ * ever. */
 #define LEAST_GAIN 1e-10
-/* Its reciprocal must be finite. */
+/* Lighter points are not moved, as 1 / weight must be finite. */
 #define LEAST_MOVED_WEIGHT 1e-300
 
 bool two_nearest_new(TwoNearest *two_nearest, Lloyd *lloyd) {
@@ -42,7 +45,8 @@ static bool transfer_point(TwoNearest *two_nearest, size_t point, double *distan
   double size = sums_weight(&lloyd->sums, from);
   if (sums_tally(&lloyd->sums, from)->members == 1 || size <= weight || weight < LEAST_MOVED_WEIGHT)
     return false;
-  /* Joining a cluster costs what it would in Ward's tree. */
+  /* Leaving a cluster of weight W saves w·d²·W / (W − w). Joining one costs d² / (1/w + 1/W), as in
+   * Ward's linkage. */
   double saving = weight * distances[from] * size / (size - weight) * (1 - LEAST_GAIN);
   size_t width = whole_panels(state->k);
   distances[from] = INFINITY;
@@ -78,11 +82,12 @@ static bool sweep_points(TwoNearest *two_nearest, PointList list, double *scratc
   return any;
 }
 
-/* The points near enough to a border that they, or the moves of others, may make a transfer pay. */
+/* Lists the points whose second nearest centre is close enough that a transfer may lower the cost,
+ * now or after others have moved. Returns their number. */
 static size_t list_border_points(const TwoNearest *two_nearest, uint32_t *border) {
   const Lloyd *lloyd = two_nearest->lloyd;
   const Points *points = lloyd->state.points;
-  /* With many features, all distances are much alike. */
+  /* The slack narrows with many features, where all distances are much alike. */
   double slack = 1 + smaller(0.01, 0.08 / (double)points->features);
   size_t count = 0;
   for (size_t i = 0; i < points->count; i++) {

@@ -1,4 +1,5 @@
-/* Each point's distances to its two nearest centres, from which the search judges its moves. */
+/* Each point's distances to its two nearest centres, and the single-point transfers that use them.
+ * A TwoNearest borrows its Lloyd, and lives in that one's run. */
 #ifndef CLUSTERING_TWO_NEAREST_H
 #define CLUSTERING_TWO_NEAREST_H
 
@@ -12,10 +13,12 @@ typedef struct TwoNearest {
 } TwoNearest;
 
 bool two_nearest_new(TwoNearest *two_nearest, Lloyd *lloyd);
+/* Fills `nearest` and `second` for the current centres, in O(nkd). */
 bool two_nearest_measure(TwoNearest *two_nearest);
 
-/* Hartigan's method: moves single points wherever that lowers the inertia once both means have
- * followed, which Lloyd's iterations overlook. Does nothing where centres are not means. */
+/* Hartigan's method (Hartigan, 1975; Hartigan and Wong, 1979): moves a point wherever that lowers
+ * the inertia once both means are updated, which Lloyd's iterations overlook. Changes the Lloyd's
+ * labels and centres. Does nothing where centres are not plain means. */
 bool transfer_points(TwoNearest *two_nearest);
 
 #endif
