@@ -1,17 +1,23 @@
+/* Each cluster caches a link to its nearest neighbour. Time stamps show when a merge has made a
+ * link stale, and only then is it searched for again. */
 #include "core/methods/hierarchy/agglomerate.h"
 
 #include "core/base/union_find.h"
 
-#define ENDED UINT32_MAX
+#define MERGED_AWAY UINT32_MAX
+
+/* A parallel round is worth repeating if it made a merge for fewer than so many searches, and for
+ * fewer than so many clusters. */
+enum { MOST_SEARCHES_PER_MERGE = 16, MOST_CLUSTERS_PER_MERGE = 64 };
 
 typedef struct Merger {
   Clusters *clusters;
   Tree *tree;
   Link *links;
-  uint32_t *births; /* the time at which each cluster last changed, or ENDED */
-  uint32_t time;    /* from 1, so that no link is valid at first */
+  uint32_t *changed_at; /* the time at which each cluster last changed, or MERGED_AWAY */
+  uint32_t time;        /* from 1, so that no link is valid at first */
   size_t left;
-  uint32_t *list; /* the clusters in order, with some that have ended */
+  uint32_t *list; /* the clusters in order, including some since merged away */
   size_t listed;
   uint32_t *work;
 } Merger;
@@ -28,13 +34,13 @@ static bool merger_open(Merger *merger, Clusters *clusters, Tree *tree) {
                      union_find_new(run, count),
                      count,
                      RUN_NEW(run, uint32_t, count + 1)};
-  for (size_t i = 0; i < count && run_ok(run); i++) merger->births[i] = 1;
+  for (size_t i = 0; i < count && run_ok(run); i++) merger->changed_at[i] = 1;
   return merger->list && run_ok(run);
 }
 
 static bool link_holds(const Merger *merger, uint32_t cluster) {
   Link link = merger->links[cluster];
-  return merger->births[cluster] <= link.time && merger->births[link.other] <= link.time;
+  return merger->changed_at[cluster] <= link.time && merger->changed_at[link.other] <= link.time;
 }
 
 static bool renew_links(Merger *merger, const uint32_t *list, size_t count) {
@@ -47,20 +53,20 @@ static bool renew_links(Merger *merger, const uint32_t *list, size_t count) {
 static uint32_t merge_pair(Merger *merger, uint32_t a, uint32_t b, double distance, bool in_bulk) {
   uint32_t kept = merger->clusters->merge(merger->clusters, a, b, in_bulk);
   tree_add(merger->tree, a, b, distance);
-  merger->births[a + b - kept] = ENDED;
-  merger->births[kept] = ++merger->time;
+  merger->changed_at[a + b - kept] = MERGED_AWAY;
+  merger->changed_at[kept] = ++merger->time;
   merger->left--;
   return kept;
 }
 
-/* Drops the clusters that have ended from the list, and lists those whose links are stale as work.
- */
+/* Drops merged-away clusters from `list`, and puts those with stale links in `work`. Returns how
+ * many are stale. */
 static size_t list_stale(Merger *merger) {
   size_t listed = 0;
   size_t stale = 0;
   for (size_t i = 0; i < merger->listed && run_goes_on(merger->clusters->run, i); i++) {
     uint32_t cluster = merger->list[i];
-    if (merger->births[cluster] == ENDED) continue;
+    if (merger->changed_at[cluster] == MERGED_AWAY) continue;
     merger->list[listed++] = cluster;
     if (!link_holds(merger, cluster)) merger->work[stale++] = cluster;
   }
@@ -68,7 +74,8 @@ static size_t list_stale(Merger *merger) {
   return stale;
 }
 
-/* Renews links in parallel, and merges every reciprocal pair. Returns whether that paid. */
+/* Updates stale links in parallel, and merges every reciprocal pair. Returns whether there were
+ * enough merges to try another round. */
 static bool merge_in_round(Merger *merger) {
   size_t stale = list_stale(merger);
   size_t listed = merger->listed;
@@ -83,19 +90,20 @@ static bool merge_in_round(Merger *merger) {
   }
   size_t merges = listed - merger->left;
   if (merges > 0 && merger->clusters->refresh) merger->clusters->refresh(merger->clusters);
-  return 16 * merges > stale && 64 * merges > listed;
+  return MOST_SEARCHES_PER_MERGE * merges > stale && MOST_CLUSTERS_PER_MERGE * merges > listed;
 }
 
-/* Follows nearest neighbours until two agree. That takes at most three searches a merge, however
- * the points lie, where lattices and growing gaps give a round only one pair. */
+/* The nearest-neighbour chain algorithm (Benzécri, 1982; Murtagh, 1983): follows nearest neighbours
+ * until two are each other's. That takes at most three searches a merge on any data, including
+ * lattices and steadily growing gaps, where a round finds only one pair. */
 static void merge_along_chains(Merger *merger, size_t remaining) {
   uint32_t *chain = merger->work;
   size_t length = 0;
   size_t start = 0;
   while (merger->left > remaining && run_poll(merger->clusters->run, 100)) {
     /* Rounding can lead a chain back to a cluster that is already on it. */
-    if (length > 0 && merger->births[chain[length - 1]] == ENDED) length = 0;
-    while (length == 0 && merger->births[merger->list[start]] == ENDED) start++;
+    if (length > 0 && merger->changed_at[chain[length - 1]] == MERGED_AWAY) length = 0;
+    while (length == 0 && merger->changed_at[merger->list[start]] == MERGED_AWAY) start++;
     if (length == 0) chain[length++] = merger->list[start];
     uint32_t top = chain[length - 1];
     if (!link_holds(merger, top) && !renew_links(merger, &top, 1)) return;
@@ -116,59 +124,60 @@ bool merge_reciprocal_neighbors(Clusters *clusters, size_t remaining, Tree *tree
   Merger merger;
   if (!merger_open(&merger, clusters, tree)) return false;
   while (merger.left > remaining && run_ok(clusters->run))
+    /* After a poor round, chains merge a quarter of the clusters before rounds are tried again. */
     if (!merge_in_round(&merger))
       merge_along_chains(&merger, larger_size(remaining, merger.left / 4 * 3));
   return run_ok(clusters->run);
 }
 
-/* A knockout of the clusters' links. The players follow the matches, of which the first is the
- * final, and the earlier of two wins a tie. */
-typedef struct Tournament {
-  size_t players; /* a power of 2 */
+/* A priority queue of the clusters' links, as a winner tree: the root is at 1, and the leaves start
+ * at `leaves`. Each node holds the least distance below it and its cluster, the lower on a tie. */
+typedef struct WinnerTree {
+  size_t leaves; /* a power of 2 */
   double *distances;
   uint32_t *winners;
-} Tournament;
+} WinnerTree;
 
-static void enter_link(const Tournament *tournament, uint32_t cluster, double distance) {
-  double *distances = tournament->distances;
-  uint32_t *winners = tournament->winners;
-  size_t place = tournament->players + cluster;
+static void set_leaf(const WinnerTree *queue, uint32_t cluster, double distance) {
+  double *distances = queue->distances;
+  uint32_t *winners = queue->winners;
+  size_t place = queue->leaves + cluster;
   distances[place] = distance;
   winners[place] = cluster;
   for (; place > 1; place /= 2) {
-    double rival = distances[place ^ 1];
-    uint32_t loses = (rival < distance) | ((rival == distance) & (uint32_t)place);
+    double sibling = distances[place ^ 1];
+    uint32_t loses = (sibling < distance) | ((sibling == distance) & (uint32_t)place);
     cluster ^= (cluster ^ winners[place ^ 1]) & -loses;
-    distance = smaller(distance, rival);
+    distance = smaller(distance, sibling);
     distances[place / 2] = distance;
     winners[place / 2] = cluster;
   }
 }
 
-/* Of any two clusters, the one that searched later has a link at or below their distance. So a
- * winner that still holds is the closest pair. */
+/* Of any two clusters, the one that searched later has a link at or below their distance. So if the
+ * least link is not stale, it is the closest pair. */
 bool merge_closest_pairs(Clusters *clusters, Tree *tree) {
   Run *run = clusters->run;
   Merger merger;
-  Tournament tournament = {.players = 2};
-  while (tournament.players < clusters->count) tournament.players *= 2;
-  tournament.distances = run_alloc(run, tournament.players, 2 * sizeof(double));
-  tournament.winners = run_alloc_zeroed(run, tournament.players, 2 * sizeof(uint32_t));
+  WinnerTree queue = {.leaves = 2};
+  while (queue.leaves < clusters->count) queue.leaves *= 2;
+  queue.distances = run_alloc(run, queue.leaves, 2 * sizeof(double));
+  queue.winners = run_alloc_zeroed(run, queue.leaves, 2 * sizeof(uint32_t));
   if (!merger_open(&merger, clusters, tree) || !renew_links(&merger, merger.list, clusters->count))
     return false;
-  for (size_t i = 0; i < 2 * tournament.players; i++) tournament.distances[i] = INFINITY;
+  for (size_t i = 0; i < 2 * queue.leaves; i++) queue.distances[i] = INFINITY;
   for (uint32_t i = 0; i < clusters->count && run_goes_on(run, i); i++)
-    enter_link(&tournament, i, merger.links[i].distance);
+    set_leaf(&queue, i, merger.links[i].distance);
   while (merger.left > 1 && run_poll(run, 200)) {
-    uint32_t cluster = tournament.winners[1];
+    uint32_t cluster = queue.winners[1];
     Link link = merger.links[cluster];
     if (link_holds(&merger, cluster)) {
       uint32_t kept = merge_pair(&merger, cluster, link.other, link.distance, false);
-      enter_link(&tournament, cluster + link.other - kept, INFINITY);
+      set_leaf(&queue, cluster + link.other - kept, INFINITY);
       cluster = kept;
     }
     if (merger.left > 1 && renew_links(&merger, &cluster, 1))
-      enter_link(&tournament, cluster, merger.links[cluster].distance);
+      set_leaf(&queue, cluster, merger.links[cluster].distance);
   }
   return run_ok(run);
 }

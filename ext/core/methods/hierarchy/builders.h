@@ -1,5 +1,6 @@
-/* The ways to build a tree. Each adds merges in an order in which children precede their parents,
- * but single linkage's have yet to be sorted. */
+/* The algorithms that `tree_build` chooses from. Each appends merges to a tree that the caller has
+ * allocated, children before their parents; spanning trees' edges have that order only once sorted.
+ * Working memory may stay in the run, for the caller to release. */
 #ifndef CLUSTERING_BUILDERS_H
 #define CLUSTERING_BUILDERS_H
 
@@ -9,7 +10,7 @@
 typedef struct TreeInput {
   const Points *points;
   const Metric *metric;
-  const DistanceMatrix *distances; /* used up, unless the linkage is divisive */
+  const DistanceMatrix *distances; /* overwritten, unless the linkage is divisive */
 } TreeInput;
 
 /* Whether the two sides of a merge count the same, whatever their weights. */
@@ -17,25 +18,28 @@ static inline bool merges_by_halves(Linkage linkage) {
   return linkage == LINKAGE_WEIGHTED || linkage == LINKAGE_MEDIAN;
 }
 
-/* How many clusters are left when a matrix takes over: from 1, which is never, to all the points.
- * It follows from the shape alone, never from free memory, since the two ways may break ties
- * differently. */
+/* The number of clusters at which to switch to a distance matrix: from 1 (never) to the number of
+ * points (from the start). It depends on the data's shape and never on free memory, since the two
+ * algorithms may break ties differently. */
 size_t clusters_for_matrix(const Points *points, const Metric *metric, Linkage linkage);
 
 /* Single linkage from coordinates. Heights are under the metric's norm. */
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree);
 
-/* Its merges hold only if they are sorted stably. */
+/* The same in O(n²d) time and linear memory. The merges are right only after a stable sort by
+ * height. */
 bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree);
-/* The other agglomerative linkages from coordinates, and single if all the points go in the matrix,
- * which has this `size`. Heights are as the user sees them. */
+/* The other agglomerative linkages from coordinates, and single linkage if all the points go in the
+ * matrix. `size` is from `clusters_for_matrix`. Heights are as the user sees them. */
 bool build_from_centers(Run *run, const Points *points, const Metric *metric, Linkage linkage,
                         size_t size, Tree *tree);
-/* Any of them from a matrix, which it uses up; of squares for Ward, centroid and median. Item i has
- * weight `weights[i]` and holds point `members[i]`; NULL stands for 1 and for i. */
+/* Any agglomerative linkage from a matrix, which it overwrites. For Ward, centroid and median the
+ * matrix holds squared distances. Item i has weight `weights[i]` and holds point `members[i]`; NULL
+ * stands for 1 and for i. */
 bool build_from_matrix(Run *run, const DistanceMatrix *matrix, Linkage linkage,
                        const double *weights, const uint32_t *members, Tree *tree);
-/* Heights are as the user sees them. */
+/* Divisive clustering (DIANA), in linear memory. Heights are cluster diameters once the merges are
+ * sorted, and are as the user sees them. */
 bool build_by_division(Run *run, const TreeInput *input, Tree *tree);
 
 #endif

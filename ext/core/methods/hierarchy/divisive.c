@@ -1,22 +1,24 @@
-/* DIANA (Kaufman and Rousseeuw, 1990): a cluster sheds its most remote point, and then, one by one,
- * the points that are on average nearer to that splinter group than to the rest.
+/* DIANA (Kaufman and Rousseeuw, 1990). To split a cluster, the point with the greatest mean
+ * distance to the others starts a splinter group. Points that are on average nearer to that group
+ * than to the rest then join it one by one.
  *
  * Each point keeps its total distance to its cluster and to the splinter group, so a move costs one
- * row of distances. The splits do not depend on the diameters, which one pass over all pairs
- * finds at the end. */
+ * row of distances. The splits do not depend on the diameters, which one pass over all pairs finds
+ * at the end. */
 #include "core/base/parallel.h"
 #include "core/methods/hierarchy/builders.h"
 
 #include <string.h>
 
-/* A total is added up afresh once subtraction has left it this much smaller. */
+/* A total is recomputed once subtraction has shrunk it by this factor, to limit cancellation. */
 #define MOST_SHRINKAGE 1e4
 enum { DIVISION_STRIP = 512 };
 
 typedef struct Member {
   uint32_t point;
   double weight;
-  double total, fresh_total;
+  double total;       /* the weighted sum of its distances within its cluster */
+  double fresh_total; /* that total when it was last computed in full */
 
 } Member;
 
@@ -89,7 +91,8 @@ static void add_mover(void *context, Chunk chunk) {
   for (size_t i = first; i < end; i++) division->to_splinter[i] += weight * distances[i - first];
 }
 
-/* A point of weight w is w rows, each of which has all the others for company. */
+/* The member whose mean distance to the rest most exceeds that to the splinter group, or NO_ROW. A
+ * point of weight w ≥ 1 counts as w rows, so its mean is over all the remaining rows but one. */
 static size_t next_mover(const Division *division, double rest_weight, double splinter_weight) {
   double pull = splinter_weight > 0 ? 1 / splinter_weight : 0;
   double per_other = 1 / (rest_weight - 1);
@@ -194,7 +197,8 @@ static void measure_across(void *context, Chunk chunk) {
   }
 }
 
-/* A diameter is the greatest of these heights in its subtree, which is what sorting makes them. */
+/* Adds a merge whose height is the greatest distance between the two sides. The diameter is the
+ * greatest such height in the subtree, to which `sort_merges` in tree.c raises it. */
 static void add_split(Division *division, Split split, Tree *tree) {
   bool first_is_larger =
       split.sides[0].end - split.sides[0].first > split.sides[1].end - split.sides[1].first;

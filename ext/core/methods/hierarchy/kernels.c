@@ -1,3 +1,4 @@
+/* The kernel of kernels.h, compiled once for each instruction set. */
 #include "core/methods/hierarchy/kernels.h"
 
 #include "core/simd/target.inc"

@@ -5,8 +5,9 @@
 
 #include "core/simd/kernels.h"
 
-/* How the distances from the two sides of a merge give that from the merged cluster. A step goes
- * `share` of the way from the near side's, so that equal distances stay exactly equal. */
+/* The update of Lance and Williams (1967): the distance to a merged cluster from those to its two
+ * sides. It is their minimum, their maximum, or near + share·(far − near) − shift. In that form,
+ * equal distances stay exactly equal. */
 typedef enum UpdateRule { UPDATE_MINIMUM, UPDATE_MAXIMUM, UPDATE_INTERPOLATE } UpdateRule;
 
 typedef struct LanceWilliams {
@@ -21,7 +22,7 @@ static inline double updated_distance(LanceWilliams update, double near, double 
 }
 
 typedef struct HierarchyKernels {
-  /* Takes whole panels. */
+  /* Overwrites `row` with the update of it and `other`. `count` is a multiple of PANEL. */
   void (*update_row)(LanceWilliams update, double *row, const double *other, size_t count,
                      bool row_is_near);
 } HierarchyKernels;

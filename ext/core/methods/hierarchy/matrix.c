@@ -2,38 +2,39 @@
  *
  * Writing a merged cluster's column would miss the cache in every row. So a merge is only logged,
  * and a row replays the log when it is next searched. Both rows of a pair take the same steps in
- * the same order, so they agree to the last bit. Ward's matrix is that of the centroids. */
+ * the same order, so they agree to the last bit. Under Ward's linkage the matrix holds squared
+ * distances between centroids, and the weights are applied during the search. */
 #include "core/base/parallel.h"
 #include "core/methods/hierarchy/agglomerate.h"
 #include "core/methods/hierarchy/builders.h"
 #include "core/methods/hierarchy/kernels.h"
 
-/* The merged cluster lies nearer to the first, and keeps the lower of the two numbers. */
-typedef struct Joining {
+/* `near` is the heavier side. The merged cluster keeps the lower of the two numbers. */
+typedef struct LoggedMerge {
   uint32_t near, far;
   double share, shift;
-} Joining;
+} LoggedMerge;
 
 typedef struct MatrixClusters {
   Clusters base;
-  const DistanceMatrix *matrix; /* infinite on the diagonal, and for clusters that have ended */
+  const DistanceMatrix *matrix; /* infinite on the diagonal and for merged-away clusters */
   size_t width;
   Linkage linkage;
   UpdateRule rule;
-  double *weights, *inverse_weights; /* the second are 1/w, under Ward only */
-  Joining *log;
+  double *weights, *inverse_weights; /* w and 1/w; only Ward reads the second */
+  LoggedMerge *log;
   uint32_t logged;
-  uint32_t *replayed; /* per row */
+  uint32_t *replayed; /* per row: how many logged merges it reflects */
   Scratch scratch;
   /* The call in progress. */
   const uint32_t *list;
   Link *links;
 } MatrixClusters;
 
-static inline uint32_t replay_by(UpdateRule rule, const Joining *log, uint32_t time, uint32_t end,
-                                 uint32_t cluster, double *restrict row) {
+static inline uint32_t replay_by(UpdateRule rule, const LoggedMerge *log, uint32_t time,
+                                 uint32_t end, uint32_t cluster, double *restrict row) {
   for (; time < end && log[time].near != cluster && log[time].far != cluster; time++) {
-    Joining step = log[time];
+    LoggedMerge step = log[time];
     size_t kept = smaller_size(step.near, step.far);
     row[kept] = updated_distance((LanceWilliams){rule, step.share, step.shift}, row[step.near],
                                  row[step.far]);
@@ -42,12 +43,13 @@ static inline uint32_t replay_by(UpdateRule rule, const Joining *log, uint32_t t
   return time;
 }
 
-/* Up to `end`, or to a merge of the cluster itself. Returns where it stopped. */
+/* Replays the log on a row up to `end`, or to a merge of the cluster itself. Returns where it
+ * stopped. */
 static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, uint32_t end) {
   double *row = matrix_row(clusters->matrix, cluster);
   uint32_t *time = &clusters->replayed[cluster];
-  /* A row comes from memory far sooner in order than at random. These are real loads, since the
-   * processor drops prefetches that come in such numbers. */
+  /* Loads the row into the cache in order, which is much faster than the replay's random access.
+   * These are real loads, since the processor drops prefetches that come in such numbers. */
   for (size_t i = 0; end - *time > 8 && i < clusters->width; i += PANEL)
     (void)((const volatile double *)row)[i];
   return *time = clusters->rule == UPDATE_INTERPOLATE
@@ -57,13 +59,13 @@ static uint32_t replay_merges(const MatrixClusters *clusters, uint32_t cluster, 
                      : replay_by(UPDATE_MINIMUM, clusters->log, *time, end, cluster, row);
 }
 
-/* Both sides of a merge were searched since they last changed, so the other has none of its own to
- * catch up on. */
+/* Brings a row up to date. Both sides of a merge were searched after they last changed, so the
+ * other side's row has no merge of its own left to replay. */
 static double *current_row(const MatrixClusters *clusters, uint32_t cluster) {
   double *row = matrix_row(clusters->matrix, cluster);
   while (replay_merges(clusters, cluster, clusters->logged) < clusters->logged) {
     uint32_t time = clusters->replayed[cluster]++;
-    Joining step = clusters->log[time];
+    LoggedMerge step = clusters->log[time];
     uint32_t other = step.near + step.far - cluster;
     replay_merges(clusters, other, time);
     hierarchy_kernels(clusters->base.run->resources.kernels)
@@ -110,7 +112,7 @@ static uint32_t merge_in_matrix(Clusters *base, uint32_t a, uint32_t b, bool in_
   double between = matrix_row(clusters->matrix, later)[a + b - later];
   double share =
       merges_by_halves(linkage) ? 0.5 : weights[a + b - near] / (weights[a] + weights[b]);
-  clusters->log[clusters->logged++] = (Joining){
+  clusters->log[clusters->logged++] = (LoggedMerge){
       near, a + b - near, share, goes_by_centers(linkage) ? share * (1 - share) * between : 0};
   weights[kept] = weights[a] + weights[b];
   clusters->inverse_weights[kept] = 1 / weights[kept];
@@ -131,7 +133,7 @@ bool build_from_matrix(Run *run, const DistanceMatrix *matrix, Linkage linkage,
                                                            : UPDATE_INTERPOLATE,
                              RUN_NEW(run, double, count),
                              RUN_ZEROED(run, double, width),
-                             RUN_NEW(run, Joining, count),
+                             RUN_NEW(run, LoggedMerge, count),
                              .replayed = RUN_ZEROED(run, uint32_t, count),
                              .scratch = scratch_new(run, width, sizeof(double))};
   if (!run_ok(run)) return false;

@@ -1,3 +1,5 @@
+/* Distances are computed from a strip of one cluster's points, copied into panels, to all the
+ * points of another cluster. */
 #include "core/methods/hierarchy/members.h"
 
 #include "core/base/sort.h"
@@ -5,7 +7,11 @@
 
 #include <string.h>
 
+/* The most points in a strip, and about how many points' rows one task of the matrix takes. */
 enum { LONGEST_STRIP = 256, ROWS_PER_TASK = 32 };
+
+/* A smaller factor is multiplied into its cluster's shares, before it can underflow. */
+#define SMALLEST_FACTOR 1e-30
 
 static size_t strip_length(const MemberLists *lists) {
   return smaller_size(cached_rows(lists->points->features), LONGEST_STRIP);
@@ -41,7 +47,7 @@ static void scale_shares(MemberLists *lists, uint32_t cluster, double factor) {
 void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double share) {
   double *factor = &lists->factors[kept];
   *factor *= 1 - share;
-  if (*factor < 1e-30) {
+  if (*factor < SMALLEST_FACTOR) {
     scale_shares(lists, kept, *factor);
     *factor = 1;
   }
@@ -100,8 +106,9 @@ double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double
   return distance;
 }
 
-/* Every point is laid out once, cluster by cluster. Small clusters come first, so that a large one
- * is never one thread's row of the matrix. */
+/* The state of `members_matrix`. All points are copied to panels, cluster by cluster. A row is
+ * measured against later clusters only, and small clusters come first, so that no one thread gets a
+ * large cluster against all the rest. */
 typedef struct Tabulating {
   const MemberLists *lists;
   const uint32_t *clusters;

@@ -1,5 +1,6 @@
-/* Clusters as lists of points, for the linkages that depend on every pair of them. Nothing here
- * stores a distance between points. */
+/* Clusters as linked lists of points, for the linkages that depend on every pair of points:
+ * complete, average and weighted. Distances between points are computed when needed and never
+ * stored. The lists live in the run's memory, and borrow the points. */
 #ifndef CLUSTERING_MEMBERS_H
 #define CLUSTERING_MEMBERS_H
 
@@ -13,20 +14,23 @@ typedef struct MemberLists {
   Norm norm;
   Fold fold;
   uint32_t *next;  /* per point; NO_POINT at the end of a list */
-  double *shares;  /* per point: its part in a mean distance, up to its cluster's factor */
+  double *shares;  /* per point: times its cluster's factor, its weight in a mean distance */
   uint32_t *lasts; /* the rest are per cluster */
-  uint32_t *sizes; /* 0 once it has ended */
+  uint32_t *sizes; /* 0 once merged away */
   double *factors;
   Scratch scratch;
 } MemberLists;
 
 bool members_new(Run *run, MemberLists *lists, const Points *points, Norm norm, Fold fold);
-/* `share` is the other's part in the merged cluster. The work goes with the other's size. */
+/* Appends `other` to `kept`, of which it then makes up `share`. Takes time in the size of `other`,
+ * apart from a rare rescaling. */
 void members_merge(MemberLists *lists, uint32_t kept, uint32_t other, double share);
-/* The mean or greatest distance; or any value above `limit`, once it is known to be. */
+/* The mean or greatest distance between two clusters' points. May stop early and return any value
+ * above `limit`, once the result is known to exceed it. */
 double members_distance(const MemberLists *lists, uint32_t a, uint32_t b, double limit,
                         Chunk chunk);
-/* The distances between all the clusters that are left, which it lists in `clusters`. */
+/* Allocates and fills the matrix for the `count` clusters that are left, and writes their numbers
+ * to `clusters` in its order. */
 bool members_matrix(Run *run, const MemberLists *lists, size_t count, uint32_t *clusters,
                     DistanceMatrix *matrix);
 

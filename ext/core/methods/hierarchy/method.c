@@ -1,3 +1,5 @@
+/* Builds the tree once as a Series, on the points or on k-means preclusters, and cuts it for each
+ * request. */
 #include "core/methods/hierarchy/method.h"
 
 #include "core/methods/kmeans/method.h"
@@ -65,7 +67,7 @@ static Series *open_hierarchy(Run *run, const Dataset *dataset, const Request *r
   return &hierarchy->series;
 }
 
-/* The rise from the merge that leaves k clusters to the next. */
+/* The height of the next merge, minus that of the merge that leaves k clusters. */
 static double jump_at(const Tree *tree, size_t k) {
   if (k == 1) return NAN;
   size_t next = tree->points - k;

@@ -14,7 +14,7 @@ typedef struct TreeOptions {
 typedef struct Hierarchy {
   Series series;
   Tree tree;
-  uint32_t *leaves; /* NULL, or each point's, if the tree is built on preclusters */
+  uint32_t *leaves; /* each point's leaf if the tree is built on preclusters; otherwise NULL */
 } Hierarchy;
 
 extern const Method linkage_methods[LINKAGE_COUNT];

@@ -1,7 +1,8 @@
-/* Single linkage by Prim's method, which measures each pair once and keeps no matrix.
+/* Single linkage by the algorithm of Prim (1957), which measures each pair once and keeps no
+ * matrix.
  *
- * Each point is joined to the one that was taken before it, which need not be its nearest. Sorted
- * by height, with ties kept in this order, the merges are right all the same (Müllner, 2011). */
+ * Each point is joined to the one that was added before it, which need not be its nearest. After a
+ * stable sort by height, the merges are right all the same (Müllner, 2011). */
 #include "core/base/parallel.h"
 #include "core/base/union_find.h"
 #include "core/methods/hierarchy/builders.h"
@@ -29,7 +30,8 @@ static void narrow_gaps(void *context, Chunk chunk) {
                    outside->distances + first, panels * PANEL, true);
 }
 
-static void take_inside(Outside *outside, const Points *points, size_t place, double *buffer) {
+static void remove_outside_point(Outside *outside, const Points *points, size_t place,
+                                 double *buffer) {
   size_t last = --outside->panels.count;
   outside->points[place] = outside->points[last];
   outside->gaps[place] = outside->gaps[last];
@@ -49,7 +51,7 @@ bool build_by_prim(Run *run, const Points *points, Norm norm, Tree *tree) {
   size_t cost = 4 + 2 * points->features;
   for (size_t place = 0; outside.panels.count > 1;) {
     uint32_t newest = outside.points[place];
-    take_inside(&outside, points, place, buffer);
+    remove_outside_point(&outside, points, place, buffer);
     outside.newest = points_row(points, newest, outside.kernels, buffer);
     size_t panels = divide_up(outside.panels.count, PANEL);
     if (!parallel_chunks(run, panels, parallel_grain(4 * cost), cost, narrow_gaps, &outside))

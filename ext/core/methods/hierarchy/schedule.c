@@ -1,3 +1,4 @@
+/* Replays the tree's merges on a union-find of the points. */
 #include "core/methods/hierarchy/schedule.h"
 
 #include "core/base/double_double.h"
@@ -6,7 +7,7 @@
 
 #include <string.h>
 
-/* A cluster so far. */
+/* A cluster during the replay: its first row's place in `order`, its last step and its weight. */
 typedef struct Side {
   uint32_t first; /* NO_POINT before its first row */
   uint32_t step;

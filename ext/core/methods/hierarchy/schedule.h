@@ -1,4 +1,5 @@
-/* The agglomeration schedule: a tree's merges in terms of the rows, equal rows included. */
+/* The agglomeration schedule: a tree's merges in terms of the rows, equal rows included. Its arrays
+ * are in the run's memory. */
 #ifndef CLUSTERING_SCHEDULE_H
 #define CLUSTERING_SCHEDULE_H
 
@@ -22,7 +23,8 @@ typedef struct Schedule {
  * Equal rows merge first, at height 0. */
 bool schedule_build(Run *run, const Dataset *dataset, const Tree *tree, const uint32_t *order,
                     Schedule *schedule);
-/* The points must have features. */
+/* Adds each step's rise in inertia (`gains`) and their running total (`within`). The points must
+ * have features. */
 bool schedule_add_inertia(Run *run, const Points *points, const Tree *tree, Schedule *schedule);
 
 #endif

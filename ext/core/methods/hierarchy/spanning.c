@@ -1,9 +1,10 @@
-/* Single linkage is the minimum spanning tree, here by Borůvka's method: in each round every
- * component adds its shortest edge. Short lists of nearest neighbours settle the early rounds.
+/* Single linkage is the minimum spanning tree (Gower and Ross, 1969), here by the algorithm of
+ * Borůvka (1926): in each round every component adds its shortest outgoing edge. Each point caches
+ * a few nearest neighbours, which saves most searches in the early rounds.
  *
- * Edges are ordered by length and then by their ends, so the tree is unique, however the threads
- * happen to share their bounds. Points that a search would not help go to prim.c, and those of one
- * feature are simply joined in line. */
+ * Edges are ordered by length and then by their ends, so the tree is unique whatever the threads'
+ * timing. Small inputs for which no index is built go to prim.c. With one feature, each point is
+ * joined to the next. */
 #include "core/base/union_find.h"
 #include "core/index/neighbors.h"
 #include "core/methods/hierarchy/builders.h"
@@ -11,7 +12,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Where all pairs must be measured, Prim's method does half the work, but on few threads. */
+/* LISTED neighbours are cached for each point. Without an index all pairs must be measured. Prim's
+ * algorithm then does half the work but uses few threads, so it takes only small inputs. */
 enum { LISTED = 5, MOST_SCANNED_BY_PRIM = 5000 };
 
 /* A point's nearest neighbours in order. Those before `next` are in its own component, and once all
@@ -26,7 +28,8 @@ typedef struct Spanning {
   Neighbors neighbors; /* its labels are the components, numbered from 0 */
   Shortlist *lists;
   size_t components;
-  uint32_t largest;       /* it need not search, which spares most of the last rounds' work */
+  /* This component does not search, which saves most of the last rounds' work. */
+  uint32_t largest;
   _Atomic double *bounds; /* per component: the shortest edge found so far */
   uint32_t *finders;      /* per component: the point that has it */
   uint32_t *parents, *sizes;
@@ -37,7 +40,7 @@ typedef struct EdgeProbe {
   Shortlist *list;
 } EdgeProbe;
 
-/* Keeps the nearest in the part of the list from `next` on. */
+/* Inserts a neighbour in the sorted part of the list, from `next` on. */
 static void visit_point(Probe *probe, uint32_t other, double distance) {
   Shortlist *list = ((EdgeProbe *)probe)->list;
   size_t place = LISTED;
@@ -54,7 +57,7 @@ static void visit_point(Probe *probe, uint32_t other, double distance) {
   probe->filter.base = list->distances[LISTED - 1];
 }
 
-static void offer_edge(Spanning *spanning, size_t point) {
+static void lower_component_bound(Spanning *spanning, size_t point) {
   const Shortlist *list = &spanning->lists[point];
   _Atomic double *bound = &spanning->bounds[spanning->neighbors.labels[point]];
   double known = atomic_load_explicit(bound, memory_order_relaxed);
@@ -72,7 +75,7 @@ static void advance_lists(void *context, Chunk chunk) {
     while (list->next < LISTED && (list->others[list->next] == NO_POINT ||
                                    labels[list->others[list->next]] == labels[point]))
       list->next++;
-    if (list->next < LISTED) offer_edge(spanning, point);
+    if (list->next < LISTED) lower_component_bound(spanning, point);
   }
 }
 
@@ -86,13 +89,13 @@ static void search_batch(Spanning *spanning, EdgeProbe *probes, size_t count, Ch
     if (list->others[list->next] == NO_POINT)
       list->next = LISTED;
     else
-      offer_edge(spanning, probes[p].base.cluster);
+      lower_component_bound(spanning, probes[p].base.cluster);
   }
 }
 
-/* Where the next points' lists should end, judging by these. A list that comes out short or empty
- * is still true, and costs far less than one that starts with no bound: the whole tree is 1.2 times
- * as fast, which its goal needs. */
+/* A search radius for the next points, from the mean of this batch's. A list that comes out short
+ * or empty is still correct, and costs far less than a search with no bound: the whole tree is 1.2
+ * times as fast, which its goal in docs/performance.md needs. */
 static double guess_radius(const EdgeProbe *probes, size_t count) {
   double sum = 0;
   for (size_t p = 0; p < count; p++) {
@@ -123,7 +126,8 @@ static void search_edges(void *context, Chunk chunk) {
       list->others[i] = NO_POINT;
     }
     probes[count++] = (EdgeProbe){{(uint32_t)point, {bound, 0, label}, visit_point}, list};
-    /* A component's first edge bounds all its other searches, so that one does not wait. */
+    /* A component's first edge bounds all its other searches, so an unbounded search runs at once,
+     * without waiting for a full batch. */
     if (count < PROBE_BATCH && (first_round || bound < INFINITY)) continue;
     search_batch(spanning, probes, count, chunk);
     if (first_round && spanning->neighbors.has_tree) guess = guess_radius(probes, count);
@@ -188,7 +192,7 @@ static void renumber_components(Spanning *spanning) {
 }
 
 /* Points of one feature are in ascending order. On a million, this is nearly 4 times as fast. */
-static bool join_in_line(Run *run, const Points *points, Norm norm, Tree *tree) {
+static bool join_consecutive(Run *run, const Points *points, Norm norm, Tree *tree) {
   for (uint32_t i = 1; i < points->count && run_goes_on(run, i); i++)
     tree_add(tree, i - 1, i,
              norm_add(0, points_value(points, i, 0) - points_value(points, i - 1, 0), norm));
@@ -197,7 +201,7 @@ static bool join_in_line(Run *run, const Points *points, Norm norm, Tree *tree) 
 
 bool build_spanning_tree(Run *run, const Points *points, Norm norm, Tree *tree) {
   size_t count = points->count;
-  if (points->features == 1 && norm != NORM_GOWER) return join_in_line(run, points, norm, tree);
+  if (points->features == 1 && norm != NORM_GOWER) return join_consecutive(run, points, norm, tree);
   size_t mark = run_mark(run);
   Centers centers;
   Spanning spanning = {.lists = RUN_NEW(run, Shortlist, count),

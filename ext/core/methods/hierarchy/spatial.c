@@ -9,16 +9,17 @@
 #include "core/methods/hierarchy/builders.h"
 #include "core/methods/hierarchy/members.h"
 
-/* The index holds rounded centres. (a + b)² ≤ (1 + MARGIN)·a² + (1 + 1 / MARGIN)·b² lets the filter
- * allow for that, and for the rounding of the bounds themselves. */
+/* The index holds rounded centres. (a + b)² ≤ (1 + MARGIN)·a² + (1 + 1 / MARGIN)·b² lets the radius
+ * filter allow for that, and for the rounding of the bounds themselves. */
 #define MARGIN 1e-4
+/* Weights are raised to this, so that 1/w is finite. */
 #define LIGHTEST_WEIGHT 1e-280
 enum {
-  BOUNDED_FEATURES = 10, /* up to so many, the centres' bounds rule out most pairs */
-  SMALLEST_MATRIX = 64,
+  BOUNDED_FEATURES = 10,        /* up to so many, the centres' bounds rule out most pairs */
+  SMALLEST_MATRIX = 64,         /* up to so many points go straight to a matrix */
   LARGEST_MATRIX = 11000,       /* just under 1 GB */
   LARGEST_MIXED_MATRIX = 23000, /* 4.2 GB; without centres, the search is some 20 times slower */
-  MATRIX_CELLS_PER_POINT = 16
+  MATRIX_CELLS_PER_POINT = 16   /* the matrix's size with up to BOUNDED_FEATURES */
 };
 
 /* What the distance between two centres, Δ under the norm, says about the linkage. */
@@ -33,7 +34,7 @@ typedef struct SpatialClusters {
   Clusters base;
   Bound bound;
   bool halves;   /* the two sides of a merge count equally, whatever their weights */
-  bool by_pairs; /* the bound is not the linkage itself */
+  bool by_pairs; /* the centres give only a bound, so points must be compared */
   Centers centers;
   Neighbors neighbors;
   MemberLists members;
@@ -52,7 +53,8 @@ typedef struct LinkProbe {
   Link link;
 } LinkProbe;
 
-static void tighten_filter(LinkProbe *probe) {
+/* Limits the search to centres that could still beat the best link so far. */
+static void tighten_radius_filter(LinkProbe *probe) {
   double limit = probe->link.distance;
   double radius_term = probe->clusters->radius_terms[probe->base.cluster];
   RadiusFilter *filter = &probe->base.filter;
@@ -82,7 +84,7 @@ static void visit_cluster(Probe *base, uint32_t other, double distance) {
     return;
   probe->link.distance = distance;
   probe->link.other = other;
-  tighten_filter(probe);
+  tighten_radius_filter(probe);
 }
 
 static void find_in_space(void *context, Chunk chunk) {
@@ -115,7 +117,7 @@ static bool find_by_centers(Clusters *base, const uint32_t *list, size_t count, 
                          find_in_space, clusters);
 }
 
-/* The larger side stays, since the merged centre is nearer to its place in the index. */
+/* The larger side keeps its number, since the merged centre is nearer to its place in the index. */
 static uint32_t merge_in_space(Clusters *base, uint32_t a, uint32_t b, bool in_bulk) {
   SpatialClusters *clusters = (SpatialClusters *)base;
   double *weights = clusters->weights;
@@ -188,16 +190,18 @@ static bool merge_through_centers(SpatialClusters *clusters, const Points *point
   return run_ok(run);
 }
 
-/* A matrix is used for a handful of points, and where it is no larger than twice the points. */
+/* A matrix is used from the start for few points, or if it has at most twice as many cells as the
+ * data. */
 static bool suits_matrix(const Points *points, Linkage linkage) {
   return points->count <=
          larger_size(2 * points->features, linkage == LINKAGE_SINGLE ? 0 : SMALLEST_MATRIX);
 }
 
-/* Where pairs count, the bounds are good with few features, and the matrix is then linear in the
- * points. With many they are not, but quantized rows still find the first merges cheaply. */
+/* For linkages that compare points. With few features the centres' bounds are tight, and the matrix
+ * takes memory linear in the points. With more they are loose, but quantized rows still find the
+ * first half of the merges cheaply. */
 static size_t matrix_size_by_pairs(const Points *points, const Metric *metric, Linkage linkage) {
-  /* The most features with which they do. */
+  /* The most features for which quantized rows are used so. */
   enum { QUANTIZED_FOR_MEANS = 24, QUANTIZED_FOR_COMPLETE = 100 };
   size_t count = points->count;
   size_t features = points->features;
@@ -236,7 +240,8 @@ static bool find_without_centers(Clusters *base, const uint32_t *list, size_t co
   return parallel_for(base->run, count, 100 * base->count, find_among_all, clusters);
 }
 
-/* Gower's rows have no centres, so what the matrix has no room for is compared pair by pair. */
+/* Under Gower's distance (Gower, 1971) clusters have no centres. Until they fit in the matrix, each
+ * is compared with all the others. */
 static bool merge_without_centers(SpatialClusters *clusters, size_t remaining, Tree *tree) {
   clusters->base.find = find_without_centers;
   clusters->base.refresh = NULL;

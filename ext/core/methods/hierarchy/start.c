@@ -1,3 +1,4 @@
+/* Builds the tree, cuts it at k, and keeps only the groups' centres. */
 #include "core/methods/hierarchy/start.h"
 
 #include "core/methods/method.h"

@@ -1,3 +1,5 @@
+/* Chooses a builder from builders.h, sorts its merges by height, and cuts trees with a
+ * union-find. */
 #include "core/methods/hierarchy/tree.h"
 
 #include "core/base/sort.h"
@@ -20,8 +22,9 @@ static double *subtree_heights(Run *run, const Tree *tree) {
   return run_ok(run) ? heights : NULL;
 }
 
-/* Each merge rises to the greatest height in its subtree, so that children still go first where
- * rounding has left it a hair below one. */
+/* Sorts the merges stably by height. With `children_first`, each is first raised to the greatest
+ * height in its subtree, so that it follows its children even if rounding has left it just below
+ * one. */
 static bool sort_merges(Run *run, Tree *tree, bool children_first) {
   size_t mark = run_mark(run);
   double *heights = children_first ? subtree_heights(run, tree) : RUN_NEW(run, double, tree->count);
@@ -64,7 +67,8 @@ bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree) {
   return run_ok(run);
 }
 
-/* Takes the first `count` merges, or those of them whose `heights` are within the limit. */
+/* Labels the clusters made by the first `count` merges, or by those of them whose `heights` are
+ * within the limit. Returns the number of clusters. */
 static size_t label_subtrees(Run *run, const Tree *tree, size_t count, const double *heights,
                              double limit, uint32_t *labels) {
   uint32_t *parents = union_find_new(run, tree->points);

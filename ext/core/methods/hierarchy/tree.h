@@ -1,4 +1,5 @@
-/* Hierarchical clustering. Every merge is a true minimum; ties go by the points' order. */
+/* Hierarchical clustering: builds the tree of n − 1 merges over a dataset's points, and cuts it.
+ * Agglomeration is exact: each merge joins a closest pair, and ties go by the points' order. */
 #ifndef CLUSTERING_TREE_H
 #define CLUSTERING_TREE_H
 
@@ -48,7 +49,8 @@ typedef struct Tree {
   Merge *merges; /* in order; heights fall only under the centroid and median linkages */
 } Tree;
 
-/* Overwrites precomputed distances, unless the linkage is divisive. */
+/* The merges are in the run's memory. Overwrites the dataset's precomputed distances, unless the
+ * linkage is divisive. */
 bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree);
 
 /* Labels each point, with the clusters in the order of their first points. A cut at k follows the
@@ -57,7 +59,8 @@ bool tree_build(Run *run, const Dataset *dataset, Linkage linkage, Tree *tree);
 size_t tree_cut(Run *run, const Tree *tree, size_t k, uint32_t *labels);
 size_t tree_cut_at_height(Run *run, const Tree *tree, double height, uint32_t *labels);
 
-/* Given distances may be 0 between different points, which no cut should part. */
+/* The most clusters that a cut may have. Precomputed distances may be 0 between different points,
+ * and no cut should separate those. */
 static inline size_t tree_distinct(const Tree *tree) {
   size_t distinct = tree->points;
   for (size_t i = 0; i < tree->count && tree->merges[i].height == 0; i++) distinct--;
