@@ -1,3 +1,5 @@
+/* For members that stayed, adds the distances to those that joined and subtracts those to the ones
+ * that left. If many moved, it sums the cluster afresh. */
 #include "core/methods/medoids/centrality.h"
 
 #include "core/base/sort.h"
@@ -5,7 +7,7 @@
 #include <float.h>
 #include <string.h>
 
-/* Below this, three passes over parts of a cluster cost more than one over all of it. */
+/* Below this size, three passes over parts of a cluster cost more than one over all of it. */
 enum { SMALLEST_UPDATED = 64 };
 
 bool centrality_new(Run *run, const Measure *measure, size_t k, Centrality *centrality) {
@@ -24,7 +26,8 @@ bool centrality_new(Run *run, const Measure *measure, size_t k, Centrality *cent
   return run_ok(run);
 }
 
-/* A sign of 0 replaces the totals. Returns the greatest that any has been. */
+/* For each point of `from`: total += sign · (its weighted distances to `to`). A sign of 0 replaces
+ * the total. Returns the greatest new total. */
 static double add_to_totals(Centrality *centrality, PointList from, PointList to, double sign) {
   double greatest = 0;
   if (!total_distances(centrality->run, centrality->measure, from, to, 1, centrality->sums))

@@ -1,11 +1,14 @@
-/* Dynamic clouds (Diday, 1971). Points go to the kernel with the least mean distance, and each
- * kernel becomes the members with the least total distance to their cluster. */
+/* Dynamic clouds (Diday, 1971). A cluster is represented by a "kernel" of a few of its rows. Points
+ * go to the kernel with the least mean distance, each kernel becomes the members with the least
+ * total distance to their cluster, and this repeats. The "strong forms" are the groups of points
+ * that share a cluster in every restart. */
 #include "core/base/sort.h"
 #include "core/methods/medoids/centrality.h"
 #include "core/methods/medoids/medoids.h"
 
 #include <string.h>
 
+/* MOST_ATTEMPTS is how many random starts one restart may try in order to converge. */
 enum { DEFAULT_CLOUD_RESTARTS = 10, MOST_CLOUD_ITERATIONS = 100, MOST_ATTEMPTS = 20 };
 
 typedef struct Clouds {
@@ -35,7 +38,8 @@ static bool clouds_new(CloudSearch *search, Clouds *clouds) {
   return representatives_new(search->run, &clouds->kernels, search->settings->k, search->capacity);
 }
 
-/* A point of weight w is w rows, and at least one. */
+/* Fills a cluster's kernel with its most central rows. A point of weight w counts as max(w, 1)
+ * rows. */
 static void add_kernel(CloudSearch *search, size_t cluster) {
   Representatives *next = &search->next;
   size_t count = centrality_rank(&search->centrality, cluster, search->settings->representatives,
@@ -68,8 +72,8 @@ static bool same_kernels(const Representatives *a, const Representatives *b) {
          memcmp(a->weights, b->weights, a->count * sizeof *a->weights) == 0;
 }
 
-/* A kernel must be of its cluster's own members, so the cost need not fall: a run can lose a
- * cluster or go round in circles. It then does not converge. */
+/* One run from a random start. A kernel must consist of its cluster's own members, so the cost need
+ * not fall: a run can empty a cluster or cycle, and then does not converge. */
 static void run_clouds(CloudSearch *search, Random *random, Clouds *clouds) {
   Run *run = search->run;
   clouds->converged = false;

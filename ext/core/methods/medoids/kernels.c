@@ -1,3 +1,4 @@
+/* The kernels of kernels.h, compiled once for each instruction set. */
 #include "core/methods/medoids/kernels.h"
 
 #include "core/simd/target.inc"

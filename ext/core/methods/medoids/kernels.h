@@ -11,9 +11,10 @@ typedef struct Ranking {
 } Ranking;
 
 typedef struct MedoidKernels {
-  /* Ranks `k` rows of `width` distances, column by column. */
+  /* For each column of `k` rows of `width` distances, finds the two least and the row of the
+   * least. */
   void (*rank_rows)(const double *rows, size_t k, size_t width, const Ranking *ranking);
-  /* The weighted sum of the lesser of each two values; `weights` may be NULL. */
+  /* Σ weights[i] · min(row[i], other[i]); NULL weights are all 1. */
   double (*total_of_least)(const double *row, const double *other, const double *weights,
                            size_t count);
 } MedoidKernels;

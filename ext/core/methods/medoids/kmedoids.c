@@ -1,6 +1,10 @@
-/* The search for medoids. Small inputs get R's PAM and a few random starts. On large ones the
- * starts run on samples, the best of them settle among the central points of all their clusters,
- * and the winner faces every swap. */
+/* The search for medoids. Small inputs get PAM (pam.h) and a few random starts, each improved by
+ * swaps (swap.h). On large ones each start runs on a sample. The most central points of all their
+ * clusters form a pool, the best starts (the "finalists") are improved by swaps within that pool,
+ * and the best of those by swaps with every point.
+ *
+ * With the option "sample", a whole search runs on each sample, and the medoids with the least cost
+ * on all the points are kept, as in CLARA (Kaufman and Rousseeuw, 1990). */
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
 #include "core/base/union_find.h"
@@ -12,21 +16,21 @@
 
 enum {
   SMALLEST_START_SAMPLE = MOST_PAM_POINTS / 2,
-  USUAL_STARTS = 12,
-  AGREEING_STARTS = 3,
-  SMALL_INPUT_STARTS = 9,
-  CACHED_PER_FEATURE = 90,
-  MOST_CACHED = 8000,
-  GATHERED_FEATURES = 48,
-  START_PAIRS = 16000000,
+  USUAL_STARTS = 12,       /* when starts run on samples */
+  AGREEING_STARTS = 3,     /* if the first so many tie, no more are run */
+  SMALL_INPUT_STARTS = 9,  /* when starts run on all the points */
+  CACHED_PER_FEATURE = 90, /* distances are cached up to (this + 4k) points per feature */
+  MOST_CACHED = 8000,      /* and up to this many in all */
+  GATHERED_FEATURES = 48,  /* with more, even scattered pairs are read from the cache */
+  START_PAIRS = 16000000,  /* the budget for starts × (points in a start)² */
   START_SAMPLE_PER_MEDOID = 30,
   FEWEST_MEDOID_STARTS = 2,
   FEWEST_FINALISTS = 6,
-  NOMINEES = 3,
-  JUDGES = 96,
-  POINTS_PER_TRIAL = 6,
-  DEFAULT_SAMPLES = 5,
-  SMALL_SEARCH_CELLS = 400000
+  POOLED_PER_CLUSTER = 3,     /* central points that each cluster adds to the pool */
+  MOST_REFERENCE_POINTS = 96, /* members against which centrality is estimated */
+  POINTS_PER_TRIAL = 6,       /* the budget for finalists × pool size is points / this */
+  DEFAULT_SAMPLES = 5,        /* with the option "sample" */
+  SMALL_SEARCH_CELLS = 400000 /* up to this points × features, each thread takes a start */
 };
 
 typedef struct MedoidSearch {
@@ -48,8 +52,9 @@ typedef struct MedoidSearch {
 static void find_medoids(Run *run, const Measure *measure, const MedoidSettings *settings,
                          uint32_t *medoids);
 
-/* Reading a distance from memory costs as much as working out one of a few features. More medoids
- * take more passes. */
+/* Caches the distance matrix if that should pay, and otherwise lays out the points. Reading a
+ * distance from memory costs as much as computing one of a few features, and more medoids take more
+ * passes. */
 static bool prepare_for_swaps(Run *run, Measure *measure, size_t k) {
   size_t count = measure->points.count;
   size_t features = measure->points.features;
@@ -77,15 +82,16 @@ static double label_by_medoids(Run *run, const Measure *measure, size_t k, const
   return label_by_representatives(run, measure, &representatives, labels, distances);
 }
 
-/* For scattered pairs. Those take longer to fetch from a large matrix than to work out, unless the
- * rows are long. */
+/* The measure to use for scattered pairs. Those take longer to fetch from a large matrix than to
+ * compute, unless there are many features. */
 static const Measure *for_scattered(const MedoidSearch *search) {
   return search->measure->points.features > GATHERED_FEATURES ? &search->for_swaps
                                                               : search->measure;
 }
 
-/* Adds each cluster's most central members to the pool, as some of its members judge them. */
-static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
+/* Adds each cluster's most central members to the pool, by their total distance to an evenly spaced
+ * subset of the cluster. */
+static void add_central_to_pool(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   size_t points = search->measure->points.count;
   size_t mark = run_mark(run);
   const uint32_t *labels = nearest_targets(run, &search->for_swaps, search->k, medoids);
@@ -95,15 +101,15 @@ static void nominate(Run *run, MedoidSearch *search, const uint32_t *medoids) {
   for (size_t j = 0; j < search->k && run_ok(run); j++) {
     PointList cluster = members_of(&members, j);
     if (!total_distances(run, for_scattered(search), cluster, cluster,
-                         divide_up(cluster.count, JUDGES), totals))
+                         divide_up(cluster.count, MOST_REFERENCE_POINTS), totals))
       return;
-    for (size_t rank = 0; rank < smaller_size(NOMINEES, cluster.count); rank++) {
+    for (size_t rank = 0; rank < smaller_size(POOLED_PER_CLUSTER, cluster.count); rank++) {
       size_t best = 0;
       for (size_t i = 1; i < cluster.count; i++) best = totals[i] < totals[best] ? i : best;
       totals[best] = INFINITY;
-      uint32_t nominee = cluster.points[best];
-      if (!search->pooled[nominee]) search->pool.points[search->pool.count++] = nominee;
-      search->pooled[nominee] = true;
+      uint32_t central = cluster.points[best];
+      if (!search->pooled[central]) search->pool.points[search->pool.count++] = central;
+      search->pooled[central] = true;
     }
   }
   run_release(run, mark);
@@ -142,7 +148,7 @@ static void run_start(void *context, Run *run, size_t index) {
   run_release(run, mark);
 }
 
-static void settle_finalist(void *context, Run *run, size_t rank) {
+static void swap_within_pool(void *context, Run *run, size_t rank) {
   const MedoidSearch *search = context;
   size_t index = search->order[rank];
   search->costs[index] = swap_medoids(run, &search->for_swaps, search->k, &search->pool,
@@ -158,7 +164,8 @@ static bool run_and_rank(Run *run, MedoidSearch *search, RunTask *task, size_t c
          sort_by_value(run, search->order, starts, search->costs);
 }
 
-/* Equal costs are taken for the same medoids. Returns how many of the best `count` are left. */
+/* Drops the repeats among the best `count` starts, taking equal costs to mean equal medoids.
+ * Returns how many are left. */
 static size_t drop_repeats(MedoidSearch *search, size_t count) {
   uint32_t *order = search->order;
   size_t kept = 1;
@@ -167,32 +174,32 @@ static size_t drop_repeats(MedoidSearch *search, size_t count) {
   return kept;
 }
 
-static bool nominate_best(Run *run, MedoidSearch *search, size_t count) {
+static bool pool_from_best(Run *run, MedoidSearch *search, size_t count) {
   search->pool.tried = search->pool.count;
   for (size_t rank = 0; rank < count && run_ok(run); rank++)
-    nominate(run, search, search->medoids + search->order[rank] * search->k);
+    add_central_to_pool(run, search, search->medoids + search->order[rank] * search->k);
   return run_ok(run);
 }
 
-/* The first round costs about as much as one turn through all the points. Its best clusters then
- * nominate again. */
-static bool settle_starts(Run *run, MedoidSearch *search, size_t starts) {
+/* Two rounds of swaps within the pool. The first costs about as much as one pass of swaps over all
+ * the points. The clusters that it finds then add to the pool for the second. */
+static bool refine_starts(Run *run, MedoidSearch *search, size_t starts) {
   size_t points = search->measure->points.count;
   search->pool.points = RUN_NEW(run, uint32_t, points);
   search->pooled = RUN_ZEROED(run, bool, points);
-  if (!nominate_best(run, search, starts)) return false;
+  if (!pool_from_best(run, search, starts)) return false;
   size_t affordable = points / (POINTS_PER_TRIAL * search->pool.count);
   size_t finalists = smaller_size(starts, larger_size(FEWEST_FINALISTS, affordable));
-  if (!run_and_rank(run, search, settle_finalist, finalists, starts)) return false;
+  if (!run_and_rank(run, search, swap_within_pool, finalists, starts)) return false;
   finalists = drop_repeats(search, finalists);
-  if (!nominate_best(run, search, finalists)) return false;
+  if (!pool_from_best(run, search, finalists)) return false;
   return search->pool.tried == search->pool.count ||
-         run_and_rank(run, search, settle_finalist,
+         run_and_rank(run, search, swap_within_pool,
                       smaller_size(finalists, larger_size(FEWEST_FINALISTS, finalists / 2)),
                       starts);
 }
 
-/* Half by weight and half evenly, so that heavy rows cannot crowd out the rest. */
+/* Samples half by weight and half uniformly, so that heavy rows cannot crowd out the rest. */
 static bool plan_samples(Run *run, const Points *points, size_t size,
                          InclusionProbabilities *probabilities) {
   double total = points_total_weight(points);
@@ -221,7 +228,7 @@ static size_t count_starts(const MedoidSearch *search, const MedoidSettings *set
   return larger_size(FEWEST_MEDOID_STARTS, smaller_size(START_PAIRS / size / size, wanted));
 }
 
-/* If the first few end alike, the rest are left out. */
+/* With `may_stop`, skips the other starts if the first few reach the same cost. */
 static bool run_starts(Run *run, MedoidSearch *search, size_t starts, bool may_stop) {
   size_t first = may_stop ? smaller_size(starts, AGREEING_STARTS) : starts;
   if (!run_and_rank(run, search, run_start, first, first)) return false;
@@ -257,7 +264,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;
   bool unfinished = search.sample && !nests;
-  if (unfinished && !settle_starts(run, &search, starts)) return;
+  if (unfinished && !refine_starts(run, &search, starts)) return;
   memcpy(medoids, search.medoids + search.order[0] * k, k * sizeof *medoids);
   if (unfinished) swap_medoids(run, &search.for_swaps, k, NULL, medoids);
 }

@@ -1,4 +1,6 @@
-/* k-medoids and dynamic clouds. */
+/* k-medoids and dynamic clouds. Both represent each of k clusters by some of its own points, and
+ * seek the least weighted total distance to them, under any metric. The arrays of a MedoidFit are
+ * in the run's memory, and the dataset is left unchanged. */
 #ifndef CLUSTERING_MEDOIDS_H
 #define CLUSTERING_MEDOIDS_H
 

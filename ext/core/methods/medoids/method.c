@@ -1,3 +1,4 @@
+/* Turns a MedoidFit into a Partition, and describes and predicts from the two methods' models. */
 #include "core/methods/medoids/method.h"
 
 #include "core/methods/kmeans/optimum.h"
@@ -61,8 +62,8 @@ static bool partition_of(Run *run, const Dataset *dataset, const Request *reques
   return true;
 }
 
-/* On a line, where distance is the plain difference. Small inputs keep PAM, which breaks ties as R
- * does. */
+/* Whether exact k-medians solves the problem: with one feature, where distance is the absolute
+ * difference. Small inputs keep PAM, which breaks ties as R does. */
 static bool medians_are_medoids(const Dataset *dataset, const MedoidSettings *settings) {
   const Metric *metric = dataset->space.rules.metric;
   return dataset->points.features == 1 && !settings->restarts && !settings->sample &&
@@ -166,7 +167,8 @@ static bool prepare_clouds(Run *run, Model *model) {
   return model_embed_rows(run, model, own->rows.values, count);
 }
 
-/* With gaps, Gower's distance can be 0 to several medoids. Each still has its own cluster. */
+/* With missing values, Gower's distance can be 0 to several medoids. A row equal to a medoid then
+ * goes to that medoid's cluster. */
 static Closest prefer_own_cluster(const Model *model, const double *row, Closest nearest) {
   size_t features = model->panels.features;
   if (nearest.distance != 0 || model->panels.count != model->k ||

@@ -1,11 +1,14 @@
+/* One row of distances gives the cost of swapping a point with each of the k medoids, as in
+ * FastPAM1 (Schubert and Rousseeuw, 2019). */
 #include "core/methods/medoids/pam.h"
 
 #include "core/methods/medoids/kernels.h"
 
 #include <string.h>
 
-/* A choice must gain more than rounding could. */
+/* A choice must lower the cost by this share, which is more than rounding could. */
 #define LEAST_GAIN 1e-12
+/* The share of the cost that is added to a stored gain, so that it is an upper bound. */
 #define COST_ROUNDING 1e-13
 
 typedef struct Pam {
@@ -17,7 +20,7 @@ typedef struct Pam {
   double *rows; /* of the medoids' distances */
   Ranking now;
   double cost;
-  double *gains;  /* per point: the most that adding it can gain, which only falls */
+  double *gains;  /* per point: an upper bound on the gain from adding it */
   double *losses; /* per medoid */
   /* The best choice so far. */
   size_t best_index, best_point;
@@ -35,7 +38,7 @@ static double cost_with(const Pam *pam, const double *row) {
       ->total_of_least(pam->now.nearest, row, pam->measure->points.weights, pam->count);
 }
 
-static void follow_medoids(Pam *pam) {
+static void update_ranking(Pam *pam) {
   medoid_kernels(pam->measure->kernels)->rank_rows(pam->rows, pam->k, pam->width, &pam->now);
   pam->cost = cost_with(pam, pam->now.nearest);
 }
@@ -63,8 +66,9 @@ static void consider(Pam *pam, size_t index, size_t point, const double *row, do
   memcpy(pam->best_row, row, pam->width * sizeof *row);
 }
 
-/* A point whose earlier gain could not win is passed over. */
-static void judge_addition(Pam *pam, size_t point) {
+/* A point's gain only falls as medoids are added, so it is skipped if its last gain could not
+ * win. */
+static void try_addition(Pam *pam, size_t point) {
   if (pam->k > 0 && !is_better(pam, pam->cost - pam->gains[point])) return;
   if (is_medoid(pam, point)) return;
   const double *row = row_of(pam, point);
@@ -73,7 +77,7 @@ static void judge_addition(Pam *pam, size_t point) {
   consider(pam, pam->k, point, row, cost);
 }
 
-static void judge_swaps(Pam *pam, size_t point) {
+static void try_swaps(Pam *pam, size_t point) {
   if (is_medoid(pam, point)) return;
   const double *row = row_of(pam, point);
   memset(pam->losses, 0, pam->k * sizeof(double));
@@ -94,21 +98,21 @@ static void build_medoids(Pam *pam, size_t k) {
   for (size_t i = 0; i < pam->count; i++) pam->gains[i] = INFINITY;
   while (pam->k < k && run_ok(pam->run)) {
     pam->best_cost = INFINITY;
-    for (size_t i = 0; i < pam->count && run_ok(pam->run); i++) judge_addition(pam, i);
+    for (size_t i = 0; i < pam->count && run_ok(pam->run); i++) try_addition(pam, i);
     if (!run_ok(pam->run)) return;
     set_medoid(pam, pam->k++, pam->best_point, pam->best_row);
-    follow_medoids(pam);
+    update_ranking(pam);
   }
 }
 
 /* False if no swap gains. */
 static bool take_best_swap(Pam *pam) {
   pam->best_cost = pam->cost;
-  for (size_t i = 0; i < pam->count && pam->cost > 0 && run_ok(pam->run); i++) judge_swaps(pam, i);
+  for (size_t i = 0; i < pam->count && pam->cost > 0 && run_ok(pam->run); i++) try_swaps(pam, i);
   if (pam->best_cost == pam->cost) return false;
   double before = pam->cost;
   set_medoid(pam, pam->best_index, pam->best_point, pam->best_row);
-  follow_medoids(pam);
+  update_ranking(pam);
   return pam->cost < before;
 }
 
@@ -128,7 +132,7 @@ double pam_medoids(Run *run, const Measure *measure, size_t k, uint32_t *medoids
              .best_row = RUN_NEW(run, double, width),
              .buffer = RUN_NEW(run, double, measure_row_room(measure))};
   if (!run_ok(run)) return 0;
-  follow_medoids(&pam);
+  update_ranking(&pam);
   build_medoids(&pam, k);
   while (run_poll(run, k * width) && take_best_swap(&pam)) continue;
   run_release(run, mark);

@@ -1,6 +1,6 @@
 /* PAM (Kaufman and Rousseeuw, 1990), as R's cluster::pam runs it: BUILD adds the best medoid k
- * times, and SWAP makes the best swap until none gains. Each of those steps takes time in the
- * square of the points. */
+ * times, and SWAP makes the best swap until none lowers the cost. Each addition or swap takes O(n²)
+ * distances. */
 #ifndef CLUSTERING_PAM_H
 #define CLUSTERING_PAM_H
 

@@ -1,3 +1,4 @@
+/* Labelling measures each point against every representative, in parallel over the points. */
 #include "core/methods/medoids/representatives.h"
 
 #include "core/base/parallel.h"
@@ -110,7 +111,8 @@ double label_by_representatives(Run *run, const Measure *measure,
                     label_chunk, &work))
     return 0;
   run_release(run, mark);
-  /* Given distances, and Gower's with gaps, can be 0 between different points. */
+  /* A medoid stays in its own cluster, even at distance 0 from another. That can happen with
+   * precomputed distances, and with Gower's when values are missing. */
   for (uint32_t j = 0; j < representatives->k && representatives->count == representatives->k; j++)
     labels[representatives->points[j]] = j;
   double cost = 0;

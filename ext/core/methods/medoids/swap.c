@@ -4,18 +4,19 @@
 
 #include <string.h>
 
-/* Candidates are judged side by side, more of them as swaps get rare, and the best is taken. */
+/* Candidates are evaluated in parallel batches, and the best swap of each batch is made. Batches
+ * grow as swaps become rare. */
 enum { FEWEST_AT_ONCE = 16, MOST_AT_ONCE = 512, CANDIDATES_PER_CHUNK = 4 };
-/* A swap must gain more than rounding could. */
+/* A swap must lower the cost by this share, which is more than rounding could. */
 #define LEAST_GAIN 1e-13
 
 /* A point's two nearest medoids. */
-typedef struct Standing {
+typedef struct NearestMedoids {
   double nearest, second;
   double weight;
   uint32_t label;
   bool is_medoid;
-} Standing;
+} NearestMedoids;
 
 typedef struct SwapCost {
   double change;
@@ -28,9 +29,10 @@ typedef struct Swapper {
   size_t k;
   uint32_t *medoids;
   Targets targets;
-  Standing *standings;
-  double *limits; /* the raw distance to the second nearest: a point farther than that is unmoved */
-  double *losses; /* per medoid: what its points would lose without it */
+  NearestMedoids *nearest_medoids;
+  /* Per point: the raw distance to its second nearest; a farther candidate does not affect it. */
+  double *limits;
+  double *losses; /* per medoid: the rise in cost if it were removed */
   double cost;
   SwapCost swaps[MOST_AT_ONCE];
   uint32_t moved[2]; /* the medoid that left, and the one that came */
@@ -42,21 +44,21 @@ static double *row_buffer(const Swapper *swapper, size_t worker, size_t index) {
          index * swapper->measure->points.features;
 }
 
-static void renew_standing(const Swapper *swapper, size_t point, size_t worker) {
+static void measure_nearest_medoids(const Swapper *swapper, size_t point, size_t worker) {
   const Measure *measure = swapper->measure;
   double *distances = row_buffer(swapper, worker, CANDIDATES_PER_CHUNK);
   measure_to(measure, measure_origin(measure, point, row_buffer(swapper, worker, 2)),
              &swapper->targets, distances);
   Nearest nearest = two_least(distances, swapper->k, 1);
-  Standing *standing = &swapper->standings[point];
-  standing->nearest = metric_distance(measure->metric, nearest.distance);
-  standing->second = metric_distance(measure->metric, nearest.second);
-  standing->label = (uint32_t)nearest.index;
+  NearestMedoids *own = &swapper->nearest_medoids[point];
+  own->nearest = metric_distance(measure->metric, nearest.distance);
+  own->second = metric_distance(measure->metric, nearest.second);
+  own->label = (uint32_t)nearest.index;
   swapper->limits[point] = nearest.second;
 }
 
-/* Renews the points that either moved medoid is within the limit of. */
-static void renew_standings(void *context, Chunk chunk) {
+/* Measures again each point that has the old or the new medoid within its limit. */
+static void update_affected_points(void *context, Chunk chunk) {
   const Swapper *swapper = context;
   const Measure *measure = swapper->measure;
   Origin left = measure_origin(measure, swapper->moved[0], row_buffer(swapper, chunk.worker, 0));
@@ -67,34 +69,36 @@ static void renew_standings(void *context, Chunk chunk) {
     uint64_t bits = measure_within(measure, left, first, swapper->limits, distances) |
                     measure_within(measure, came, first, swapper->limits, distances);
     for (; bits; bits &= bits - 1)
-      renew_standing(swapper, first + (size_t)__builtin_ctzll(bits), chunk.worker);
+      measure_nearest_medoids(swapper, first + (size_t)__builtin_ctzll(bits), chunk.worker);
   }
 }
 
-static bool take_stock(Swapper *swapper) {
+static bool update_swap_costs(Swapper *swapper) {
   const Points *points = &swapper->measure->points;
   if (!parallel_for(swapper->run, divide_up(points->count, BLOCK_ROWS),
-                    BLOCK_ROWS * (30 + points->features), renew_standings, swapper))
+                    BLOCK_ROWS * (30 + points->features), update_affected_points, swapper))
     return false;
   memset(swapper->losses, 0, swapper->k * sizeof(double));
   swapper->cost = 0;
-  for (const Standing *standing = swapper->standings; standing < swapper->standings + points->count;
-       standing++) {
-    swapper->cost += standing->weight * standing->nearest;
-    swapper->losses[standing->label] += standing->weight * (standing->second - standing->nearest);
+  for (const NearestMedoids *own = swapper->nearest_medoids;
+       own < swapper->nearest_medoids + points->count; own++) {
+    swapper->cost += own->weight * own->nearest;
+    swapper->losses[own->label] += own->weight * (own->second - own->nearest);
   }
   return true;
 }
 
-/* For one candidate and one medoid, over the medoid's points that have the candidate within their
- * limit: what they would lose with no medoid in its place, and with the candidate there. */
+/* For one candidate and one medoid, sums over the medoid's points that have the candidate within
+ * their limit. `averted` is Σ w·(second − nearest), their part of the medoid's loss. `incurred` is
+ * Σ w·max(d − nearest, 0), where d is the distance to the candidate. */
 typedef struct Replacement {
   double averted, incurred;
 } Replacement;
 
-/* Returns what the points gain for which the candidate is the nearest, whichever medoid goes. */
-static inline double judge_block(const Swapper *swapper, Origin candidate, size_t first,
-                                 Replacement *replacements) {
+/* Adds one block of points to `replacements`. Returns Σ w·min(d − nearest, 0), the change in cost
+ * that is the same whichever medoid is removed. */
+static inline double evaluate_block(const Swapper *swapper, Origin candidate, size_t first,
+                                    Replacement *replacements) {
   double distances[BLOCK_ROWS];
   double shared = 0;
   const Metric *metric = swapper->measure->metric;
@@ -102,19 +106,19 @@ static inline double judge_block(const Swapper *swapper, Origin candidate, size_
            measure_within(swapper->measure, candidate, first, swapper->limits, distances);
        bits; bits &= bits - 1) {
     size_t i = (size_t)__builtin_ctzll(bits);
-    const Standing *standing = &swapper->standings[first + i];
+    const NearestMedoids *own = &swapper->nearest_medoids[first + i];
     double distance = metric_distance(metric, distances[i]);
-    double beyond = larger(distance, standing->nearest);
-    shared += standing->weight * (distance - beyond);
-    replacements[standing->label].averted +=
-        standing->weight * (standing->second - standing->nearest);
-    replacements[standing->label].incurred += standing->weight * (beyond - standing->nearest);
+    double beyond = larger(distance, own->nearest);
+    shared += own->weight * (distance - beyond);
+    replacements[own->label].averted += own->weight * (own->second - own->nearest);
+    replacements[own->label].incurred += own->weight * (beyond - own->nearest);
   }
   return shared;
 }
 
-/* A remote cluster's loss dwarfs any gain. But if the candidate averts all of it, the same terms
- * have been added in the same order, and cancel exactly. */
+/* The best medoid to remove. A remote cluster's loss can be far larger than any gain. But if the
+ * candidate averts all of it, both sums have the same terms in the same order, and cancel
+ * exactly. */
 static SwapCost best_replacement(const Swapper *swapper, const Replacement *replacements) {
   SwapCost best = {.change = INFINITY};
   for (uint32_t j = 0; j < swapper->k; j++) {
@@ -124,7 +128,7 @@ static SwapCost best_replacement(const Swapper *swapper, const Replacement *repl
   return best;
 }
 
-static void judge_candidates(void *context, Chunk chunk) {
+static void evaluate_candidates(void *context, Chunk chunk) {
   Swapper *swapper = context;
   const Measure *measure = swapper->measure;
   size_t k = swapper->k;
@@ -141,7 +145,7 @@ static void judge_candidates(void *context, Chunk chunk) {
        first < measure->points.count && chunk_poll(chunk, BLOCK_ROWS * measure->points.features);
        first += BLOCK_ROWS)
     for (size_t c = 0; c < count; c++)
-      shared[c] += judge_block(swapper, origins[c], first, replacements + c * k);
+      shared[c] += evaluate_block(swapper, origins[c], first, replacements + c * k);
   for (size_t c = 0; c < count; c++) {
     SwapCost best = best_replacement(swapper, replacements + c * k);
     swaps[c] = (SwapCost){shared[c] + best.change, swaps[c].point, best.replaces};
@@ -151,18 +155,18 @@ static void judge_candidates(void *context, Chunk chunk) {
 static void replace_medoid(Swapper *swapper, uint32_t index, uint32_t point) {
   swapper->moved[0] = swapper->medoids[index];
   swapper->moved[1] = swapper->medoids[index] = point;
-  swapper->standings[swapper->moved[0]].is_medoid = false;
-  swapper->standings[point].is_medoid = true;
+  swapper->nearest_medoids[swapper->moved[0]].is_medoid = false;
+  swapper->nearest_medoids[point].is_medoid = true;
   targets_renew(swapper->measure, &swapper->targets, index);
-  take_stock(swapper);
+  update_swap_costs(swapper);
 }
 
-/* Returns whether it swapped. Large losses can swamp a change, so the cost itself has the last
- * word. */
+/* Returns whether it swapped. Rounding in large losses can hide the true change, so a swap is
+ * undone unless the recomputed cost is lower. */
 static bool make_best_swap(Swapper *swapper, size_t count) {
   const Points *points = &swapper->measure->points;
   if (!parallel_chunks(swapper->run, count, CANDIDATES_PER_CHUNK,
-                       points->count * (2 + points->features / 4), judge_candidates, swapper))
+                       points->count * (2 + points->features / 4), evaluate_candidates, swapper))
     return false;
   SwapCost best = {0};
   for (size_t c = 0; c < count; c++)
@@ -175,9 +179,9 @@ static bool make_best_swap(Swapper *swapper, size_t count) {
   return false;
 }
 
-/* A step that visits every place, and far-flung ones in turn, since neighbours in the points' order
- * would make much the same offers. */
-static size_t scattering_step(size_t count) {
+/* A step near count / φ (the golden ratio) and coprime to count. It visits every place, and distant
+ * ones in turn, since neighbours in the points' order would give much the same swaps. */
+static size_t coprime_step(size_t count) {
   for (size_t step = (size_t)(0.618 * (double)count) + 1;; step++) {
     size_t a = count;
     for (size_t b = step, rest = 0; b > 0; a = b, b = rest) rest = a % b;
@@ -185,9 +189,10 @@ static size_t scattering_step(size_t count) {
   }
 }
 
-/* Goes round the candidates until a whole turn brings no swap. Returns whether there was any. */
+/* Cycles through the candidates until a whole pass brings no swap. Returns whether there was
+ * any. */
 static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t count) {
-  size_t step = scattering_step(count);
+  size_t step = coprime_step(count);
   size_t place = 0;
   double cost = swapper->cost;
   for (size_t unswapped = 0; unswapped < count && run_ok(swapper->run);) {
@@ -196,7 +201,7 @@ static bool swap_among(Swapper *swapper, const uint32_t *candidates, size_t coun
     for (; batch < most && unswapped < count; unswapped++) {
       place = (place + step) % count;
       uint32_t point = candidates ? candidates[place] : (uint32_t)place;
-      if (!swapper->standings[point].is_medoid) swapper->swaps[batch++].point = point;
+      if (!swapper->nearest_medoids[point].is_medoid) swapper->swaps[batch++].point = point;
     }
     progress_note(&swapper->run->progress, "trying swaps", unswapped, count);
     if (make_best_swap(swapper, batch)) unswapped = 0;
@@ -218,7 +223,7 @@ double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool
                      measure,
                      k,
                      medoids,
-                     .standings = RUN_NEW(run, Standing, points->count),
+                     .nearest_medoids = RUN_NEW(run, NearestMedoids, points->count),
                      .limits = RUN_NEW(run, double, points->count + PANEL),
                      .losses = RUN_NEW(run, double, k),
                      .scratch =
@@ -229,9 +234,9 @@ double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool
   targets_set(measure, &swapper.targets, medoids, k);
   for (size_t i = 0; i < points->count + PANEL; i++) swapper.limits[i] = INFINITY;
   for (size_t i = 0; i < points->count; i++)
-    swapper.standings[i] = (Standing){.weight = points_weight(points, i)};
-  for (size_t j = 0; j < k; j++) swapper.standings[medoids[j]].is_medoid = true;
-  if (!take_stock(&swapper)) return 0;
+    swapper.nearest_medoids[i] = (NearestMedoids){.weight = points_weight(points, i)};
+  for (size_t j = 0; j < k; j++) swapper.nearest_medoids[medoids[j]].is_medoid = true;
+  if (!update_swap_costs(&swapper)) return 0;
   if (pool)
     swap_in_pool(&swapper, pool);
   else

@@ -1,5 +1,6 @@
-/* FasterPAM (Schubert and Rousseeuw, 2021) without the matrix: one row of distances tells what a
- * point would gain in place of each of the k medoids. */
+/* Improves k medoids by swaps, as FasterPAM does (Schubert and Rousseeuw, 2021), but needs no
+ * matrix. One row of distances gives the change in cost from swapping a point with each of the k
+ * medoids, so a pass over all the points takes O(n²) distances. */
 #ifndef CLUSTERING_SWAP_H
 #define CLUSTERING_SWAP_H
 
@@ -9,11 +10,12 @@
 typedef struct Pool {
   uint32_t *points;
   size_t count;
-  size_t tried; /* no swap with one of the first so many gains at the start */
+  size_t tried; /* the first so many are known to give no gain with the starting medoids */
 } Pool;
 
-/* Swaps until no point of the pool, or without one no point at all, lowers the total distance,
- * which it returns. The measure must be laid out, and k at least 2. */
+/* Updates `medoids` in place until no swap with a point of the pool lowers the total distance,
+ * which it returns. A NULL pool means all points. The measure must be laid out, and k at least
+ * 2. */
 double swap_medoids(Run *run, const Measure *measure, size_t k, const Pool *pool,
                     uint32_t *medoids);
 
