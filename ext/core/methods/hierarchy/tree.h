@@ -20,8 +20,7 @@ enum { LINKAGE_COUNT = LINKAGE_DIVISIVE + 1 };
 #define LINKAGE_NAMES                                                                              \
   "single", "complete", "average", "weighted", "centroid", "median", "ward", "divisive"
 
-/* What a linkage needs of a metric. Where a cluster is its centre, only Euclidean distance will do.
- */
+/* What a linkage needs of a metric: the three that are defined by centres need Euclidean. */
 #define LINKAGE_TRAITS(linkage)                                                                    \
   ((linkage) == LINKAGE_WARD || (linkage) == LINKAGE_CENTROID || (linkage) == LINKAGE_MEDIAN       \
        ? METRIC_IS_EUCLIDEAN                                                                       \

@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Below this share of the scatter, a cost from the sums has lost too many digits to cancellation.
- */
+/* Below this share of the scatter, too many digits of `cost_from_sums` have cancelled. */
 #define LEAST_COST_FROM_SUMS 1e-6
 
 static Assigner *choose_assigner(Run *run, const Lloyd *lloyd) {
