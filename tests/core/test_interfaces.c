@@ -167,6 +167,12 @@ static void partitions_may_have_noise_no_centers_and_no_clusters(void **state) {
   assert_true(model_of_fit(&run, &dataset, &request, &partition, &model));
   assert_true(model.sizes[0] == 2 && model.sizes[1] == 1 && model.within == 2);
 
+  request.k = 3;
+  assert_false(fit_partition(&run, &dataset, &request, NULL, &partition));
+  assert_non_null(strstr(run.message, "found only 2 of the 3"));
+  assert_true(run_retract_error(&run));
+  request.k = 0;
+
   method.has_no_centers = true;
   assert_false(method_has_model(&method, &euclidean_metric));
   assert_true(fit_partition(&run, &dataset, &request, NULL, &partition));
@@ -177,6 +183,11 @@ static void partitions_may_have_noise_no_centers_and_no_clusters(void **state) {
   assert_true(fit_partition(&run, &dataset, &request, NULL, &partition));
   assert_true(partition.k == 0 && partition.labels[0] == NO_POINT &&
               partition.labels[1] == NO_POINT);
+  method.has_no_centers = false;
+  assert_true(fit_partition(&run, &dataset, &request, NULL, &partition));
+  assert_true(model_of_fit(&run, &dataset, &request, &partition, &model) &&
+              model_prepare(&run, &model));
+  assert_true(model_predict(&model, run.resources.kernels, (double[]){20}, NULL).label == NO_POINT);
 }
 
 static RowStatus embed_angle(double *row, size_t features) {

@@ -231,7 +231,7 @@ static void mistakes(void **state) {
       {"gmm_select(" IRIS ", '{\"k_min\":4,\"k_max\":3}')", "raise the second"},
       {"gmm_lrt(" IRIS ", '{\"covariance\":\"auto\"}')", "name just one"},
       {"(SELECT kmeans_fit('{\"k\":\"auto\"}', 1))", "k must be a whole number"},
-      {"(SELECT cluster_proba(kmeans_fit(1, 1), 1))", "only a mixture has odds"}};
+      {"(SELECT cluster_proba(kmeans_fit(1, 1), 1))", "only a mixture has probabilities"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     assert_error(format("SELECT * FROM %s", cases[i][0]), cases[i][1]);
   const char *damage[][2] = {

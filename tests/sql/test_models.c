@@ -156,7 +156,7 @@ static void damaged_models(void **state) {
       {"json_set(model, '$.format', 3, '$.k', 'new')", "format 3*upgrade"},
       {"json_set(model, '$.k', 4)", "\"centers\" must have 4 by 2 numbers, not 3 by 2"},
       {"json_set(model, '$.centers[1][0]', 'x')", "damaged: \"centers\" must be"},
-      {"json_set(model, '$.centers[1][0]', 1e300)", "beyond 1e100"},
+      {"json_set(model, '$.centers[1][0]', 1e300)", "too large"},
       {"json_set(model, '$.method', 'magic')", "damaged: \"method\" must be"},
       {"json_set(model, '$.metric', 'gower')", "cannot use its metric"},
       {"json_set(model, '$.metric', 'cosine')", "no use for \"offsets\""},

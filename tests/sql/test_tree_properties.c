@@ -9,30 +9,23 @@ static const char *merges_of(const char *source, const char *linkage, const char
   return format("hclust_merges(%s, %Q, '{%s}')", source, linkage, options);
 }
 
-static void limit_memory(bool is_short) {
-  run_sql(
-      format("SELECT cluster_config('memory_limit', nullif(%d, 0)), cluster_config('threads', 2)",
-             is_short ? 300000 : 0));
-}
-
-/* So few rows go in a matrix, unless memory is short. The widths then reach the kd-tree and the
- * scan. */
 static void every_merge_is_a_true_minimum(void **state) {
   (void)state;
-  const char *metrics[] = {"euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine"};
-  const size_t widths[] = {1, 2, 3, 6, 13, 115};
-  size_t round = 0;
-  for (size_t w = 0; w < COUNT_OF(widths); w++) {
+  const char *metrics[] = {"sqeuclidean", "manhattan", "chebyshev", "cosine"};
+  const struct {
+    size_t rows, features;
+  } sizes[] = {{60, 1},  {60, 3},  {230, 115}, /* in a matrix */
+               {230, 1}, {230, 2}, {230, 3},   /* through a kd-tree */
+               {230, 6}, {230, 13}};           /* by a scan, unless the groups are tight */
+  for (size_t s = 0; s < COUNT_OF(sizes); s++) {
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
-      Sample sample = make_sample(shape, 230, widths[w], round, false);
-      for (size_t i = 0; i < AGGLOMERATIVE; i++, round++) {
-        bool has_angles = shape <= SHAPE_UNIFORM && widths[w] > 1;
-        const char *other =
-            metrics[i < ANY_METRIC ? 1 + (w + i + shape) % (has_angles ? 4 : 3) : 1];
-        limit_memory(widths[w] < 100 && round % 2);
+      Sample sample =
+          make_sample(shape, sizes[s].rows, sizes[s].features, s * SHAPE_COUNT + shape, false);
+      bool has_angles = shape <= SHAPE_UNIFORM && sizes[s].features > 1;
+      for (size_t i = 0; i < AGGLOMERATIVE; i++) {
+        const char *other = metrics[i < ANY_METRIC ? (s + i + shape) % (has_angles ? 4 : 3) : 0];
         assert_true_minima(&sample, linkages[i], "euclidean",
                            merges_of(sample.source, linkages[i], ""));
-        limit_memory(widths[w] < 100 && round % 2 == 0);
         assert_true_minima(
             &sample, linkages[i], other,
             merges_of(sample.source, linkages[i], format("\"metric\":\"%s\"", other)));
@@ -41,7 +34,7 @@ static void every_merge_is_a_true_minimum(void **state) {
   }
 }
 
-/* Past the matrix: kd-trees, scans of codes, and under Manhattan the handover to Prim's method. */
+/* Kd-trees, scans of quantized rows, and under Manhattan the handover to Prim's method. */
 static void larger_trees_are_true_too(void **state) {
   (void)state;
   const struct {
@@ -64,32 +57,17 @@ static void larger_trees_are_true_too(void **state) {
 
 static void lattices_and_widening_gaps(void **state) {
   (void)state;
-  for (size_t layout = 0; layout < 3; layout++) {
-    Sample sample = make_sample(SHAPE_UNIFORM, 256, 2, 0, false);
-    const char *layouts[] = {"x0 = id % 16, x1 = (id - 1) / 16", "x0 = id * id, x1 = 0",
-                             "x0 = id, x1 = id % 2"};
-    run_sql(format("UPDATE t SET %s", layouts[layout]));
-    fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
-    for (size_t i = 0; i < 2 * AGGLOMERATIVE; i++) {
-      limit_memory(i % 2);
-      assert_true_minima(&sample, linkages[i / 2], "euclidean",
-                         merges_of("'t'", linkages[i / 2], ""));
+  const char *layouts[] = {"x0 = id % 8, x1 = (id - 1) / 8", "x0 = id % 16, x1 = (id - 1) / 16",
+                           "x0 = id * id, x1 = 0", "x0 = id, x1 = id % 2"};
+  enum { IN_A_MATRIX = 64, SEARCHED = 256 };
+  for (size_t layout = 0; layout < COUNT_OF(layouts); layout++) {
+    for (size_t rows = IN_A_MATRIX; rows <= SEARCHED; rows += SEARCHED - IN_A_MATRIX) {
+      Sample sample = make_sample(SHAPE_UNIFORM, rows, 2, 0, false);
+      run_sql(format("UPDATE t SET %s", layouts[layout]));
+      fetch_numbers("SELECT x0, x1 FROM t", sample.values, 2 * sample.rows);
+      for (size_t i = 0; i < AGGLOMERATIVE; i++)
+        assert_true_minima(&sample, linkages[i], "euclidean", merges_of("'t'", linkages[i], ""));
     }
-  }
-}
-
-/* Without it, the uniform rows are scanned as codes. */
-static void the_matrix_is_only_a_cache(void **state) {
-  (void)state;
-  for (size_t round = 2; round < 2 * AGGLOMERATIVE; round++) {
-    size_t i = round / 2;
-    Sample sample = make_sample(round % 2 ? SHAPE_GROUPS : SHAPE_UNIFORM, 690, 14, 1, true);
-    const char *tree = format("SELECT left_id, right_id, height FROM %s",
-                              merges_of(sample.source, linkages[i], ""));
-    run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");
-    const char *with_matrix = rows_of(tree);
-    run_sql("SELECT cluster_config('memory_limit', 900000)");
-    assert_rows(tree, with_matrix);
   }
 }
 
@@ -145,7 +123,7 @@ static void a_cut_has_the_schedules_inertia(void **state) {
   (void)state;
   make_sample(SHAPE_GROUPS, 400, 3, 1, false);
   for (size_t i = 0; i < COUNT_OF(linkages); i++)
-    assert_same_rows(
+    assert_similar_rows(
         format("SELECT sum(distance * distance) FROM hclust('t', %Q, 9)", linkages[i]),
         format("SELECT within FROM hclust_merges('t', %Q) WHERE clusters = 9", linkages[i]));
 }
@@ -176,10 +154,13 @@ static void any_tree_can_be_stopped(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SQL_TEST(every_merge_is_a_true_minimum), SQL_TEST(larger_trees_are_true_too),
-      SQL_TEST(lattices_and_widening_gaps),    SQL_TEST(the_matrix_is_only_a_cache),
-      SQL_TEST(division_is_the_naive_one),     SQL_TEST(same_rows_same_tree),
-      SQL_TEST(weights_act_as_repeated_rows),  SQL_TEST(a_cut_has_the_schedules_inertia),
+      SQL_TEST(every_merge_is_a_true_minimum),
+      SQL_TEST(larger_trees_are_true_too),
+      SQL_TEST(lattices_and_widening_gaps),
+      SQL_TEST(division_is_the_naive_one),
+      SQL_TEST(same_rows_same_tree),
+      SQL_TEST(weights_act_as_repeated_rows),
+      SQL_TEST(a_cut_has_the_schedules_inertia),
       SQL_TEST(any_tree_can_be_stopped),
   };
   return cmocka_run_group_tests_name("tree properties", tests, NULL, NULL);

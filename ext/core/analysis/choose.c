@@ -19,9 +19,9 @@ static void draw_silhouette_sample(Run *run, const Points *points, const Partiti
   for (size_t i = 0; i < points->count; i++)
     importance[i] = points_weight(points, i) / total +
                     1 / (counts[partition->labels[i]] * (double)partition->k);
-  InclusionProbabilities odds;
-  inclusion_probabilities_new(run, points->count, importance, SILHOUETTE_SAMPLE, &odds);
-  draw_points(run, points, &odds, &random, draw);
+  InclusionProbabilities probabilities;
+  inclusion_probabilities_new(run, points->count, importance, SILHOUETTE_SAMPLE, &probabilities);
+  draw_points(run, points, &probabilities, &random, draw);
 }
 
 static void fit_candidate(Run *run, const Dataset *dataset, const Request *request,

@@ -75,7 +75,7 @@ static inline DoubleDouble dd_divide(DoubleDouble a, DoubleDouble b) {
 }
 
 /* The sum of squared deviations from the mean, given the sums of w, w·x and w·x². */
-static inline double wide_scatter(DoubleDouble weight, DoubleDouble sum, DoubleDouble squares) {
+static inline double dd_scatter(DoubleDouble weight, DoubleDouble sum, DoubleDouble squares) {
   double scatter = dd_value(dd_subtract(squares, dd_multiply(dd_divide(sum, weight), sum)));
   return scatter > 0 ? scatter : 0;
 }

@@ -19,12 +19,12 @@ static double drawing_rate(const double *importance, size_t count, size_t size) 
 }
 
 static double chance_of(const InclusionProbabilities *probabilities, size_t point) {
-  return smaller(1, odds->rate * odds->importance[point]);
+  return smaller(1, probabilities->rate * probabilities->importance[point]);
 }
 
 bool inclusion_probabilities_new(Run *run, size_t count, const double *importance, size_t size,
                                  InclusionProbabilities *probabilities) {
-  *odds =
+  *probabilities =
       (InclusionProbabilities){size, importance, drawing_rate(importance, count, size),
                                RUN_NEW(run, double, divide_up(count, PROBABILITY_STEP))};
   double total = 0;
@@ -32,24 +32,24 @@ bool inclusion_probabilities_new(Run *run, size_t count, const double *importanc
        first += PROBABILITY_STEP) {
     double sum = 0;
     for (size_t i = first; i < smaller_size(first + PROBABILITY_STEP, count); i++)
-      sum += chance_of(odds, i);
-    odds->totals[first / PROBABILITY_STEP] = total += sum;
+      sum += chance_of(probabilities, i);
+    probabilities->totals[first / PROBABILITY_STEP] = total += sum;
   }
   return run_ok(run);
 }
 
 bool draw_points(Run *run, const Points *points, const InclusionProbabilities *probabilities,
                  Random *random, Draw *draw) {
-  size_t room = odds->size + DRAW_EXCESS;
+  size_t room = probabilities->size + DRAW_EXCESS;
   *draw = (Draw){0, RUN_NEW(run, uint32_t, room), RUN_NEW(run, double, room)};
   if (!run_ok(run)) return false;
   double next = 1 - random_uniform(random);
   for (size_t step = 0; step < divide_up(points->count, PROBABILITY_STEP); step++) {
-    if (odds->totals[step] < next) continue;
-    double position = step ? odds->totals[step - 1] : 0;
+    if (probabilities->totals[step] < next) continue;
+    double position = step ? probabilities->totals[step - 1] : 0;
     size_t end = smaller_size((step + 1) * PROBABILITY_STEP, points->count);
     for (size_t i = step * PROBABILITY_STEP; i < end && draw->count < room; i++) {
-      double chance = chance_of(odds, i);
+      double chance = chance_of(probabilities, i);
       position += chance;
       if (position < next || chance == 0) continue;
       next++;

@@ -23,7 +23,7 @@ typedef struct InclusionProbabilities {
 } InclusionProbabilities;
 
 bool inclusion_probabilities_new(Run *run, size_t count, const double *importance, size_t size,
-                                 InclusionProbabilities *odds);
+                                 InclusionProbabilities *probabilities);
 /* Points are taken at even steps along their order, which covers the space better than independent
  * draws. */
 bool draw_points(Run *run, const Points *points, const InclusionProbabilities *probabilities,

@@ -38,7 +38,9 @@ bool fit_partition(Run *run, const Dataset *dataset, const Request *request, con
   *partition = (Partition){0};
   return run_ok(run) && check_k(run, request->k, largest_k, dataset->space.rules.metric) &&
          request->method->fit(run, dataset, request, series, partition) &&
- (partition->k >= request->k || run_fail(run, "%s found only %zu of the %zu clusters; choose a smaller k", request->method->name, partition->k, request->k)) &&
+         (partition->k >= request->k ||
+          run_fail(run, "%s found only %zu of the %zu clusters; choose a smaller k",
+                   request->method->name, partition->k, request->k)) &&
          partition_finish(run, partition, &dataset->space, &dataset->points);
 }
 

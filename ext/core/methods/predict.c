@@ -7,7 +7,8 @@
 
 /* NULL if nothing keeps the method from having a model. */
 static const char *lack_of_model(const Method *method, const Metric *metric) {
-  if (method->has_no_centers && !method->predict) return "it finds no centres, and has no rule for new cases";
+  if (method->has_no_centers && !method->predict)
+    return "it finds no centres, and has no rule for new cases";
   if (!metric_has(metric, METRIC_HAS_COORDINATES))
     return "a model needs coordinates or representative rows, and precomputed distances give "
            "neither";
@@ -22,7 +23,8 @@ bool method_has_model(const Method *method, const Metric *metric) {
 }
 
 bool check_has_model(Run *run, const Method *method, const Metric *metric) {
-  return method_has_model(method, metric) || run_fail(run, "%s has no model here: %s", method->name, lack_of_model(method, metric));
+  return method_has_model(method, metric) ||
+         run_fail(run, "%s has no model here: %s", method->name, lack_of_model(method, metric));
 }
 
 static bool describe_clusters(Run *run, const Dataset *dataset, const Partition *partition,

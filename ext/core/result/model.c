@@ -8,7 +8,8 @@ bool model_embed_rows(Run *run, Model *model, const double *rows, size_t count) 
   return true;
 }
 
-double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns, double largest) {
+double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bool needed,
+                            size_t rows, size_t columns, double largest) {
   if (!needed && matrix->values)
     run_fail(run, DAMAGED "its options have no use for \"%s\"" REFIT, name);
   if (!needed) return NULL;
@@ -22,6 +23,7 @@ double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bo
   return matrix->values;
 }
 
-double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns) {
+double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
+                            size_t rows, size_t columns) {
   return model_checked_up_to(run, name, matrix, needed, rows, columns, 4 * LARGEST_VALUE);
 }

@@ -47,6 +47,7 @@ static inline Closest model_nearest_row(const Model *model, const Kernels *kerne
 double *model_checked_array(Run *run, const char *name, const Matrix *matrix, bool needed,
                             size_t rows, size_t columns);
 /* The same with another limit, as for squares. */
-double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bool needed, size_t rows, size_t columns, double largest);
+double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bool needed,
+                            size_t rows, size_t columns, double largest);
 
 #endif

@@ -12,7 +12,8 @@ typedef struct Partition {
   size_t k;         /* may be 0 */
   uint32_t *labels; /* per point: from 0 to k - 1, or NO_POINT for noise */
   /* NULL, or k rows in the data's own units, each as long as a point. `partition_center` makes them
-   * the means. Without them and without a model, the SQL layer numbers the clusters by their smallest ids. */
+   * the means. Without them and without a model, the SQL layer numbers the clusters by their
+   * smallest ids. */
   double *centers;
   bool is_numbered; /* otherwise clusters are renumbered in the order of their centres */
   double

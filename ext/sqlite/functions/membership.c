@@ -60,7 +60,8 @@ Rows *memberships_of_partition(Run *run, const Keys *ids, const Dataset *dataset
                     predictions_of_fit(run, dataset, method, partition)},
                    *ids};
   /* A model knows no ids, so where there is one the numbers stay as they are. */
-  bool keeps_numbers = partition->centers || method_has_model(method, dataset->space.rules.metric);
+  bool keeps_numbers = partition->k == 0 || partition->centers ||
+                       method_has_model(method, dataset->space.rules.metric);
   uint32_t *order = keeps_numbers ? NULL : keys_order(run, ids);
   if (order) number_by_smallest_ids(run, memberships, partition->k, order);
   for (size_t i = 0; partition->outputs && i < method->output_count; i++) {
@@ -104,9 +105,8 @@ char *model_text_of_fit(Call *call, const Dataset *dataset, const Options *optio
                             cells->rules.trusts_vector && cells->rules.vector == VECTOR_FLOAT32,
                         .missing_values = options->missing_values,
                         .weight = options->source.columns.weight};
-  bool fitted =
-      partition->labels &&
-      model_of_fit(&call->run, dataset, &options->request, partition, &stored.model);
+  bool fitted = partition->labels &&
+                model_of_fit(&call->run, dataset, &options->request, partition, &stored.model);
   run_rest(&call->run);
   return fitted ? model_write(call, &stored) : NULL;
 }

@@ -76,7 +76,8 @@ static Rows *center_rows(Call *call, const Function *function, const Arguments *
   CenterRows *rows = text.type == SQLITE_NULL ? NULL : RUN_NEW(&call->run, CenterRows, 1);
   if (!rows || !model_read(call, text, &rows->stored)) return NULL;
   const Model *model = &rows->stored.model;
-  if (model->method->has_no_centers) run_fail(&call->run, "a model from %s has no centres", model->method->name);
+  if (model->method->has_no_centers)
+    run_fail(&call->run, "a model from %s has no centres", model->method->name);
   rows->rows = (Rows){.count = model->k * model->space.features, .column = centers_column};
   return &rows->rows;
 }

@@ -119,7 +119,7 @@ static inline const Model *predict_case(Workspace *workspace, sqlite3_context *c
                   workspace->cells.width == model->space.features;
   if (outputs && !model->method->has_probabilities) {
     run_fail(run,
-             "only a mixture has odds, and this model is from %s; fit one with gmm_fit",
+             "only a mixture has probabilities, and this model is from %s; fit one with gmm_fit",
              model->method->name);
     return NULL;
   }
@@ -215,7 +215,7 @@ const Function cluster_proba_function = {
     .required = 1,
     .takes_features = true,
     .returns_json = true,
-    .description = "A mixture's posterior odds for a new case, as a JSON array.",
+    .description = "A mixture's posterior probabilities for a new case, as a JSON array.",
     .example =
         "SELECT cluster_proba(gmm_fit(2, value), 5.5) FROM json_each('[0, 1, 2, 10, 11, 12]')",
     .scalar = cluster_proba};

@@ -176,7 +176,8 @@ static bool assemble_model(Run *run, const ModelRecord *record, Model *model) {
   size_t features = space->features = record->features.count;
   bool rescales = space_rescales(&space->rules);
   bool has_centers = !model->method->has_no_centers && model->k > 0;
-  if (model->k == 0 && !model->method->takes_no_k) return run_fail(run, DAMAGED "it has no clusters" REFIT);
+  if (model->k == 0 && !model->method->takes_no_k)
+    return run_fail(run, DAMAGED "it has no clusters" REFIT);
   if (!method_takes(model->method, space->rules.metric) ||
       !method_has_model(model->method, space->rules.metric))
     return run_fail(run, DAMAGED "its method cannot use its metric" REFIT);

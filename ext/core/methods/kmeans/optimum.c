@@ -91,8 +91,8 @@ static double interval_cost(const Line *line, size_t first, size_t end) {
   double cost = squares - sum * (sum / dd_difference(b->weight, a->weight));
   /* Doubles will do unless most of their digits have cancelled. */
   if (cost + line->price > 1e-5 * squares) return cost;
-  return wide_scatter(dd_subtract(b->weight, a->weight), dd_subtract(b->sum, a->sum),
-                      dd_subtract(b->squares, a->squares));
+  return dd_scatter(dd_subtract(b->weight, a->weight), dd_subtract(b->sum, a->sum),
+                    dd_subtract(b->squares, a->squares));
 }
 
 static bool later_start_wins(const Line *line, size_t later, size_t earlier, size_t end) {

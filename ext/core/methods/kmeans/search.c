@@ -42,7 +42,7 @@ typedef struct Search {
 
   /* The round in progress. */
   const LloydIndex *level;
-  InclusionProbabilities odds; /* of the chains' own summaries */
+  InclusionProbabilities probabilities; /* of the chains' own summaries */
   size_t summary_size;
   Effort effort;
   uint64_t seed;
@@ -135,7 +135,7 @@ static void search_directly(Run *run, Search *search) {
 
 static void settle_on_summary(Run *run, Search *search, size_t size) {
   size_t mark = run_mark(run);
-  InclusionProbabilities odds;
+  InclusionProbabilities probabilities;
   Points summary;
   LloydIndex level;
   if (inclusion_probabilities_new(run, search->points->count, search->importance, size,

@@ -33,7 +33,7 @@ double *point_importance(Run *run, const Points *points, Norm norm, size_t k, si
   double *centers = run_alloc(run, k, points->features * sizeof(double));
   if (!centers) return NULL;
   points_copy_row(points, points->count / 2, centers);
-  InclusionProbabilities odds;
+  InclusionProbabilities probabilities;
   Points sample;
   if (!weigh_points(run, points, norm, centers, 1, importance) ||
       !inclusion_probabilities_new(run, points->count, importance, size, &probabilities) ||
@@ -49,7 +49,7 @@ bool summarize_points(Run *run, const Points *points, const InclusionProbabiliti
                       Random *random, Points *summary) {
   Draw draw;
   *summary = (Points){0};
-  if (!draw_points(run, points, odds, random, &draw) ||
+  if (!draw_points(run, points, probabilities, random, &draw) ||
       !points_of_draw(run, points, &draw, summary))
     return false;
   run_free(run, draw.points);

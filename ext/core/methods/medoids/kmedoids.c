@@ -41,7 +41,7 @@ typedef struct MedoidSearch {
   uint64_t seed;
   size_t sample; /* 0 if each start takes every point */
   bool nests;    /* each sample gets a whole search, not one start */
-  InclusionProbabilities odds;
+  InclusionProbabilities probabilities;
   uint32_t *medoids; /* per start */
   double *costs;
   uint32_t *order;
@@ -207,7 +207,7 @@ static bool plan_samples(Run *run, const Points *points, size_t size,
   for (size_t i = 0; importance && i < points->count; i++)
     importance[i] = points_weight(points, i) / total + 1 / (double)points->count;
   return importance &&
-         inclusion_probabilities_new(run, points->count, importance, size, odds);
+         inclusion_probabilities_new(run, points->count, importance, size, probabilities);
 }
 
 static void find_most_central(Run *run, const Measure *measure, uint32_t *medoid) {
@@ -259,7 +259,7 @@ static void find_medoids(Run *run, const Measure *measure, const MedoidSettings 
   search.medoids = run_alloc(run, starts, k * sizeof(uint32_t));
   search.costs = RUN_NEW(run, double, starts);
   search.order = RUN_NEW(run, uint32_t, starts);
-  if (search.sample) plan_samples(run, &measure->points, search.sample, &search.odds);
+  if (search.sample) plan_samples(run, &measure->points, search.sample, &search.probabilities);
   if ((!nests && !prepare_for_swaps(run, &search.for_swaps, k)) ||
       !run_starts(run, &search, starts, !search.sample && !settings->restarts))
     return;

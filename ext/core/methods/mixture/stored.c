@@ -62,10 +62,10 @@ static bool assemble_mixture(Run *run, const Model *model, MixtureModel *own) {
   size_t features = mixture->features = model->space.features;
   bool diagonal = is_diagonal(mixture->covariance);
   bool short_form = diagonal && own->variances.values;
-  double *variances =
-      model_checked_array(run, "variances", &own->variances, short_form, k, features);
-  double *squares = model_checked_array(run, "covariances", &own->covariances, !short_form, k,
-                                        features * features);
+  double *variances = model_checked_up_to(run, "variances", &own->variances, short_form, k,
+                                          features, GREATEST_SQUARE);
+  double *squares = model_checked_up_to(run, "covariances", &own->covariances, !short_form, k,
+                                        features * features, GREATEST_SQUARE);
   mixture->weights = model_checked_array(run, "weights", &own->weights, true, k, 1);
   mixture->covariances = short_form ? variances : squares;
   for (size_t i = 0; diagonal && squares && i < k * features && run_ok(run); i++)
