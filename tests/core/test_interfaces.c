@@ -206,7 +206,8 @@ static void restore_angle(double *row, size_t features) {
 static void a_metric_may_add_a_dimension(void **state) {
   (void)state;
   const Metric chord = {"chord",
-                        METRIC_HAS_COORDINATES | METRIC_HAS_MEANS,
+                        METRIC_HAS_COORDINATES | METRIC_HAS_MEANS | METRIC_HAS_CENTERS |
+                            METRIC_CENTERS_ON_MEAN | METRIC_IS_SPHERICAL,
                         NORM_SQUARED,
                         true,
                         1,
@@ -233,7 +234,7 @@ static void a_metric_may_add_a_dimension(void **state) {
                 fabs(model.centers[rows[0].label]) > 3);
     tried++;
   }
-  assert_true(tried >= 7);
+  assert_true(tried >= 8);
 }
 
 #define RUN_TEST(test) cmocka_unit_test_setup_teardown(test, open_run, close_run)

@@ -75,8 +75,8 @@ static const char *const model_calls[] = {
 static const char *const source_calls[] = {
     "SELECT * FROM standardize(?1)",
     "SELECT * FROM cluster_assign(?1, (SELECT model FROM fitted), NULL, 1)",
-    "SELECT * FROM cluster_assign(?1, cluster_model('SELECT id, a, json_array(b, 1) AS v FROM t', "
-    "'ward', 2))",
+    ("SELECT * FROM cluster_assign(?1, cluster_model('SELECT id, a, json_array(b, 1) AS v FROM t', "
+     "'ward', 2))"),
     "SELECT cluster_save('t', ?1, 'ward', 2, '{\"column\":\"c\",\"replace\":true}')",
     "SELECT cluster_save(?1, 'a', 'ward', 2) FROM fitted",
     "SELECT cluster_save(?1, 'a', 'ward', 2)"};

@@ -301,15 +301,15 @@ static void a_memory_limit_gives_the_same_answer_or_none(void **state) {
   run_sql("CREATE TABLE t AS WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n "
           "WHERE i < 500) SELECT i, i * i * 7919 % 1009 % 9 AS a, i * i * i * 31 % 997 % 9 AS b, i "
           "* 613 % 991 % 9 AS c FROM n");
-  const char *fits[] = {"hclust('t', 'complete', 6)",
-                        "hclust('t', 'average', 6)",
-                        "ward('t', 6)",
-                        "kmeans('t', 6)",
-                        "kmedoids('t', 6)",
-                        "gmm('t', 3)",
-                        "hclust('t', 'average', 6, '{\"metric\":\"gower\"}')",
-                        "kmeans('SELECT i, a, b, c, a * b, a * c, b * c, a - b, i % 2, i % 3, i % "
-                        "5 FROM t LIMIT 100', 6)"};
+  const char *fits[] = {
+      "hclust('t', 'complete', 6)",
+      "hclust('t', 'average', 6)",
+      "ward('t', 6)",
+      "kmeans('t', 6)",
+      "kmedoids('t', 6)",
+      "gmm('t', 3)",
+      "hclust('t', 'average', 6, '{\"metric\":\"gower\"}')",
+      "kmeans('SELECT *, a*b, a*c, b*c, a-b, i%2, i%3, i%5 FROM t LIMIT 100', 6)"};
   for (size_t i = 0; i < COUNT_OF(fits); i++) {
     const char *sql = format("SELECT sum(id * id * cluster) FROM %s", fits[i]);
     run_sql("SELECT cluster_config('memory_limit', NULL), cluster_config('threads', 2)");

@@ -10,8 +10,7 @@
 
 /* Marks a missing cell. Infinity is refused as input and, unlike NaN, sorts like any number. */
 #define MISSING ((double)INFINITY)
-/* With these limits no weighted sum of squares overflows. */
-#define LARGEST_VALUE 1e100
+/* With this limit and LARGEST_VALUE, no weighted sum of squares overflows. */
 #define LARGEST_WEIGHT 1e30
 #define NO_POINT UINT32_MAX
 enum { MAX_FEATURES = 65536, MAX_ROWS = 2000000000 };

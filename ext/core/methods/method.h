@@ -50,8 +50,17 @@ struct Method {
   unsigned metric_traits; /* that it needs */
   int variant;            /* for the method's own use, where descriptors share their code */
 
-  bool takes_no_k;          /* k must be NULL */
-  bool chooses_k;           /* k may be 'auto' */
+  unsigned figures; /* a bit for each FitFigure that it gives choose_k */
+
+  bool takes_no_k;     /* k must be NULL */
+  bool chooses_k;      /* k may be 'auto' */
+  bool has_no_centers; /* it then has a model only if it has `predict` */
+  bool keeps_rows;     /* its model holds rows of the data, and so needs no means */
+  /* Its outputs are "probability" and "log_density". Unless `outputs` is NULL, `predict` sets them,
+   * and leaves k probabilities after the row. */
+  bool has_probabilities;
+  bool saves_k; /* see `column_stem` */
+
   const char *instead_of_k; /* NULL, or an option with which k must be NULL */
 
   Properties options;
@@ -61,10 +70,8 @@ struct Method {
 
   const Output *outputs;
   size_t output_count;
-  unsigned figures; /* a bit for each Figure that it gives choose_k */
   /* Saved columns are "<stem>_<run>", or with `saves_k` "<stem><k>_<run>". NULL is "cluster". */
   const char *column_stem;
-  bool saves_k;
 
   /* Gets a zeroed partition, and fills it as partition.h says. k is at most the number of points.
    * `series` is NULL unless it comes from `open_series`. */
@@ -73,8 +80,6 @@ struct Method {
   /* May be NULL. It may overwrite precomputed distances. Returns NULL on failure. */
   Series *(*open_series)(Run *run, const Dataset *dataset, const Request *request);
 
-  bool has_no_centers; /* it then has a model only if it has `predict` */
-  bool keeps_rows;     /* its model holds rows of the data, and so needs no means */
   /* The model's own members are a struct, zeroed at first, that `model->own` points to. `describe`
    * fills it after a fit. `prepare` checks it after it is read, and gets it ready for `predict`. */
   Properties members;
@@ -84,9 +89,6 @@ struct Method {
   /* The cluster of an embedded row, or NO_POINT for noise, and its distance as the user sees it.
    * The row starts a scratch of `model->scratch_size` doubles. It runs on any thread. */
   Closest (*predict)(const Model *model, const Kernels *kernels, double *row, double *outputs);
-  /* Its outputs are "probability" and "log_density". Unless `outputs` is NULL, `predict` sets them,
-   * and leaves k probabilities after the row. */
-  bool has_probabilities;
 };
 
 /* NULL past the last. */

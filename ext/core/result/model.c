@@ -17,7 +17,7 @@ double *model_checked_up_to(Run *run, const char *name, const Matrix *matrix, bo
   if (matrix->rows != rows || (rows > 0 && matrix->columns != columns))
     run_fail(run, DAMAGED "\"%s\" must have %zu by %zu numbers, not %zu by %zu" REFIT, name, rows,
              columns, matrix->rows, matrix->columns);
-  for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
+  for (size_t i = 0; matrix->values && i < matrix->rows * matrix->columns; i++)
     if (fabs(matrix->values[i]) > largest && matrix->values[i] != MISSING)
       run_fail(run, DAMAGED "\"%s\" has a number that is too large" REFIT, name);
   return matrix->values;

@@ -12,6 +12,9 @@
 #include "core/base/double_double.h"
 #include "core/base/run.h"
 
+/* No value in a row is larger in size, unless it is infinite to mark a gap. */
+#define LARGEST_VALUE 1e100
+
 /* NORM_GOWER (Gower, 1971) is the mean of min(|a − b|, 1) over the features that are finite in both
  * rows. It is infinite if there is no such feature. */
 typedef enum Norm { NORM_SQUARED, NORM_MANHATTAN, NORM_CHEBYSHEV, NORM_GOWER } Norm;

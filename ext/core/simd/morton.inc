@@ -33,7 +33,8 @@ static TARGET void key_rows(const MortonKey *morton, const double *const *rows, 
     UNROLLED for (size_t first = 0; first < KEY_BATCH; first += DOUBLE_LANES) {
       Doubles values = {0};
       UNROLLED for (size_t i = 0; i < DOUBLE_LANES; i++) values[i] = rows[first + i][f];
-      values = (min_doubles(values, all_doubles(1e100)) - morton->origin[f]) * morton->scale[f];
+      values =
+          (min_doubles(values, all_doubles(LARGEST_VALUE)) - morton->origin[f]) * morton->scale[f];
       HalfInts whole =
           __builtin_convertvector(min_doubles(values, all_doubles(INT32_MAX)), HalfInts);
       memcpy(cells[f] + first, &whole, sizeof whole);

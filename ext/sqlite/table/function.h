@@ -41,22 +41,22 @@ typedef struct Function {
   bool takes_features; /* one or more, after the arguments */
   bool is_volatile;    /* it reads or changes the connection's state */
   bool returns_json;
+  MethodArgument method_argument;
   FieldSet
       options; /* besides the method's own, and those that follow from the method and metrics */
   unsigned metric_traits; /* that it needs besides the method's */
   bool measures_nothing;  /* so its rows need no feature in common */
-  const Method *method;
-  MethodArgument method_argument;
-  const char *without[2]; /* options of the method that it does not take */
   bool tries_each_k;
+  const Method *method;
+  const char *without[2]; /* options of the method that it does not take */
   const char *description;
   const char *example;
 
   /* Table-valued, and see `scalar_from_rows`. The rows live in the call's memory; NULL stands for
    * none, or for failure. */
   const char *columns;
-  bool has_outputs;             /* the method's follow those */
   const char *optional_columns; /* NULL, or more that SELECT * leaves out */
+  bool has_outputs;             /* the method's follow the columns */
   bool has_ids, can_stream;
   Rows *(*rows)(Call *call, const struct Function *function, const Arguments *arguments);
 

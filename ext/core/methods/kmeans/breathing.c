@@ -35,7 +35,7 @@ typedef struct Breather {
 } Breather;
 
 static double *center_at(const Breather *breather, size_t cluster) {
-  return breather->lloyd->state.centers + cluster * breather->lloyd->space->features;
+  return breather->lloyd->state.centers + cluster * breather->lloyd->state.points->features;
 }
 
 static void adopt_solution(Breather *breather, double cost) {

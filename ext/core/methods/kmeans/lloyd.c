@@ -50,7 +50,7 @@ Lloyd *lloyd_new(Run *run, const LloydIndex *lloyd_index, size_t capacity) {
 /* Sets a cluster's centre, using `center` as scratch for two rows. Under a spherical metric a zero
  * mean has no direction, and the old centre stays. */
 static void place_center(Lloyd *lloyd, size_t cluster, double *center) {
-  size_t features = lloyd->space->features;
+  size_t features = lloyd->state.points->features;
   size_t size = features * sizeof *center;
   if (metric_has(lloyd->space->rules.metric, METRIC_IS_SPHERICAL) &&
       !make_unit_length(center, features))
@@ -182,7 +182,7 @@ static size_t assign_points(Lloyd *lloyd) {
 
 bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k) {
   if (!run_ok(lloyd->run)) return false;
-  memmove(lloyd->state.centers, centers, k * lloyd->space->features * sizeof *centers);
+  memmove(lloyd->state.centers, centers, k * lloyd->state.points->features * sizeof *centers);
   lloyd->state.k = k;
   lloyd->stale = true;
   lloyd->iterations = 0;
@@ -193,7 +193,7 @@ bool lloyd_start(Lloyd *lloyd, const double *centers, size_t k) {
 }
 
 bool lloyd_report(Lloyd *lloyd, const double *centers, size_t k, bool keep_order) {
-  size_t features = lloyd->space->features;
+  size_t features = lloyd->state.points->features;
   lloyd->reported = run_copy(lloyd->run, centers, k, features * sizeof *centers);
   lloyd->keeps_order = keep_order;
   return lloyd_start(lloyd, space_embed_centers(lloyd->run, lloyd->space, centers, k), k);
@@ -215,7 +215,7 @@ static void move_to_middles(void *context, Chunk chunk) {
 void lloyd_center(Lloyd *lloyd) {
   size_t k = lloyd->state.k;
   if (lloyd->medians) medians_update(lloyd->run, lloyd->medians, lloyd->changed);
-  parallel_for(lloyd->run, k, 30 * lloyd->space->features, move_to_middles, lloyd);
+  parallel_for(lloyd->run, k, 30 * lloyd->state.points->features, move_to_middles, lloyd);
   memset(lloyd->changed, false, k * sizeof(bool));
 }
 

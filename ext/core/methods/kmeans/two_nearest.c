@@ -106,9 +106,9 @@ bool transfer_points(TwoNearest *two_nearest) {
     return run_ok(run);
   size_t mark = run_mark(run);
   uint32_t *border = RUN_NEW(run, uint32_t, lloyd->state.points->count);
-  double *scratch =
-      RUN_NEW(run, double,
-              (TILE_ROWS + 1) * whole_panels(lloyd->state.k) + TILE_ROWS * lloyd->space->features);
+  double *scratch = RUN_NEW(run, double,
+                            (TILE_ROWS + 1) * whole_panels(lloyd->state.k) +
+                                TILE_ROWS * lloyd->state.points->features);
   lloyd_center(lloyd);
   for (size_t j = 0; j < lloyd->state.k && run_ok(run); j++)
     two_nearest->inverse_weights[j] = 1 / sums_weight(&lloyd->sums, j);
