@@ -47,7 +47,7 @@ bool matrix_mirror(Run *run, const DistanceMatrix *matrix) {
   return parallel_chunks(run, copy.count, BAND_ROWS, 2 * copy.count, mirror_band, &copy);
 }
 
-typedef struct MatrixFilling {
+typedef struct PairwiseFilling {
   const Kernels *kernels;
   const Points *points;
   Norm norm;
@@ -56,10 +56,10 @@ typedef struct MatrixFilling {
   DistanceMatrix *matrix;
   Panels panels;
   Scratch buffers;
-} MatrixFilling;
+} PairwiseFilling;
 
 static void measure_band(void *context, Chunk band) {
-  const MatrixFilling *work = context;
+  const PairwiseFilling *work = context;
   size_t features = work->points->features;
   size_t panels = divide_up(work->points->count, PANEL);
   size_t strip = cached_rows(features) / PANEL;
@@ -85,13 +85,14 @@ bool matrix_of_points(Run *run, const Points *points, Norm norm, Fold fold, doub
   size_t count = points->count;
   if (!matrix_new(run, matrix, count)) return false;
   size_t mark = run_mark(run);
-  MatrixFilling work = {run->resources.kernels,
-                        points,
-                        norm,
-                        fold,
-                        factor,
-                        matrix,
-                        .buffers = scratch_new(run, BAND_ROWS * points->features, sizeof(double))};
+  PairwiseFilling work = {run->resources.kernels,
+                          points,
+                          norm,
+                          fold,
+                          factor,
+                          matrix,
+                          .buffers =
+                              scratch_new(run, BAND_ROWS * points->features, sizeof(double))};
   progress_note(&run->progress, "measuring distances", count, 0);
   if (panels_of_points(run, points, NULL, count, &work.panels))
     parallel_chunks(run, count, BAND_ROWS, count * (16 + points->features) / 8, measure_band,
