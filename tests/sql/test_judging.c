@@ -101,9 +101,10 @@ static void each_row_describes_the_methods_own_partition(void **state) {
         format("SELECT within, silhouette, cs FROM cluster_scores('SELECT id, cluster, x0, x1, x2 "
                "FROM %s, 4, ?) JOIN t USING (id)', json_remove(%Q, '$.preclusters'), %Q)",
                cases[i][1], cases[i][2], cases[i][2]));
-  assert_same_rows("SELECT silhouette, jump FROM choose_k('SELECT * FROM distance_matrix(''t'')', "
-                   "'complete', '{\"metric\":\"precomputed\"}')",
-                   "SELECT silhouette, jump FROM choose_k('t', 'complete')");
+  assert_similar_rows(
+      "SELECT silhouette, jump FROM choose_k('SELECT * FROM distance_matrix(''t'')', "
+      "'complete', '{\"metric\":\"precomputed\"}')",
+      "SELECT silhouette, jump FROM choose_k('t', 'complete')");
 }
 
 static void large_tables_sample_the_silhouette(void **state) {

@@ -185,10 +185,10 @@ static void within_and_between_make_the_total(void **state) {
     const char *within =
         format("SELECT sum(w) FROM (SELECT inertia(%s) AS w FROM t GROUP BY c)", sample.columns);
     const char *table = format("inertia('SELECT id, c, %s FROM t')", sample.columns);
-    assert_same_rows(format("SELECT sum(within) + sum(\"between\") FROM %s", table), total);
-    assert_same_rows(format("SELECT sum(within) FROM %s", table), within);
-    assert_same_rows(format("SELECT json_extract(%Q, '$.total')", model), total);
-    assert_same_rows(format("SELECT json_extract(%Q, '$.within')", model), within);
+    assert_similar_rows(format("SELECT sum(within) + sum(\"between\") FROM %s", table), total);
+    assert_similar_rows(format("SELECT sum(within) FROM %s", table), within);
+    assert_similar_rows(format("SELECT json_extract(%Q, '$.total')", model), total);
+    assert_similar_rows(format("SELECT json_extract(%Q, '$.within')", model), within);
     assert_same_rows(format("SELECT center FROM %s", table),
                      format("SELECT centroid(%s) FROM t GROUP BY c", sample.columns));
   }

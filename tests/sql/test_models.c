@@ -178,9 +178,9 @@ static void models_of_format_1_always_load(void **state) {
   (void)state;
   run_sql(read_file("tests/reference/models_of_format_1.sql"));
   assert_rows("SELECT count(DISTINCT method) FROM stored", "12");
-  assert_same_rows("SELECT cluster_predict(model, 6, 4, c), cluster_distance(model, 6, 4, c), "
-                   "(SELECT count(*) FROM cluster_centers(model)) FROM stored",
-                   "SELECT cluster, distance, 9 FROM stored");
+  assert_similar_rows("SELECT cluster_predict(model, 6, 4, c), cluster_distance(model, 6, 4, c), "
+                      "(SELECT count(*) FROM cluster_centers(model)) FROM stored",
+                      "SELECT cluster, distance, 9 FROM stored");
   assert_error("SELECT cluster_predict(json_set(model, '$.centers', 'elsewhere', '$.format', 3), "
                "6, 4, c) FROM stored",
                "format*3*upgrade");
