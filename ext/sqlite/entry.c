@@ -97,6 +97,8 @@ static bool is_loaded_and_locked(Call *call) {
   bool locked =
       statement && sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0);
   sqlite3_finalize(statement);
+  /* This clears "no such function", which sqlite3_open would return after an automatic load. */
+  sqlite3_exec(call->connection->db, "", NULL, NULL, NULL);
   return locked;
 }
 

@@ -179,6 +179,21 @@ static void a_pointer_is_no_parameter(void **state) {
   }
 }
 
+static void an_automatic_load_leaves_no_error_behind(void **state) {
+  (void)state;
+  void *library = dlopen(EXTENSION, RTLD_NOW);
+  assert_non_null(library);
+  sqlite3 *connection = NULL;
+  sqlite3_auto_extension((void (*)(void))dlsym(library, "sqlite3_clustering_init"));
+  int code = sqlite3_open(":memory:", &connection);
+  sqlite3_reset_auto_extension();
+  assert_int_equal(code, SQLITE_OK);
+  assert_int_equal(sqlite3_exec(connection, "SELECT cluster_version()", NULL, NULL, NULL),
+                   SQLITE_OK);
+  assert_int_equal(sqlite3_close(connection), SQLITE_OK);
+  dlclose(library);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       SQL_TEST(no_schema_reaches_a_function_that_runs_sql),
@@ -188,6 +203,7 @@ int main(void) {
       SQL_TEST(a_sqlite_without_json_is_named),
       SQL_TEST(a_pointer_is_no_parameter),
       SQL_TEST(a_failed_load_leaves_a_connection_that_closes),
+      SQL_TEST(an_automatic_load_leaves_no_error_behind),
   };
   return cmocka_run_group_tests_name("safety", tests, NULL, NULL);
 }
