@@ -13,22 +13,30 @@ static sqlite3_value *named_argument(const Function *function, const Arguments *
   return NULL;
 }
 
-const Method *read_method_argument(Call *call, const Function *function,
-                                   const Arguments *arguments) {
+/* These two give NULL on failure. */
+static const Method *method_named(Call *call, Value name) {
+  static const Field field = {"method", &method_field, 0, NULL, NULL};
+  const Method *method = NULL;
+  return field_read(call, &field, "the argument ", name, (void *)&method) ? method : NULL;
+}
+
+static const Method *linkage_named(Call *call, Value name) {
   static char *const linkage_names[] = {LINKAGE_NAMES};
   static const Choices linkages = CHOICES(linkage_names);
-  static const Field as_linkage = {"linkage", &choice_field, 0, &linkages, NULL};
-  static const Field as_method = {"method", &method_field, 0, NULL, NULL};
-  const Field *field = function->method_argument == ANY_LINKAGE ? &as_linkage : &as_method;
-  Value name = value_of(call, named_argument(function, arguments, field->name));
-  if (name.type == SQLITE_NULL && (function->method || !function->method_argument))
-    return function->method;
-  const Method *method = NULL;
+  static const Field field = {"linkage", &choice_field, 0, &linkages, NULL};
   Linkage linkage = LINKAGE_WARD;
-  if (field == &as_method)
-    return field_read(call, field, "the argument ", name, (void *)&method) ? method : NULL;
-  return field_read(call, field, "the argument ", name, &linkage) ? &linkage_methods[linkage]
-                                                                  : NULL;
+  return field_read(call, &field, "the argument ", name, &linkage) ? &linkage_methods[linkage]
+                                                                   : NULL;
+}
+
+const Method *read_method_argument(Call *call, const Function *function,
+                                   const Arguments *arguments) {
+  if (function->method_argument == NO_METHOD_ARGUMENT) return function->method;
+  bool is_linkage = function->method_argument == ANY_LINKAGE;
+  Value name =
+      value_of(call, named_argument(function, arguments, is_linkage ? "linkage" : "method"));
+  if (name.type == SQLITE_NULL && function->method) return function->method;
+  return is_linkage ? linkage_named(call, name) : method_named(call, name);
 }
 
 static bool settle_range_of_k(Run *run, const Function *function, Options *options) {

@@ -112,3 +112,9 @@ const Output *extra_at(const Method *method, size_t index) {
   if (index == 0) return &distance;
   return index <= method->output_count ? &method->outputs[index - 1] : NULL;
 }
+
+size_t find_extra(const Method *method, const char *name) {
+  for (size_t i = 0; extra_at(method, i); i++)
+    if (sqlite3_stricmp(extra_at(method, i)->name, name) == 0) return i;
+  return NO_NAME;
+}

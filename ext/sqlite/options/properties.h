@@ -15,6 +15,8 @@ size_t find_property(const Properties *properties, const char *name);
 
 /* A column that a method's own function has after the cluster; NULL past the last. */
 const Output *extra_at(const Method *method, size_t index);
+/* The index of the one of that name, or NO_NAME. */
+size_t find_extra(const Method *method, const char *name);
 
 static inline const char *output_sql_type(const Output *output) {
   return output->type == OUTPUT_REAL ? "REAL" : "INTEGER";

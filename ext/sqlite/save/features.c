@@ -42,8 +42,7 @@ static bool has_default_name(const char *column) {
 
 static bool is_extra_name(const char *name) {
   for (size_t m = 0; method_at(m); m++)
-    for (size_t i = 0; extra_at(method_at(m), i); i++)
-      if (sqlite3_stricmp(extra_at(method_at(m), i)->name, name) == 0) return true;
+    if (find_extra(method_at(m), name) != NO_NAME) return true;
   return false;
 }
 

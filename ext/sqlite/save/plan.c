@@ -2,22 +2,20 @@
 
 #include "sqlite/save/record.h"
 
-enum { MOST_EXTRAS = 32 };
-
-static Names names_of_extras(const Method *method, char *names[MOST_EXTRAS]) {
-  size_t count = 0;
-  for (; count < MOST_EXTRAS && extra_at(method, count); count++)
-    names[count] = extra_at(method, count)->name;
-  return (Names){names, count};
+static bool refuse_extra(Run *run, const Method *method, const char *name) {
+  Names extras = {0};
+  for (size_t i = 0; extra_at(method, i); i++)
+    names_append(run, &extras, extra_at(method, i)->name);
+  return run_fail(run, "with this method \"also\" takes, once each: %s; not \"%.100s\"",
+                  list_names(extras.items, extras.count).text, name);
 }
 
 bool check_extras(Run *run, const Options *options) {
   Names also = options->save.also;
-  Names extras = names_of_extras(options->request.method, (char *[MOST_EXTRAS]){0});
   for (size_t i = 0; i < also.count; i++)
-    if (!has_name(extras, also.items[i]) || find_name(also.items, also.count, also.items[i]) != i)
-      return run_fail(run, "with this method \"also\" takes, once each: %s; not \"%.100s\"",
-                      list_names(extras.items, extras.count).text, also.items[i]);
+    if (find_extra(options->request.method, also.items[i]) == NO_NAME ||
+        find_name(also.items, also.count, also.items[i]) != i)
+      return refuse_extra(run, options->request.method, also.items[i]);
   return true;
 }
 
@@ -40,8 +38,7 @@ static void add_column(const Planner *planner, SavedColumn column) {
 /* One that the method does not have is filled with NULL. */
 static void add_extra(const Planner *planner, const char *cluster, const Output *extra,
                       Rows *rows) {
-  Names extras = names_of_extras(planner->options->request.method, (char *[MOST_EXTRAS]){0});
-  size_t index = find_name(extras.items, extras.count, extra->name);
+  size_t index = find_extra(planner->options->request.method, extra->name);
   add_column(planner,
              (SavedColumn){format_name(&planner->call->run, "%s_%s", cluster, extra->name),
                            output_sql_type(extra), .rows = rows,
@@ -69,14 +66,12 @@ static void add_stale_extras(const Planner *planner, const char *cluster, Rows *
 static void add_solution(const Planner *planner, const SavedFit *solution, char *name) {
   const SaveRules *rules = &planner->options->save;
   const Method *method = planner->options->request.method;
-  Names extras = names_of_extras(method, (char *[MOST_EXTRAS]){0});
   if (!name) return;
   add_column(planner, (SavedColumn){name, "INTEGER", .rows = solution->rows, .field = CLUSTER_FIELD,
                                     .k = solution->found ? solution->found : solution->k,
                                     .model = solution->model});
   for (size_t i = 0; i < rules->also.count; i++)
-    add_extra(planner, name,
-              extra_at(method, find_name(extras.items, extras.count, rules->also.items[i])),
+    add_extra(planner, name, extra_at(method, find_extra(method, rules->also.items[i])),
               solution->rows);
   if (rules->replace) add_stale_extras(planner, name, solution->rows);
 }
